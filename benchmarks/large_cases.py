@@ -1,0 +1,113 @@
+"""Time ranking and the window on large cases, and look for stalls of the event loop.
+
+    python benchmarks/large_cases.py
+
+The large cases hold random vectors drawn from the shipped reference, with no images behind them.
+"""
+
+import gc
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QTimer
+from speed import run
+
+from mepesd_gui.case.file import create_case, open_case
+from mepesd_gui.gui import app
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.analysis import DEFAULT_SEED
+from mepesd_gui.records.evidence import Header, Place
+from mepesd_gui.records.measurements import Measurement
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.workflows.demo import make_demo
+from mepesd_gui.workflows.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request, detector_for
+
+_SHOW_WINDOW = """
+from PySide6.QtCore import QTimer
+from mepesd_gui.gui import app
+application = app.application()
+QTimer.singleShot(0, lambda: (print(flush=True), application.quit()))
+app.run(None)
+"""
+
+
+def stored_case(path, users, images):
+    reference, rng = detector_for(ModelSet(), "grey").references_for("grey")[-1], np.random.default_rng(0)
+    first, *later = (
+        Request.of(work, DEFAULT_SEED, ModelSet()).recipe for work in (FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING)
+    )
+    shifts = {"s-uniward": np.append(reference.shifts[0], [0, 0])}
+    create_case(path)
+    with open_case(path, write=True) as case, case.transaction():
+        run_id = case.start_run("cpu", {"seed": DEFAULT_SEED, "false_alarm": 0.05}, {})
+        for number, vector in enumerate(rng.multivariate_normal(reference.mean, reference.within, users * images)):
+            name, sha256 = f"user-{number // images}", rng.bytes(32).hex()
+            case.add_file(
+                case.user_id(name),
+                Place(path.parent, f"{number}.png"),
+                f"{name}/{number}.png",
+                1,
+                sha256,
+                Header("PNG", 256, 256),
+            )
+            made = partial(Measurement, sha256, "grey", True, 1.0, vector, rng.normal(size=2))
+            case.add_measurement(first, sha256, run_id, made())
+            for recipe in later:
+                case.add_measurement(recipe, sha256, run_id, made(shifts=shifts))
+    seconds, peak = run("analyse", path)
+    print(
+        f"{users:,} users of {images} images: judged from stored vectors in {seconds:.0f} s with {peak:.2f} "
+        f"GB; `rank --json` takes {run('rank', path, '--json')[0]:.2f} s",
+        flush=True,
+    )
+
+
+def longest_stall(finished, each_tick=lambda: None):
+    loop, timer, ticks = QEventLoop(), QTimer(interval=5), [time.perf_counter()]
+
+    def tick():
+        ticks.append(time.perf_counter())
+        loop.quit() if finished(len(ticks)) else each_tick()
+
+    timer.timeout.connect(tick)
+    timer.start()
+    loop.exec()
+    return f"{1000 * np.diff(ticks).max():.0f} ms"
+
+
+def window_times(work):
+    started = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-c", _SHOW_WINDOW], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        print(f"The window is on screen after {time.perf_counter() - started:.2f} s")
+    make_demo(work / "practice.mepesd", None, Monitor())
+    app.application()
+    window = app.MainWindow()
+    window.show()
+    gc.freeze()  # as the application does
+    session, started = window.session, time.perf_counter()
+    session.open(work / "1000.mepesd")
+    longest_stall(lambda _: session.jobs.idle)
+    print(f"1,000 users and 100,000 images open in {time.perf_counter() - started:.2f} s")
+    bar = window.panels["Ranking"].table.verticalScrollBar()
+    print(
+        "Longest stall while scrolling:",
+        longest_stall(lambda ticks: ticks > 300, lambda: bar.setValue(bar.value() + 3)),
+    )
+    session.open(work / "practice.mepesd")
+    longest_stall(lambda _: session.jobs.idle)
+    window.commands.analyse("extractor")
+    print("Longest stall during an analysis:", longest_stall(lambda _: session.jobs.idle))
+    app.destroy(window)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        stored_case(Path(folder, "10000.mepesd"), 10_000, 10)
+        stored_case(Path(folder, "1000.mepesd"), 1000, 100)
+        window_times(Path(folder))

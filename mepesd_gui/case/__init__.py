@@ -1,0 +1,1 @@
+"""The case file. No other layer writes SQL."""

@@ -1,0 +1,123 @@
+"""Create, recognise, open and lock a case file."""
+
+import os
+import sqlite3
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from mepesd_gui.case import audit
+from mepesd_gui.case.schema import APPLICATION_ID, FORMAT_VERSION, migrations
+from mepesd_gui.case.store import Case
+from mepesd_gui.records.errors import CaseError
+
+_WAIT_SECONDS = 30  # for another connection's transaction
+
+
+def _connect(path: Path, options: str, timeout: float = _WAIT_SECONDS) -> sqlite3.Connection:
+    return sqlite3.connect(
+        f"{path.absolute().as_uri()}?{options}", uri=True, timeout=timeout, isolation_level="IMMEDIATE"
+    )
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise CaseError(
+                f"Cannot write {path}: the disk is full or failing. What was stored is safe; free some space "
+                "and run again."
+            ) from None
+        if name.startswith("SQLITE_BUSY"):
+            raise CaseError(f"{path} is in use by another program. Try again when it has finished.") from None
+        if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN")):
+            raise CaseError(f"Cannot write {path}: the file or its folder is read-only or missing.") from None
+        if name.startswith("SQLITE_CORRUPT"):
+            raise CaseError(f"{path} is damaged ({error}). Restore it from a backup.") from None
+        if name == "SQLITE_NOTADB":
+            raise CaseError(f"{path} is not a MEPESD case file.") from None
+        raise
+
+
+def _version(connection: sqlite3.Connection, path: Path) -> int:
+    if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise CaseError(f"{path} is not a MEPESD case file.")
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise CaseError(
+            f"{path} was made by a newer version of MEPESD (format {version}; this one reads up to "
+            f"{FORMAT_VERSION}). Upgrade to open it."
+        )
+    return version
+
+
+def is_read_only(path: Path) -> bool:
+    return not all(
+        os.access(each, os.W_OK) and each.stat().st_mode & stat.S_IWUSR for each in (path, path.absolute().parent)
+    )
+
+
+def create_case(path: Path) -> None:
+    """The file appears whole or not at all."""
+    if path.exists():
+        raise CaseError(f"{path} already exists, and a case is never overwritten.")
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        with _explained(path), closing(_connect(partial, "mode=rwc")) as connection:
+            db = Database(connection, execute_plugins=False)
+            migrations.apply(db)
+            with db.atomic():
+                audit.append(db, "case created", path.name)
+        partial.rename(path)
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def open_case(path: Path, write: bool = False) -> Iterator[Case]:
+    """A connection for this thread. A foreign or newer file is refused before anything can touch it."""
+    if not path.is_file():
+        raise CaseError(f"{path} is not a MEPESD case file." if path.exists() else f"There is no case file at {path}.")
+    with _explained(path):
+        # A file in the middle of a transaction can look damaged from outside; it is checked again below.
+        with suppress(sqlite3.DatabaseError), closing(_connect(path, "mode=ro&immutable=1")) as connection:
+            _version(connection, path)
+        read_only = is_read_only(path)
+        if write and read_only:
+            raise CaseError(f"{path} is read-only. Copy it to a writable folder to change it.")
+        with closing(_connect(path, "mode=ro" if read_only else "mode=rw")) as connection:
+            outdated = _version(connection, path) < FORMAT_VERSION
+            db = Database(connection, execute_plugins=False)
+            if outdated:
+                if read_only:  # upgrade a copy in memory
+                    db = Database(memory=True, execute_plugins=False)
+                    connection.backup(db.conn)
+                migrations.apply(db)
+            db.execute("PRAGMA foreign_keys = ON")
+            yield Case(db, read_only)
+
+
+@contextmanager
+def work_on_case(path: Path) -> Iterator[Case]:
+    """Open for long work, which only one instance may do at a time. The system frees the lock of a killed one."""
+    lock_path = path.resolve().with_name(f"{path.resolve().name}-lock")
+    with open_case(path, write=True) as case, closing(_connect(lock_path, "mode=rwc", timeout=0)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY":
+                raise
+            raise CaseError(f"Another MEPESD is already working on {path}. Try again when it has finished.") from None
+        try:
+            yield case
+        finally:
+            with suppress(OSError):  # Windows keeps an open file
+                lock_path.unlink()

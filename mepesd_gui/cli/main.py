@@ -1,0 +1,102 @@
+"""The `mepesd` command. Results go to standard output; progress and messages to standard error."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from mepesd_gui import __version__
+from mepesd_gui.cli import cases, research, train
+from mepesd_gui.records.errors import Cancelled, MepesdError
+from mepesd_gui.records.progress import Monitor, Progress
+from mepesd_gui.workflows.worker import WORKER_FLAG, serve
+
+Command = tuple[str, Callable[[argparse.ArgumentParser], None], Callable[[argparse.Namespace, Monitor], int]]
+
+COMMANDS: dict[str, Command] = {
+    "demo": ("build and analyse a practice case, then open it", cases.demo_options, cases.demo),
+    "import": ("add users to a case, creating it if need be", cases.import_options, cases.import_),
+    "analyse": ("do the analysis that is still missing", cases.analyse_options, cases.analyse),
+    "rank": ("print the ranking", cases.rank_options, cases.rank),
+    "report": ("write the PDF report", cases.report_options, cases.report),
+    "verify": ("hash the evidence again and check the audit log", cases.verify_options, cases.verify),
+    "relink": ("find moved evidence by its hashes", cases.relink_options, cases.relink),
+    "train": ("train a detector or a network on your own covers", train.add_arguments, train.run),
+    "calibrate": ("run Progonov's re-embedding experiment", research.calibrate_options, research.calibrate),
+    "evaluate": ("run Zhong et al.'s experiments", research.evaluate_options, research.evaluate),
+    "self-test": ("check known answers on this installation", lambda _: None, cases.self_test),
+}
+
+
+class _ProgressLine:
+    """One line that rewrites itself on a terminal; a line every few seconds in a log."""
+
+    def __init__(self) -> None:
+        self._shown_at, self._stage = 0.0, ""
+
+    def __call__(self, progress: Progress) -> None:
+        if sys.stderr.isatty() and not progress.curves:
+            print(
+                f"\x1b[K{progress}",
+                end="\r" if progress.done < progress.total else "\r\x1b[K",
+                file=sys.stderr,
+                flush=True,
+            )
+        elif progress.curves or progress.stage != self._stage or time.monotonic() - self._shown_at > 10:
+            self._shown_at, self._stage = time.monotonic(), progress.stage
+            print(progress, file=sys.stderr, flush=True)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mepesd",
+        usage="mepesd [CASE] | mepesd COMMAND ...",
+        description="Find which of many people hide data in the images they share. With no command, opens the window.",
+    )
+    parser.add_argument("--version", action="version", version=f"mepesd {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="mepesd", required=True)
+    for name, (purpose, add_options, run) in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
+        add_options(command)
+        command.set_defaults(run=run)
+    return parser
+
+
+def _run(arguments: list[str]) -> int:
+    if not arguments:
+        return cases.open_window(None)
+    case = Path(arguments[0])
+    if len(arguments) == 1 and arguments[0] not in COMMANDS and (case.suffix == ".mepesd" or case.is_file()):
+        from mepesd_gui.workflows.custody import check_case
+
+        check_case(case)
+        return cases.open_window(case)
+    options = build_parser().parse_args(arguments)
+    options.arguments = arguments
+    status: int = options.run(options, Monitor(_ProgressLine()))
+    sys.stdout.flush()
+    return status
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments == [WORKER_FLAG]:
+        return serve()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _run(arguments)
+    except (KeyboardInterrupt, Cancelled):
+        print(f"\n{Cancelled()}", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # such as `mepesd rank CASE | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (MepesdError, OSError) as error:
+        print(f"mepesd: {error}", file=sys.stderr)
+        return 1

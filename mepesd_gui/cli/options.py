@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+from mepesd_gui.records.analysis import DEVICES
+
+
+def positive(text: str) -> int:
+    if not text.isdigit() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workers", type=positive, help="worker processes (default: one a core, at most 8)")
+
+
+def add_computing(parser: argparse.ArgumentParser) -> None:
+    add_workers(parser)
+    parser.add_argument(
+        "--device", choices=DEVICES, default="auto", help="where the networks run (default: a GPU if there is one)"
+    )
+    parser.add_argument(
+        "--models",
+        type=Path,
+        metavar="FOLDER",
+        help="a folder of your own models, or `shipped` (default: those in use)",
+    )

@@ -1,0 +1,1 @@
+"""From features to image scores, user scores and verdicts."""

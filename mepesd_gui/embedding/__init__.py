@@ -1,0 +1,1 @@
+"""Simulators of hiding methods: one module a method, one solver, one sampler."""

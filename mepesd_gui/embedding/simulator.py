@@ -1,0 +1,96 @@
+"""The payload solver and the sampler that every adaptive method shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+
+from mepesd_gui.records.arrays import Array
+
+WET = 1e10  # the cost of a change that must not happen
+_COARSE_SIZE = 4096
+_LOG_MULTIPLIER_RANGE = (-30.0, 30.0)
+
+
+@dataclass(frozen=True)
+class ChangeMap:
+    """The probability that each element moves by +1 and by -1."""
+
+    up: Array
+    down: Array
+
+    def bits(self) -> float:
+        """The payload that an optimal code carries with these probabilities."""
+
+        def entropy(p: Array) -> float:
+            return -float((p * np.log2(np.maximum(p, 1e-30))).sum(dtype=np.float64))
+
+        up = entropy(self.up)
+        return up + (up if self.down is self.up else entropy(self.down)) + entropy(1 - self.up - self.down)
+
+    def sample(self, cover: Array, rng: np.random.Generator) -> Array:
+        """Draw one stego object. Pixels at the end of their range move inwards instead."""
+        draw = rng.random(cover.shape, dtype=np.float32)
+        stego = cover.astype(np.int16) + (draw < self.up) - (draw >= 1 - self.down)
+        if cover.dtype == np.uint8:
+            stego = 255 - np.abs(255 - np.abs(stego))
+        return stego.astype(cover.dtype)
+
+
+Rule = Callable[..., ChangeMap]  # (Lagrange multiplier, *arrays) -> probabilities
+
+
+def solve_payload(rule: Rule, arrays: tuple[Array, ...], bits: float) -> ChangeMap:
+    """Find the multiplier at which the rule carries `bits`, or its capacity if that is less.
+
+    The root is found on a subsample, then corrected on all elements to 0.1%.
+    """
+    if bits <= 0:
+        nothing = np.zeros(arrays[0].shape, np.float32)
+        return ChangeMap(nothing, nothing)
+
+    def excess(log_multiplier: float, parts: tuple[Array, ...]) -> tuple[float, ChangeMap]:
+        changes = rule(np.float32(np.exp(log_multiplier)), *parts)
+        return float(np.log(changes.bits() * arrays[0].size / parts[0].size / bits + 1e-9)), changes
+
+    def root(parts: tuple[Array, ...]) -> float:
+        low, high = _LOG_MULTIPLIER_RANGE
+        if excess(low, parts)[0] <= 0:
+            return low
+        return float(brentq(lambda at: excess(at, parts)[0], low, high, xtol=1e-3 if parts is arrays else 1e-2))
+
+    stride = arrays[0].size // _COARSE_SIZE | 1
+    coarse = tuple(array.ravel()[::stride].copy() for array in arrays)
+    at = root(coarse)
+    slope = (excess(at + 0.05, coarse)[0] - excess(at - 0.05, coarse)[0]) / 0.1
+    for _ in range(4 if slope < -0.05 else 0):
+        error, changes = excess(at, arrays)
+        if abs(error) < 1e-3:
+            return changes
+        at = float(np.clip(at - error / slope, *_LOG_MULTIPLIER_RANGE))
+    return excess(root(arrays), arrays)[1]
+
+
+def _gibbs(multiplier: float, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
+    def weight(cost: Array) -> Array:
+        # The cap keeps float32 clear of denormal numbers, which are slow.
+        return np.exp(-np.minimum(multiplier * cost, 50))
+
+    up = weight(cost_up)
+    if cost_down is None:
+        up /= 1 + 2 * up
+        return ChangeMap(up, up)
+    down = weight(cost_down)
+    total = 1 + up + down
+    return ChangeMap(up / total, down / total)
+
+
+def changes_from_costs(cover: Array, bits: float, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
+    """The probabilities of least total cost. No pixel or coefficient leaves its range."""
+    lowest, highest = (0, 255) if cover.dtype == np.uint8 else (-1023, 1023)
+    if cost_down is None and lowest < cover.min() and cover.max() < highest:
+        return solve_payload(_gibbs, (cost_up.astype(np.float32),), bits)
+    up = np.where(cover >= highest, np.inf, cost_up).astype(np.float32)
+    down = np.where(cover <= lowest, np.inf, cost_up if cost_down is None else cost_down).astype(np.float32)
+    return solve_payload(_gibbs, (up, down), bits)

@@ -1,0 +1,97 @@
+"""The features that each kind of detector reads from one view of an image."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from mepesd_gui.embedding import juniward, suniward
+from mepesd_gui.features.jpeg_coefficients import coefficient_features
+from mepesd_gui.features.jpeg_residuals import phase_features
+from mepesd_gui.features.maps import MAP_PAYLOAD, estimated_map, extractor_map
+from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, pixel_features
+from mepesd_gui.features.residuals import channel_difference_features, residual_features
+from mepesd_gui.imaging import tiles
+from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.arrays import Array
+
+# Beside the features that they join; chosen by cross-validation.
+_RESIDUAL_WEIGHT, _CHANNEL_DIFFERENCE_WEIGHT, _COEFFICIENT_WEIGHT = 35.0, 6.0, 0.1
+
+
+class Describer:
+    """Loads each network when it is first needed, so JPEG work never loads torch."""
+
+    def __init__(self, models: ModelSet, device: str = "cpu") -> None:
+        self.models = models
+        self._device = device
+        self._networks: dict[str, Any] = {}
+
+    def network(self, name: str) -> Any:
+        if name not in self._networks:
+            import torch
+
+            from mepesd_gui.networks.estimator import Estimator
+            from mepesd_gui.networks.extractor import Extractor
+            from mepesd_gui.networks.pixel_model import PixelModel
+            from mepesd_gui.networks.runtime import pick_device, restore
+
+            torch.set_flush_denormal(True)
+            kinds: dict[str, Any] = {"estimator": Estimator, "extractor": Extractor, "pixel-model": PixelModel}
+            self._networks[name] = restore(
+                kinds[name.removeprefix("jpeg-")], self.models.load(name), pick_device(self._device)
+            )
+        return self._networks[name]
+
+    def estimator_for(self, picture: Picture) -> Any:
+        return self.network("jpeg-estimator" if isinstance(picture, Jpeg) else "estimator")
+
+    def extractor_for(self, picture: Picture) -> Any:
+        return self.network("jpeg-extractor" if isinstance(picture, Jpeg) else "extractor")
+
+    def _pixel_features_and_map(self, plane: Array) -> tuple[Array, Array]:
+        from mepesd_gui.features.on_device import features_and_map
+        from mepesd_gui.networks.runtime import on_cpu
+
+        model = self.network("pixel-model")
+        if not on_cpu(model):
+            return features_and_map(model, plane)
+        chances = suniward.changes(plane, WEIGHTING_PAYLOAD).up
+        return pixel_features(model, plane, chances), chances
+
+    def combined(self, view: Picture) -> Array:
+        """The default detector's. Its maps are computed, which is quicker than estimating them."""
+        if isinstance(view, Jpeg):
+            probabilities = juniward.changes(view.luminance, MAP_PAYLOAD).up
+            return np.concatenate(
+                [phase_features(view.luminance, probabilities), _COEFFICIENT_WEIGHT * coefficient_features(view)]
+            )
+        by_plane, maps = zip(*map(self._pixel_features_and_map, view.planes), strict=True)
+        features = np.mean(by_plane, axis=0)
+        if view.domain == "grey":
+            return np.concatenate(
+                [features, _RESIDUAL_WEIGHT * residual_features(view.planes[0], maps[0], extremes=False)]
+            )
+        return np.concatenate(
+            [features, _CHANNEL_DIFFERENCE_WEIGHT * channel_difference_features(view.planes, np.sqrt(maps[1] + 1e-4))]
+        )
+
+    def residuals(self, view: Raster) -> Array:
+        """Squaring the estimated map moves its weight to where smaller payloads go."""
+        return residual_features(view.main_plane(), estimated_map(self.estimator_for(view), view) ** 2)
+
+    def extracted(self, view: Picture) -> Array:
+        """The paper's features, one row a tile."""
+        from mepesd_gui.networks.runtime import run_batched
+
+        extractor = self.extractor_for(view)
+        weights = extractor_map(extractor.maps, self.estimator_for(view), view)
+        cut = tiles.split(np.stack([view.main_plane(), weights], dtype=np.float32))
+        return run_batched(extractor, cut[:, :1], cut[:, 1:], batch=4)
+
+
+@lru_cache(maxsize=4)
+def describer_for(models: ModelSet, device: str = "cpu") -> Describer:
+    """One for each worker process."""
+    return Describer(models, device)

@@ -1,0 +1,120 @@
+"""What the pixel model sees of each pixel: its 48 neighbours and a summary of the wider image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from mepesd_gui.embedding.filters import box_mean
+from mepesd_gui.records.arrays import Array
+
+REACH = 3
+
+
+def fit_stride(pixels: int) -> int:
+    """The linear filter is fitted on every so many rows."""
+    return 2 if pixels < 2**17 else 4
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _pair_sums(padded: Array, y: int, out: Array) -> None:
+    """For one row, the 24 sums of opposite neighbours, less twice the mean of the nearest four."""
+    width = out.shape[1]
+    for k in range(24):
+        first, second = padded[y + k // 7, k % 7 :], padded[y + 6 - k // 7, 6 - k % 7 :]
+        for x in range(width):
+            out[k, x] = first[x] + second[x]
+    nearest = (out[17] + out[23]) * np.float32(0.5)
+    for k in range(24):
+        for x in range(width):
+            out[k, x] -= nearest[x]
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _fit_rows(padded: Array, stride: int) -> Array:
+    """Every few rows' pair sums with the target last, each pixel divided by its local activity."""
+    height, width = padded.shape[0] - 6, padded.shape[1] - 6
+    rows = np.empty((25, (height + stride - 1) // stride, width), np.float32)
+    sums = np.empty((25, width), np.float32)
+    for y in range(0, height, stride):
+        _pair_sums(padded, y, sums)
+        activity = np.full(width, 24, np.float32)
+        for k in range(24):
+            for x in range(width):
+                activity[x] += abs(sums[k, x])
+        for x in range(width):
+            sums[24, x] = padded[y + 3, x + 3] - _nearest_mean(padded, y, x)
+        for k in range(25):
+            for x in range(width):
+                rows[k, y // stride, x] = sums[k, x] * 24 / activity[x]
+    return rows.reshape(25, -1)
+
+
+@njit(cache=True, fastmath=True, nogil=True, inline="always")
+def _nearest_mean(padded: Array, y: int, x: int) -> float:
+    return (padded[y + 2, x + 3] + padded[y + 4, x + 3] + padded[y + 3, x + 2] + padded[y + 3, x + 4]) * np.float32(
+        0.25
+    )
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _predict(padded: Array, weights: Array) -> Array:
+    out = np.empty((padded.shape[0] - 6, padded.shape[1] - 6), np.float32)
+    sums = np.empty((24, out.shape[1]), np.float32)
+    for y in range(out.shape[0]):
+        _pair_sums(padded, y, sums)
+        row = out[y]
+        for x in range(len(row)):
+            row[x] = _nearest_mean(padded, y, x)
+        for k in range(24):
+            for x in range(len(row)):
+                row[x] += weights[k] * sums[k, x]
+    return out
+
+
+@njit(cache=True, fastmath=True, nogil=True)
+def _gather(padded: Array, prediction: Array, ring: Array, summary: Array, positions: Array) -> tuple[Array, Array]:
+    rows = np.empty((len(positions), 53), np.float32)
+    offsets = np.empty(len(positions), np.float32)
+    for n in range(len(positions)):
+        y, x = divmod(positions[n], prediction.shape[1])
+        centre = prediction[y, x]
+        for dy in range(7):
+            for dx in range(7):
+                rows[n, dy * 7 + dx] = padded[y + dy, x + dx] - centre
+        offsets[n] = rows[n, 24]
+        rows[n, 24] = rows[n, 48]
+        rows[n, 48] = centre / 64 - 2
+        rows[n, 49] = ring[y, x]
+        rows[n, 50] = summary[0]
+        rows[n, 51] = summary[1]
+        rows[n, 52] = summary[2]
+    return rows, offsets
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    padded: Array
+    prediction: Array  # by the linear filter that suits this image best
+    ring: Array  # log of the filter's mean error around each pixel, out of that pixel's reach
+    summary: Array  # how predictable the whole image is
+
+    @classmethod
+    def of(cls, pixels: Array) -> "Neighbourhoods":
+        padded = np.pad(pixels, REACH, "reflect")
+        values = padded.astype(np.float32)
+        rows = _fit_rows(values, fit_stride(pixels.size))
+        moments = (rows @ rows.T).astype(np.float64) / rows.shape[1]
+        weights = np.linalg.solve(moments[:24, :24] + 1e-4 * np.eye(24), moments[:24, 24])
+        prediction = _predict(values, weights.astype(np.float32))
+        error = np.abs(pixels - prediction)
+        ring = np.log(np.maximum(225 * box_mean(error, 15) - 49 * box_mean(error, 7), 0) / 176 + 0.1)
+        unexplained = max(moments[24, 24] - weights @ moments[:24, 24], 0)
+        summary = np.array(
+            [np.log(unexplained + 1e-3) + 3, ring.mean(), 4 * (weights[17] + weights[23] - weights.sum())], np.float32
+        )
+        return cls(padded, prediction, ring, summary)
+
+    def rows(self, positions: Array) -> tuple[Array, Array]:
+        """The model's inputs at these flat positions, and each pixel's offset from its prediction."""
+        return _gather(self.padded, self.prediction, self.ring, self.summary, positions)

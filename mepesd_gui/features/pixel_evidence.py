@@ -1,0 +1,133 @@
+"""Statistics of the pixel model's evidence for a change of one level.
+
+With p the model's probabilities, r = (p(x+1) + p(x-1)) / p(x) - 2 is the first-order evidence. Summing
+it fails, because each image has its own bias. So it is summed in bins of model confidence and embedding
+probability, beside terms that reveal the bias, and a linear fit learns to cancel it.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numba import njit
+
+from mepesd_gui.features.neighbourhood import REACH, Neighbourhoods
+from mepesd_gui.records.arrays import Array
+
+if TYPE_CHECKING:
+    from mepesd_gui.networks.pixel_model import PixelModel
+
+WEIGHTING_PAYLOAD = 0.2
+CONFIDENCE_BINS, PROBABILITY_BINS = 7, 6
+# Pixels that adaptive methods avoid, or that are too noisy to tell anything, are not worth the model's time.
+LEAST_PROBABILITY, MOST_NOISE = 0.005, 2.3
+_STRIP_PERIOD, _STRIP_ROWS = 80, 6  # rows that are read whole, for methods that change pixels anywhere
+STRIP_WEIGHT = 0.15
+NEIGHBOUR_GROUPS = (
+    ((0, 1), (1, 0)),
+    ((1, 1), (1, -1)),
+    ((0, 2), (2, 0)),
+    ((1, 2), (2, 1), (1, -2), (2, -1)),
+    ((0, 3), (3, 0)),
+    ((2, 2), (2, -2)),
+)
+_PAIRS = np.array([(group, *offset) for group, offsets in enumerate(NEIGHBOUR_GROUPS) for offset in offsets])
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _binned_sums(
+    terms: Array,
+    pulls: Array,
+    width: int,
+    positions: Array,
+    confidence: Array,
+    level: Array,
+    weights: Array,
+    in_strip: Array,
+) -> Array:
+    """Sum each term, and each product of a pixel's pull with its neighbours', into soft two-way bins."""
+    own = len(terms)
+    sums = np.zeros((CONFIDENCE_BINS, PROBABILITY_BINS + 1, own + len(NEIGHBOUR_GROUPS)), np.float32)
+    values = np.empty(sums.shape[2], np.float32)
+    steps = _PAIRS[:, 1] * width + _PAIRS[:, 2]
+    for n in range(len(positions)):
+        at = positions[n]
+        for k in range(len(values)):
+            values[k] = terms[k, n] if k < own else 0
+        for pair in range(len(steps)):
+            values[own + _PAIRS[pair, 0]] += pulls[at] * (pulls[at - steps[pair]] + pulls[at + steps[pair]])
+        row, column = int(confidence[n]), int(level[n])
+        down, across = confidence[n] - np.float32(row), level[n] - np.float32(column)
+        for dy in range(2):
+            share = down if dy else np.float32(1) - down
+            left, right = weights[n] * share * (np.float32(1) - across), weights[n] * share * across
+            for k in range(len(values)):
+                sums[row + dy, column, k] += left * values[k]
+                sums[row + dy, column + 1, k] += right * values[k]
+            if in_strip[n]:
+                for k in range(len(values)):
+                    sums[row + dy, PROBABILITY_BINS, k] += STRIP_WEIGHT * share * values[k]
+    return sums
+
+
+def _likelihoods(model: "PixelModel", around: Neighbourhoods, positions: Array) -> Array:
+    from mepesd_gui.networks.runtime import run_batched
+
+    return (
+        run_batched(model, *around.rows(positions), batch=2048, axis=1)
+        if len(positions)
+        else np.ones((3, 0), np.float32)
+    )
+
+
+def strip_rows(height: int) -> Array:
+    return (np.arange(height) - 20) % _STRIP_PERIOD < _STRIP_ROWS
+
+
+# The next three work on numpy arrays or on torch tensors; `xp` is the library.
+
+
+def _capped_evidence(xp: Any, likelihoods: Any, softness: float) -> Any:
+    return xp.log1p(softness * ((likelihoods[0] + likelihoods[2]) / likelihoods[1] - 2)) / softness
+
+
+def pixel_terms(xp: Any, likelihoods: Any, ring: Any) -> list[Any]:
+    below, here, above = xp.log(likelihoods)
+    pull = xp.tanh((above - below) / 2)
+    evidence = [_capped_evidence(xp, likelihoods, softness) for softness in (0.02, 0.15, 0.45)]
+    sharpness = xp.tanh(2 * here - below - above)
+    return [xp.ones_like(pull), *evidence, pull * pull, xp.abs(pull), sharpness, 0.3 * here, 0.3 * ring]
+
+
+def bin_positions(xp: Any, likelihoods: Any, chances: Any) -> tuple[Any, Any, Any]:
+    """Each pixel's place along the confidence bins and the probability bins, and its weight."""
+    confidence = xp.clip(2 * (xp.log(xp.amax(likelihoods, 0)) + 3.1), 0, CONFIDENCE_BINS - 1.001)
+    level = xp.clip(1.4 * (xp.log(chances + 1e-9) + 5), 0, PROBABILITY_BINS - 1.001)
+    return confidence, level, xp.sqrt(chances) * (chances > LEAST_PROBABILITY)
+
+
+def scaled(sums: Array, pixels: int) -> Array:
+    """Each bin's sums in units of their noise, softly capped, as if the image were 256x256."""
+    sums = sums * np.float32(256 * 256 / pixels)
+    mass = sums[..., :1]
+    return np.concatenate([np.sqrt(mass), np.arcsinh(sums[..., 1:] / np.sqrt(mass + 40))], axis=-1).ravel()
+
+
+def pixel_features(model: "PixelModel", pixels: Array, probabilities: Array) -> Array:
+    around, in_strip, width = Neighbourhoods.of(pixels), strip_rows(len(pixels)), pixels.shape[1]
+    usable = np.zeros(pixels.shape, bool)
+    usable[REACH:-REACH, REACH:-REACH] = True
+    usable &= (pixels > 0) & (pixels < 255) & (around.ring < MOST_NOISE)
+    positions = np.flatnonzero(usable & ((probabilities > LEAST_PROBABILITY) | in_strip[:, None]))
+    likelihoods = _likelihoods(model, around, positions)
+    terms = np.stack(pixel_terms(np, likelihoods, around.ring.ravel()[positions]))
+    pulls = np.zeros(pixels.size, np.float32)
+    pulls[positions] = np.tanh(np.log(likelihoods[2] / likelihoods[0]) / 2)
+    bins = bin_positions(np, likelihoods, probabilities.ravel()[positions])
+    return scaled(_binned_sums(terms, pulls, width, positions, *bins, in_strip[positions // width]), pixels.size)
+
+
+def evidence_map(model: "PixelModel", pixels: Array, probabilities: Array) -> Array:
+    """Each pixel's log-likelihood ratio for embedding with these probabilities."""
+    likelihoods = _likelihoods(model, Neighbourhoods.of(pixels), np.arange(pixels.size))
+    evidence = _capped_evidence(np, likelihoods, 0.15).reshape(pixels.shape)
+    return evidence * probabilities * ((pixels > 0) & (pixels < 255))

@@ -1,0 +1,1 @@
+"""The window. No other layer imports Qt."""

@@ -1,0 +1,1 @@
+"""The tabs of the window. None imports another."""

@@ -1,0 +1,151 @@
+"""Progonov's re-embedding experiment, and the open case's own calibration."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+
+from mepesd_gui.gui.check_grid import CheckGrid
+from mepesd_gui.gui.plots import Plot
+from mepesd_gui.gui.session import Session
+from mepesd_gui.gui.widgets import FolderField, button, choice, explained, fill, in_row, label
+from mepesd_gui.records.experiments import (
+    CALIBRATION_METHODS,
+    CALIBRATION_PAYLOADS,
+    FEATURE_KINDS,
+    Calibration,
+    CalibrationSettings,
+)
+from mepesd_gui.records.methods import FAMILY_PAYLOADS, METHODS
+from mepesd_gui.records.results import POWER_STEPS
+from mepesd_gui.workflows import model_library
+
+
+class CalibrationPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.result: Calibration | None = None
+        methods = {name: METHODS[name].label for name in CALIBRATION_METHODS}
+        self.covers = explained(FolderField("Lossless images that hide nothing"), "covers")
+        self.limit = QSpinBox(minimum=20, maximum=100_000, value=500, singleStep=100)
+        self.embedder, self.re_embedder = (
+            explained(choice(methods), "method"),
+            explained(choice(methods), "re-embedder"),
+        )
+        self.payloads = explained(
+            CheckGrid({each: f"{each:.0%}" for each in CALIBRATION_PAYLOADS}, 4, CALIBRATION_PAYLOADS), "payload"
+        )
+        self.training = explained(choice({True: "Paired", False: "Unpaired"}), "paired")
+        self.shared_key = explained(QCheckBox("Experiment: share the hider's key"), "shared key")
+        self.run_button, self.save_button = button("Run the experiment", self._run), button("Save", self._save)
+        self.kind, self.saved_payload = (
+            explained(choice({kind: kind for kind in FEATURE_KINDS}), "total error"),
+            choice({}),
+        )
+        self.title, self.message, self._power_title = (
+            label("No experiment has been run.", bold=True),
+            label(),
+            explained(label(bold=True), "power"),
+        )
+        self.error_plot = explained(Plot("Payload, %", "Total error P<sub>E</sub>", (8, -8)), "total error")
+        self.power_plot = explained(
+            Plot("Payload (bpp, bpnzAC or share of capacity)", "Chance of a lead, %", (-8, -8)), "power"
+        )
+
+        form = QFormLayout()
+        form.addRow(label("Does embedding again help a SPAM detector? This is Progonov's experiment."))
+        for name, field in (
+            ("Covers", self.covers),
+            ("At most", self.limit),
+            ("Embedder", self.embedder),
+            ("Re-embedder", self.re_embedder),
+            ("Payloads", self.payloads),
+            ("Training", self.training),
+            ("", self.shared_key),
+            ("", self.run_button),
+        ):
+            form.addRow(name, field)
+        form.addRow("As a detector", in_row(self.kind, self.saved_payload, self.save_button))
+        form.addRow(self.message)
+        plots = QVBoxLayout()
+        for widget in (self.title, self.error_plot, self._power_title, self.power_plot):
+            plots.addWidget(widget, isinstance(widget, Plot))
+        layout = QHBoxLayout(self)
+        layout.addLayout(form, 2)
+        layout.addLayout(plots, 3)
+        session.busy_changed.connect(self._enable)
+        session.case_changed.connect(self._draw_power)
+        self._enable()
+        self._draw_power()
+
+    def _enable(self) -> None:
+        self.run_button.setEnabled(not self._session.busy)
+        for widget in (self.kind, self.saved_payload, self.save_button):
+            widget.setEnabled(
+                not self._session.busy and self.result is not None and not self.result.settings.shared_key
+            )
+
+    def _run(self) -> None:
+        covers = self.covers.path()
+        self.message.setText("" if covers else "Choose a folder of covers first.")
+        if covers:
+            settings = CalibrationSettings(
+                covers,
+                self.embedder.currentData(),
+                self.re_embedder.currentData(),
+                self.payloads.checked(),
+                self.training.currentData(),
+                self.shared_key.isChecked(),
+                limit=self.limit.value(),
+            )
+            self._session.run("calibrate.calibrate", (settings,), self._show)
+
+    def _show(self, result: Calibration) -> None:
+        self.result = result
+        self.title.setText(result.title)
+        self.error_plot.clear()
+        for number, kind in enumerate(FEATURE_KINDS):
+            points = [point for point in result.points if point.features == kind]
+            self.error_plot.curve(
+                [100 * each.payload for each in points],
+                [each.error for each in points],
+                kind,
+                number,
+                [each.deviation for each in points],
+            )
+        self.error_plot.setYRange(0, 0.52)
+        fill(
+            self.saved_payload, {each: f"{each:.0%}" for each in result.settings.payloads}, result.settings.payloads[-1]
+        )
+        self._enable()
+
+    def _save(self) -> None:
+        self._session.run(
+            "calibrate.save_detector",
+            (self.result, self.kind.currentData(), self.saved_payload.currentData(), None),
+            self._saved,
+        )
+
+    def _saved(self, folder: Path) -> None:
+        self._session.write(partial(model_library.adopt, folder))
+        self.message.setText(
+            "Saved. Choose “Saved SPAM ensemble” in the Ranking tab to use it. It ranks users; it gives no verdicts."
+        )
+
+    def _draw_power(self) -> None:
+        self.power_plot.clear()
+        rows = self._session.overview.rows if self._session.overview else []
+        measured = {
+            method: curves
+            for method in FAMILY_PAYLOADS
+            if (curves := [row.finding.power[method] for row in rows if method in row.finding.power])
+        }
+        for number, (method, curves) in enumerate(measured.items()):
+            payloads = [step * FAMILY_PAYLOADS[method] for step in POWER_STEPS]
+            self.power_plot.curve(payloads, (100 * np.mean(curves, axis=0)).tolist(), METHODS[method].label, number)
+        self.power_plot.setYRange(0, 100)
+        self._power_title.setText(
+            "This case's own calibration" + ("" if measured else " appears here once a case is analysed.")
+        )

@@ -1,0 +1,56 @@
+"""Pictures for people. Only here is an image turned, scaled or converted."""
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from mepesd_gui.imaging.header import opened
+from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.inspection import SEQUENTIAL
+
+
+def upright(array: Array, orientation: int) -> Array:
+    """Turn stored rows and columns as the EXIF orientation asks."""
+    if orientation in (5, 6, 7, 8):
+        array = array.swapaxes(0, 1)
+    return np.ascontiguousarray(
+        array[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+    )
+
+
+def stored_orientation(image: Image.Image) -> int:
+    """Also keeps Pillow from turning a TIFF as it loads."""
+    try:
+        orientation = image.getexif().pop(ExifTags.Base.Orientation, 1)
+    except Exception:
+        return 1  # broken metadata
+    return orientation if orientation in range(1, 9) else 1
+
+
+def _rgb(image: Image.Image) -> Array:
+    if image.mode.startswith("I"):
+        image = Image.fromarray((np.asarray(image) // 256).astype(np.uint8))
+    return np.asarray(image.convert("RGB"))
+
+
+def stored_part(data: bytes, top: int, left: int, size: int) -> tuple[Array, int]:
+    """Part of the image as RGB in its stored position, and its orientation."""
+    with opened(data) as image:
+        orientation = stored_orientation(image)
+        image.load()
+        return _rgb(image.crop((left, top, min(left + size, image.width), min(top + size, image.height)))), orientation
+
+
+def thumbnail(data: bytes, size: int) -> Array:
+    with opened(data) as image:
+        orientation = stored_orientation(image)
+        image.draft("RGB", (size, size))
+        small = Image.fromarray(_rgb(image))
+        small.thumbnail((size, size))
+        return upright(np.asarray(small), orientation)
+
+
+def overlay(rgb: Array, values: Array, top: float, opacity: float = 0.65) -> Array:
+    """The sequential scale from 0 to `top`, over a grey copy of the image."""
+    stops = np.linspace(0, top, len(SEQUENTIAL))
+    colours = np.stack([np.interp(values, stops, channel) for channel in np.transpose(SEQUENTIAL)], axis=-1)
+    return (opacity * colours + (1 - opacity) * rgb.mean(axis=2, keepdims=True)).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""The torch networks, their training and their weight files."""

@@ -1,0 +1,1 @@
+"""Plain data, errors, progress and cancellation, shared by every layer."""

@@ -1,0 +1,49 @@
+"""What to train."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", "jpeg-extractor")
+DETECTOR_PARTS = ("detector", "residuals")
+PRESETS = ("quick", "thorough")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The paper's variants, as settings of its two networks."""
+
+    width: float | None = None  # 1 is the paper's
+    maps: str = "estimated"
+    fusions: int = 3
+    combine: str = "product"
+    backbone: str = "alexnet"
+    normalise: bool = True
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    covers: tuple[Path, ...]
+    out: Path
+    part: str = "detector"
+    preset: str = "quick"
+    domain: str | None = None  # grey, colour or jpeg; by default what most covers are
+    methods: tuple[str, ...] = ()  # added to the methods that verdicts need
+    payloads: tuple[float, ...] = ()
+    steps: int | None = None
+    limit: int | None = None
+    variant: Variant = Variant()
+    base: Path | None = None  # the models to build on and to compare with
+    device: str = "auto"
+    workers: int | None = None
+    seed: int = 0
+    credit: str = ""
+    command: str = ""  # for the card
+
+
+NETWORK_STEPS = {
+    "estimator": {"quick": 800, "thorough": 3000},
+    "pixel-model": {"quick": 12_000, "thorough": 80_000},
+    "extractor": {"quick": 600, "thorough": 10_000},
+    "jpeg-estimator": {"quick": 800, "thorough": 3000},
+    "jpeg-extractor": {"quick": 600, "thorough": 10_000},
+}

@@ -1,0 +1,1 @@
+"""Results as plain data, then as PDF, CSV and JSON."""

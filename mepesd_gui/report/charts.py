@@ -1,0 +1,159 @@
+"""Small SVG charts for the report and the experiments. They never hold a user's text."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+
+import numpy as np
+
+from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND
+from mepesd_gui.report.overview import INNOCENT_BAND_TOP, VERDICT_WORDS, Row
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+VERDICT_COLOURS = {LEAD: "#d55e00", NOTHING_FOUND: "#0072b2", INCONCLUSIVE: "#8a8a8a"}
+_LEFT, _TOP, _RIGHT, _BOTTOM = 46, 24, 10, 36
+
+
+def _ticks(low: float, high: float) -> Array:
+    rough = (high - low) / 6
+    step = next(
+        each * 10 ** np.floor(np.log10(rough))
+        for each in (1, 2, 5, 10)
+        if each * 10 ** np.floor(np.log10(rough)) >= rough
+    )
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step + 0.0
+
+
+class _Chart:
+    def __init__(
+        self,
+        size: tuple[int, int],
+        xs: tuple[float, float],
+        ys: tuple[float, float],
+        labels: tuple[str, str],
+        whole_x: bool = False,
+    ) -> None:
+        (self.width, self.height), self._xs, self._ys = size, xs, ys
+        self._parts: list[str] = []
+        self._legend_at = float(_LEFT)
+        for tick in _ticks(*ys):
+            self.line([xs[0], xs[1]], [tick, tick], "#e4e4e4", 0.6)
+            self._text(_LEFT - 5, self.y(tick) + 3, f"{tick:g}", "end")
+        for tick in _ticks(*xs):
+            if not whole_x or tick == round(tick):
+                self._text(self.x(tick), self.height - _BOTTOM + 13, f"{tick:g}", "middle")
+        self.line([xs[0], xs[1]], [ys[0], ys[0]], "#555", 0.8)
+        self._text((self.width + _LEFT) / 2, self.height - 6, labels[0], "middle")
+        self._text(-(self.height - _BOTTOM + _TOP) / 2, 11, labels[1], "middle", ' transform="rotate(-90)"')
+
+    def x(self, value: float) -> float:
+        return float(np.interp(value, self._xs, (_LEFT, self.width - _RIGHT)))
+
+    def y(self, value: float) -> float:
+        return float(np.interp(value, self._ys, (self.height - _BOTTOM, _TOP)))
+
+    def _text(self, x: float, y: float, text: str, anchor: str, more: str = "") -> None:
+        self._parts.append(
+            f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="#222"{more}>{escape(text)}</text>'
+        )
+
+    def line(
+        self, xs: Sequence[float], ys: Sequence[float], colour: str, width: float = 1.5, dashes: str = "none"
+    ) -> None:
+        points = " ".join(f"{self.x(x):.1f},{self.y(y):.1f}" for x, y in zip(xs, ys, strict=True))
+        self._parts.append(
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="{width}" '
+            f'stroke-dasharray="{dashes}"/>'
+        )
+
+    def dot(self, x: float, y: float, colour: str, radius: float = 3) -> None:
+        self._parts.append(f'<circle cx="{self.x(x):.1f}" cy="{self.y(y):.1f}" r="{radius}" fill="{colour}"/>')
+
+    def box(self, xs: tuple[float, float], ys: tuple[float, float], colour: str, opacity: float) -> None:
+        place = (
+            f'x="{self.x(xs[0]):.1f}" y="{self.y(ys[1]):.1f}" width="{self.x(xs[1]) - self.x(xs[0]):.1f}" '
+            f'height="{self.y(ys[0]) - self.y(ys[1]):.1f}"'
+        )
+        self._parts.append(f'<rect {place} fill="{colour}" fill-opacity="{opacity}"/>')
+
+    def key(self, label: str, colour: str) -> None:
+        self._parts.append(f'<rect x="{self._legend_at}" y="6" width="9" height="9" fill="{colour}"/>')
+        self._text(self._legend_at + 12, 14, label, "start")
+        self._legend_at += 26 + 4.8 * len(label)
+
+    def svg(self) -> str:
+        size = f'width="{self.width}" height="{self.height}" viewBox="0 0 {self.width} {self.height}"'
+        font = 'font-family="Libertinus Serif, serif" font-size="10.5"'
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}><rect width="100%" height="100%" '
+            f'fill="white"/>{"".join(self._parts)}</svg>'
+        )
+
+
+def score_ceiling(scores: Sequence[float], threshold: float) -> float:
+    """Scores far above the threshold are drawn at this height, so that the rest stay readable."""
+    return float(np.clip(max(scores, default=0), threshold + 1, 4 * threshold))
+
+
+def ranking_chart(rows: Sequence[Row], threshold: float) -> str:
+    scored = [(row.rank or 0, row.score, row.finding.verdict) for row in rows if row.score is not None]
+    scores = [score for _, score, _ in scored]
+    ceiling = score_ceiling(scores, threshold)
+    xs, ys = (0.4, len(scored) + 0.6), (min([*scores, 0]) - 0.3, ceiling + 0.3)
+    chart = _Chart(
+        (520, 190),
+        xs,
+        ys,
+        ("Rank", "Score" if max(scores, default=0) <= ceiling else f"Score (cut at {ceiling:.0f})"),
+        whole_x=True,
+    )
+    chart.box(xs, (ys[0], INNOCENT_BAND_TOP), "#009e73", 0.13)
+    chart.line(xs, (threshold, threshold), "#222", 1, "4 3")
+    for rank, score, verdict in reversed(scored):
+        chart.dot(
+            rank, min(score, ceiling), VERDICT_COLOURS[verdict], 3.5 if verdict == LEAD or len(scored) < 80 else 1.6
+        )
+    for verdict, colour in VERDICT_COLOURS.items():
+        chart.key(VERDICT_WORDS[verdict], colour)
+    chart.key("19 in 20 innocents", "#d3eee6")
+    chart.key("Threshold", "#222")
+    return chart.svg()
+
+
+def shared_histograms(own: Array, others: Array) -> tuple[Array, Array, Array]:
+    """Bin edges, and the percentage of each set in each bin. Outliers go to the end bins."""
+    ends = [np.percentile(values, (1, 99)) for values in (own, others) if len(values)] or [np.array([0.0, 1.0])]
+    edges = np.linspace(min(end[0] for end in ends) - 0.5, max(end[1] for end in ends) + 0.5, 21)
+    first, second = (
+        100 * np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0] / max(len(values), 1)
+        for values in (own, others)
+    )
+    return edges, first, second
+
+
+def histogram_chart(own: Array, others: Array, label: str) -> str:
+    edges, *shares = shared_histograms(own, others)
+    chart = _Chart((260, 160), (edges[0], edges[-1]), (0, 1.05 * max(np.max(shares), 1)), (label, "% of images"))
+    for heights, name, colour in ((shares[1], "Other users", "#8a8a8a"), (shares[0], "This user", PALETTE[1])):
+        for left, right, height in zip(edges, edges[1:], heights, strict=False):
+            chart.box((left, right), (0, height), colour, 0.6)
+        chart.key(name, colour)
+    return chart.svg()
+
+
+def curves_chart(
+    curves: Mapping[str, Sequence[tuple[float, float, float, float]]], labels: tuple[str, str], top: float
+) -> str:
+    """Each point is x, y, and the low and high ends of its error bar."""
+    xs = [point[0] for points in curves.values() for point in points]
+    margin = 0.04 * (max(xs) - min(xs) or 1)
+    chart = _Chart((560, 300), (min(xs) - margin, max(xs) + margin), (0, top), labels)
+    for number, (name, points) in enumerate(curves.items()):
+        colour = PALETTE[number % len(PALETTE)]
+        chart.line([point[0] for point in points], [point[1] for point in points], colour)
+        for x, y, low, high in points:
+            chart.line((x, x), (low, high), colour, 1)
+            chart.dot(x, y, colour)
+        chart.key(name, colour)
+    return chart.svg()

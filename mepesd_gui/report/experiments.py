@@ -1,0 +1,68 @@
+"""Tables and plots of the papers' experiments."""
+
+import csv
+import io
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+
+from mepesd_gui.records.experiments import FEATURE_KINDS, ErrorPoint, EvaluationSettings, Rate
+from mepesd_gui.report.charts import curves_chart
+
+_X_LABELS = {"payloads": "Payload", "partial": "% of the guilty user's images that hide data", "many": "Guilty users"}
+
+
+def _csv(records: Sequence[Rate] | Sequence[ErrorPoint]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [[field.name for field in fields(records[0])], *map(astuple, records)]
+    )
+    return text.getvalue()
+
+
+def rates_table(rates: Sequence[Rate]) -> str:
+    lines = [
+        f"| {rate.condition} | {rate.ranking} | {rate.measure} | {rate.rate:.1%} | {rate.low:.0%}–{rate.high:.0%} |"
+        for rate in rates
+    ]
+    return (
+        "\n".join(["| Condition | Ranking | Measure | Rate | 95% interval |", "|---|---|---|---|---|", *lines]) + "\n"
+    )
+
+
+def evaluation_files(rates: Sequence[Rate], settings: EvaluationSettings, covers: int) -> dict[str, str]:
+    about = (
+        f"Detector: {settings.detector}. {covers:,} covers, {settings.users} users of {settings.images} images, "
+        f"{settings.trials} trials.\n\n"
+    )
+    files = {"results.md": about + rates_table(rates), "results.csv": _csv(rates)}
+    for suite, label in _X_LABELS.items():
+        curves = defaultdict(list)
+        for rate in rates:
+            if rate.suite == suite:
+                series = rate.condition.split(" in ")[0] if suite == "partial" else rate.measure
+                curves[f"{rate.ranking}: {series}"].append((rate.x, 100 * rate.rate, 100 * rate.low, 100 * rate.high))
+        if curves:
+            files[f"{suite}.svg"] = curves_chart(curves, (label, "Rate, %"), 102)
+    return files
+
+
+def errors_table(points: Sequence[ErrorPoint]) -> str:
+    lines = ["| Payload | " + " | ".join(FEATURE_KINDS) + " |", "|---" * (len(FEATURE_KINDS) + 1) + "|"]
+    for payload in sorted({point.payload for point in points}):
+        cells = [f"{point.error:.3f} ± {point.deviation:.3f}" for point in points if point.payload == payload]
+        lines.append(f"| {payload:.0%} | " + " | ".join(cells) + " |")
+    return "\n".join(lines) + "\n"
+
+
+def calibration_files(points: Sequence[ErrorPoint], title: str) -> dict[str, str]:
+    curves = defaultdict(list)
+    for point in sorted(points, key=lambda point: point.payload):
+        curves[point.features].append(
+            (100 * point.payload, point.error, point.error - point.deviation, point.error + point.deviation)
+        )
+    return {
+        "results.md": f"{title}\n\n{errors_table(points)}",
+        "results.csv": _csv(points),
+        "errors.svg": curves_chart(curves, ("Payload, %", "Total error P_E"), 0.55),
+    }

@@ -1,0 +1,98 @@
+"""The ranking as JSON, CSV and text."""
+
+import csv
+import io
+import json
+import unicodedata
+
+from mepesd_gui.report.overview import Overview
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def visible(text: str) -> str:
+    """Control characters and direction overrides become escapes, so a name cannot rewrite what is around it."""
+    hidden = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+    return "".join(
+        each.encode("unicode_escape").decode()
+        if unicodedata.category(each) in ("Cc", "Cs", "Zl", "Zp") or unicodedata.bidirectional(each) in hidden
+        else each
+        for each in text
+    )
+
+
+def as_json(overview: Overview) -> str:
+    users = [
+        {
+            "name": row.user.name,
+            "rank": row.rank,
+            "score": row.score,
+            "verdict": row.finding.verdict,
+            "images": row.finding.images,
+            "reason": row.finding.reason or None,
+            "family": row.finding.family or None,
+            "would_have_caught": row.finding.caught,
+            "saved_twice": row.finding.saved_twice,
+            "examined": round(row.finding.examined, 4) if row.finding.images else None,
+            "tags": row.user.tags,
+            "notes": row.user.notes,
+        }
+        for row in overview.rows
+    ]
+    files = {
+        "found": overview.found,
+        "analysed": overview.analysed,
+        "skipped": [{"path": path, "reason": reason} for path, reason in overview.skipped],
+        "trailing_data": [{"path": path, "data": what} for path, what in overview.trailers],
+    }
+    about = {
+        "detector": overview.detector,
+        "ranking": overview.ranking,
+        "threshold": overview.threshold,
+        "practice": overview.practice,
+    }
+    return json.dumps({**about, "users": users, "files": files}, indent=1) + "\n"
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r", "\n")) else text
+
+
+def as_csv(overview: Overview) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(
+        ["rank", "name", "verdict", "score", "images", "would_have_caught", "family", "reason", "tags", "notes"]
+    )
+    for row in overview.rows:
+        caught = "; ".join(f"{family}: {amount}" for family, amount in row.caught_lines)
+        finding, user = row.finding, row.user
+        writer.writerow(
+            [
+                row.rank,
+                _cell(user.name),
+                finding.verdict,
+                row.score,
+                finding.images,
+                caught,
+                finding.family,
+                finding.reason,
+                _cell(user.tags),
+                _cell(user.notes),
+            ]
+        )
+    return text.getvalue()
+
+
+def as_text(overview: Overview) -> str:
+    lines = [overview.sentence, "", f"{'rank':>5}  {'score':>8}  {'verdict':<13}  {'images':>6}  user"]
+    for row in overview.rows:
+        score = "-" if row.score is None else f"{row.score:.2f}"
+        lines.append(
+            f"{row.rank or '-':>5}  {score:>8}  {row.finding.verdict:<13}  {row.finding.images:>6}  "
+            f"{visible(row.user.name)}"
+        )
+    if overview.threshold is not None:
+        lines += ["", f"Threshold: {overview.threshold:.2f}. Someone is always first; rank alone accuses nobody."]
+    return "\n".join(lines) + "\n"

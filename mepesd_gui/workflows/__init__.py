@@ -1,0 +1,1 @@
+"""One use case a module, shared by the window and the command line."""

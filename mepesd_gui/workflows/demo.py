@@ -1,0 +1,120 @@
+"""A practice case: real photographs, one planted steganographer, and the ordinary analysis."""
+
+import base64
+import hashlib
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from mepesd_gui.case.file import create_case, open_case
+from mepesd_gui.embedding.methods import embed
+from mepesd_gui.features.content import is_photograph
+from mepesd_gui.imaging.header import opened
+from mepesd_gui.imaging.picture import Raster
+from mepesd_gui.imaging.processing import png_bytes
+from mepesd_gui.records.analysis import AnalysisSettings
+from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.errors import CaseError, MepesdError, UnusableImage
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.workflows.analyse import analyse
+from mepesd_gui.workflows.evidence import refuse_inside
+from mepesd_gui.workflows.import_evidence import import_evidence
+from mepesd_gui.workflows.model_library import data_folder
+
+PLANTED = "user-4"
+_USERS, _IMAGES, _SIDE = 6, 24, 160
+_METHOD, _PAYLOAD = "s-uniward", 0.6
+SAMPLE_PHOTOS = (
+    "astronaut.png",
+    "camera.png",
+    "chelsea.png",
+    "coffee.png",
+    "coins.png",
+    "ihc.png",
+    "motorcycle_left.png",
+    "motorcycle_right.png",
+)
+
+
+def _sample_photos() -> list[Path]:
+    """Photographs that scikit-image installs. It is located, not imported."""
+    package = find_spec("skimage")
+    if package is None or not package.submodule_search_locations:
+        raise MepesdError("The demo's photographs come with scikit-image, which is not installed.")
+    return [Path(package.submodule_search_locations[0], "data", name) for name in SAMPLE_PHOTOS]
+
+
+def _grey_photos(paths: list[Path], monitor: Monitor) -> list[Array]:
+    photos = []
+    for path in monitor.each("Reading photographs", paths):
+        try:
+            with opened(path.read_bytes()) as image:
+                grey = image.convert("L")
+                if image.format != "PNG" or max(image.size) > 1024:  # scaling removes the traces of compression
+                    grey.thumbnail((min(768, max(image.size) * 2 // 3),) * 2, Image.Resampling.LANCZOS)
+        except UnusableImage:
+            continue
+        if min(grey.size) >= _SIDE:
+            photos.append(np.asarray(grey))
+        if len(photos) == _USERS * _IMAGES:
+            break
+    return photos
+
+
+def _crops(photos: list[Array]) -> list[Raster]:
+    rng, crops = keyed_rng("demo"), {}
+    for attempt in range(20 * _USERS * _IMAGES if photos else 0):
+        photo = photos[attempt % len(photos)]
+        top, left = (rng.integers(side - _SIDE + 1) for side in photo.shape)
+        crop = Raster(photo[None, top : top + _SIDE, left : left + _SIDE])
+        if is_photograph(crop):
+            crops[crop.digest()] = crop
+        if len(crops) == _USERS * _IMAGES:
+            return list(crops.values())
+    raise MepesdError(f"The folder has too few photographs of at least {_SIDE}×{_SIDE} pixels for a practice case.")
+
+
+def _build(case_path: Path, evidence: Path, photos: Path | None, monitor: Monitor) -> None:
+    if evidence.exists():
+        raise MepesdError(f"{evidence} already exists. Choose another name for the practice case.")
+    paths = sorted(path for path in photos.rglob("*") if path.is_file()) if photos else _sample_photos()
+    covers, crops = {}, _crops(_grey_photos(paths, monitor))
+    for number, crop in enumerate(crops):
+        user = f"user-{number // _IMAGES + 1}"
+        data = cover = png_bytes(Image.fromarray(crop.main_plane()))
+        if user == PLANTED:
+            data = png_bytes(
+                Image.fromarray(embed(_METHOD, crop, _PAYLOAD, keyed_rng("demo key", number)).main_plane())
+            )
+            covers[hashlib.sha256(data).hexdigest()] = cover
+        (evidence / user).mkdir(parents=True, exist_ok=True)
+        (evidence / user / f"photo-{number % _IMAGES + 1:02}.png").write_bytes(data)
+    create_case(case_path)
+    with open_case(case_path, write=True) as case, case.transaction():
+        case.set_detail("practice", True)
+        case.set_detail("case number", "Practice")
+        case.set_detail(
+            "description", f"A practice case. {PLANTED} hides random data with S-UNIWARD at {_PAYLOAD} bits a pixel."
+        )
+        for sha256, cover in covers.items():
+            case.set_detail(f"practice cover {sha256}", base64.b64encode(cover).decode())
+
+
+def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> Path:
+    """Builds the case and its evidence folder side by side. An existing practice case is brought up to date."""
+    if case_path is None:
+        name = f"practice-{hashlib.sha256(bytes(photos.resolve())).hexdigest()[:6]}" if photos else "practice"
+        case_path = data_folder() / f"{name}.mepesd"
+        case_path.parent.mkdir(parents=True, exist_ok=True)
+    refuse_inside(case_path, [photos] if photos else [])
+    evidence = case_path.with_name(f"{case_path.stem}-evidence")
+    if not case_path.exists():
+        _build(case_path, evidence, photos, monitor)
+    with open_case(case_path) as case:
+        if not case.detail("practice"):
+            raise CaseError(f"{case_path} is a real case. Choose another name for the practice case.")
+    import_evidence(case_path, [evidence], monitor)
+    analyse(case_path, AnalysisSettings(), monitor)
+    return case_path

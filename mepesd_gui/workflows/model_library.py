@@ -1,0 +1,62 @@
+"""The analyst's own models: folders in their data directory, one of which may be in use."""
+
+import os
+import shutil
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.errors import ModelError
+
+_IN_USE = "models-in-use"
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("MEPESD_DATA") or user_data_path("MEPESD", appauthor=False))
+
+
+def new_folder() -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
+    folders = (data_folder() / "models" / (f"{stamp}-{number}" if number else stamp) for number in count())
+    return next(folder for folder in folders if not folder.exists())
+
+
+def saved_folders() -> list[Path]:
+    return sorted({card.parent for card in (data_folder() / "models").glob("*/*.md")})
+
+
+def in_use() -> ModelSet:
+    pointer = data_folder() / _IN_USE
+    return ModelSet(Path(os.fsdecode(pointer.read_bytes())) if pointer.exists() else None)
+
+
+def choose(folder: Path | None) -> ModelSet:
+    """The models in `folder`, or those in use if it is None. The word `shipped` names the shipped ones."""
+    if folder is None:
+        return in_use()
+    if str(folder) == "shipped":
+        return ModelSet()
+    if not any(folder.glob("*.safetensors")):
+        raise ModelError(f"{folder} holds no models.")
+    return ModelSet(folder.resolve())
+
+
+def adopt(folder: Path | None) -> None:
+    """Use these models for analyses from now on. None returns to the shipped ones."""
+    pointer = data_folder() / _IN_USE
+    if folder is None:
+        pointer.unlink(missing_ok=True)
+    else:
+        pointer.parent.mkdir(parents=True, exist_ok=True)
+        pointer.write_bytes(os.fsencode(folder.resolve()))
+
+
+def inherit(base: ModelSet, folder: Path) -> None:
+    """Copy the base's own models that `folder` lacks, so that it stands alone."""
+    for card in base.folder.glob("*.md") if base.folder else ():
+        if not (folder / card.name).exists() and card.with_suffix(".safetensors").exists():
+            shutil.copy(card.with_suffix(".safetensors"), folder)
+            shutil.copy(card, folder)

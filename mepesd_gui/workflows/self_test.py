@@ -1,0 +1,87 @@
+"""Known answers, checked on the installed copy."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from mepesd_gui.detection.vote import GaussianVote
+from mepesd_gui.embedding import suniward
+from mepesd_gui.embedding.filters import HIGH_PASS
+from mepesd_gui.features.description import describer_for
+from mepesd_gui.features.spam import spam_features
+from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.processing import jpeg_bytes
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.arrays import keyed_rng
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.workflows.demo import PLANTED, make_demo
+from mepesd_gui.workflows.measure import DEFAULT_MODELS
+from mepesd_gui.workflows.ranking import overview
+from mepesd_gui.workflows.second_opinions import SECOND_OPINIONS
+from mepesd_gui.workflows.write_report import write_report
+
+
+def _models() -> bool:
+    names = {*DEFAULT_MODELS, *SECOND_OPINIONS["residuals"].models, *SECOND_OPINIONS["extractor"].models}
+    return all(ModelSet().sha256(name) for name in names)
+
+
+def _costs() -> bool:
+    """On a flat image every residual is zero, which leaves the wavelets' own weight."""
+    return bool(
+        np.allclose(suniward.costs(np.full((32, 32), 128, np.uint8)), 3 * np.abs(HIGH_PASS).sum() ** 2, rtol=1e-4)
+    )
+
+
+def _payload() -> bool:
+    return (
+        abs(suniward.changes(keyed_rng("self-test").integers(0, 256, (64, 64), np.uint8), 0.4).bits() / 64**2 - 0.4)
+        < 0.002
+    )
+
+
+def _jpeg() -> bool:
+    """Quality 50 has a DC step of 16, so grey 200 is stored as (200 - 128) * 8 / 16."""
+    picture = decode(jpeg_bytes(Image.new("L", (64, 64), 200), 50))
+    return bool((picture.main_plane() == 200).all() and np.isfinite(describer_for(ModelSet()).combined(picture)).all())
+
+
+def _spam() -> bool:
+    return bool(np.allclose(spam_features(np.zeros((8, 8), np.uint8))[[171, 514]], 1))
+
+
+def _vote() -> bool:
+    return bool(GaussianVote.fit(np.array([[-1.0], [1.0]])).votes(np.array([[0.5], [1.5]])).tolist() == [1, 0])
+
+
+def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
+    """Each check's name, and what went wrong if it failed."""
+
+    def practice_case() -> bool:
+        with tempfile.TemporaryDirectory(prefix="mepesd-") as folder:
+            case, report = make_demo(Path(folder, "practice.mepesd"), None, monitor), Path(folder, "report.pdf")
+            write_report(case, report, True, monitor)
+            return [row.user.name for row in overview(case).leads] == [PLANTED] and report.read_bytes().startswith(
+                b"%PDF"
+            )
+
+    checks: dict[str, Callable[[], bool]] = {
+        "The shipped models match their cards": _models,
+        "S-UNIWARD costs": _costs,
+        "The payload solver": _payload,
+        "JPEG decoding": _jpeg,
+        "SPAM features": _spam,
+        "The Gaussian vote": _vote,
+        "A practice case finds its planted user and makes a report": practice_case,
+    }
+    results: list[tuple[str, str | None]] = []
+    for name in monitor.each("Self-test", list(checks)):
+        try:
+            results.append((name, None if checks[name]() else "wrong answer"))
+        except Exception as error:  # any failure is a finding here
+            monitor.check()
+            results.append((name, str(error)))
+    return results

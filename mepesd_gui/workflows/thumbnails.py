@@ -1,0 +1,10 @@
+"""Small pictures for the gallery. This runs in a worker."""
+
+from mepesd_gui.imaging import display
+from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.evidence import EvidenceFile
+from mepesd_gui.workflows.evidence import read_original
+
+
+def thumbnail(file: EvidenceFile, size: int) -> Array:
+    return display.thumbnail(read_original([file]), size)

@@ -1,0 +1,35 @@
+"""Train any part of a model set."""
+
+from dataclasses import replace
+
+from mepesd_gui.records.errors import ModelError
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.training import NETWORK_PARTS, TrainingSettings
+from mepesd_gui.workflows import model_library, training_plan
+from mepesd_gui.workflows.evidence import refuse_inside
+
+
+def train(settings: TrainingSettings, monitor: Monitor) -> str:
+    """Returns the figures on held-back images. Running it again with the same `out` resumes."""
+    refuse_inside(settings.out, settings.covers)
+    if (
+        (settings.out / f"{settings.part}.md").exists()
+        or (settings.out / f"detector-{settings.domain}.md").exists()
+        and settings.part == "detector"
+    ):
+        raise ModelError(f"{settings.out} already holds that model, and models are never overwritten.")
+    base = model_library.choose(settings.base)
+    settings.out.mkdir(parents=True, exist_ok=True)
+    training_plan.note_plan(settings)
+    settings = replace(settings, base=base.folder)
+    if settings.part in NETWORK_PARTS:
+        from mepesd_gui.workflows.train_network import train_network
+
+        figures = train_network(settings, monitor)
+    else:
+        from mepesd_gui.workflows.train_detector import train_detector
+
+        figures = train_detector(settings, monitor)
+    model_library.inherit(base, settings.out)
+    training_plan.clear_plan(settings)
+    return figures

@@ -1,0 +1,33 @@
+"""What the case holds about one user."""
+
+from collections import Counter
+from pathlib import Path
+
+from mepesd_gui.case.file import open_case
+from mepesd_gui.records.results import UserDetail
+
+
+def _commonest(values: list[str]) -> str:
+    counts = Counter(value for value in values if value)
+    more = f", and {len(counts) - 3} more" if len(counts) > 3 else ""
+    return ", ".join(f"{value} ({count:,})" for value, count in counts.most_common(3)) + more or "not recorded"
+
+
+def user_detail(case_path: Path, user_id: int) -> UserDetail:
+    with open_case(case_path) as case:
+        files = sorted(
+            case.files(user_id),
+            key=lambda file: (file.score is None, -(file.score or 0), file.not_analysed is not None, file.path),
+        )
+        owners, scores = case.image_scores()
+        qualities = case.qualities(user_id)
+    sources = {
+        "Formats": _commonest([file.format for file in files]),
+        "Sizes": _commonest([f"{file.width}×{file.height}" for file in files if file.width]),
+        "Cameras": _commonest([file.camera for file in files]),
+    }
+    if qualities:
+        sources["JPEG qualities"] = _commonest([str(quality) for quality in qualities])
+    if trailers := [file.trailer.partition(": ")[2] for file in files if file.trailer]:
+        sources["Data after the image"] = _commonest(trailers)
+    return UserDetail(files, sources, scores[owners == user_id], scores[owners != user_id])

@@ -1,0 +1,41 @@
+# A one-folder bundle of the installed wheel, for Linux, Windows and macOS. See build.sh.
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, get_package_paths
+from PySide6.QtGui import QImage
+
+from mepesd_gui import __version__
+from mepesd_gui.imaging.decode import JPEG_LIBRARY
+from mepesd_gui.workflows.demo import SAMPLE_PHOTOS
+
+here = Path(SPECPATH)
+jpeg_libraries = Path(get_package_paths("jpeglib")[1], "cjpeglib")
+photos = Path(get_package_paths("skimage")[1], "data")
+
+icon = None
+if sys.platform != "linux":  # PyInstaller converts a PNG to the system's format
+    icon = str(Path(workpath, "mepesd.png"))
+    QImage(str(here.parent / "resources/mepesd.svg")).save(icon)
+
+analysis = Analysis(
+    [str(here / "launcher.py")],
+    # jpeglib lists this folder and loads a library from it by name.
+    binaries=[(str(path), "jpeglib/cjpeglib") for name in ("6b", JPEG_LIBRARY) for path in jpeg_libraries.glob(f"cjpeglib_{name}.*")],
+    datas=[
+        *collect_data_files("mepesd_models"),
+        *collect_data_files("mepesd_resources"),
+        *((str(photos / name), "skimage/data") for name in SAMPLE_PHOTOS),
+    ],
+    # The window calls workflows by name.
+    hiddenimports=[*collect_submodules("mepesd_gui"), "mepesd_models", "mepesd_resources"],
+    excludes=["skimage", "dask", "distributed", "conseal", "tkinter", "matplotlib", "pytest", "mypy", "IPython"],
+    # numba caches compiled code only for modules that are files.
+    module_collection_mode={"mepesd_gui": "py"},
+)
+program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="mepesd", icon=icon, hide_console="hide-early")
+folder = COLLECT(program, analysis.binaries, analysis.datas, name="mepesd")
+
+if sys.platform == "darwin":
+    case_files = {"CFBundleTypeName": "MEPESD case", "CFBundleTypeExtensions": ["mepesd"], "CFBundleTypeRole": "Editor"}
+    BUNDLE(folder, name="MEPESD.app", icon=icon, version=__version__, info_plist={"CFBundleDocumentTypes": [case_files], "LSBackgroundOnly": False})

@@ -1,0 +1,133 @@
+import io
+
+import numpy as np
+import pytest
+import scipy.io
+from PIL import Image, ImageDraw
+from samples import encoded, hidden, photo
+
+from mepesd_gui.detection import history
+from mepesd_gui.detection.model import EARLIER_GRID, SAVED_TWICE
+from mepesd_gui.embedding.methods import embed
+from mepesd_gui.features import maps
+from mepesd_gui.features.content import is_photograph
+from mepesd_gui.features.description import describer_for
+from mepesd_gui.features.neighbourhood import Neighbourhoods
+from mepesd_gui.features.on_device import features_and_map
+from mepesd_gui.features.spam import spam_features
+from mepesd_gui.features.structural import structural_tests
+from mepesd_gui.imaging.decode import decode
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.workflows.measure import survey
+
+DESCRIBER = describer_for(ModelSet())
+
+
+@pytest.mark.real_data
+def test_spam_equals_the_matlab_code(data):
+    # The reference was computed on the cover saved at quality 75 and decompressed without rounding.
+    pixels = decode(encoded(Image.open(data / "reference/seal1.png"), "JPEG", quality=75)).luminance.pixels(np.float64)
+    np.testing.assert_allclose(
+        spam_features(pixels), scipy.io.loadmat(data / "reference/seal1-spam.mat")["features"].ravel(), atol=1e-6
+    )
+
+
+def test_spam_of_a_ramp():
+    straight, diagonal = spam_features(np.tile(np.arange(0, 20, 2, dtype=np.uint8), (9, 1))).reshape(2, 7, 7, 7)
+    assert (straight[1, 1, 1], straight[3, 3, 3], straight[5, 5, 5]) == (0.25, 0.5, 0.25)
+    assert (diagonal[1, 1, 1], diagonal[5, 5, 5]) == (0.5, 0.5)
+
+
+def test_map_errors_follow_equations_10_to_12():
+    true, estimated = np.array([[0.2, 0.1, 0.02, 0.0]]), np.array([[0.15, 0.02, 0.04, 0.005]])
+    errors = maps.map_errors(estimated, true, omega=0.16)
+    assert errors.mae == pytest.approx(0.155 / 4)
+    assert errors.mre == pytest.approx((0.25 + 0.8 + 1 + 0.5) / 4)
+    assert errors.max_f_beta == pytest.approx(1.3 * 0.5 / (0.3 + 0.5))  # precision 1, recall 1/2
+
+
+def test_the_shipped_estimator_follows_the_true_map():
+    picture = decode(encoded(photo(1, (300, 200))))
+    estimated, true = maps.estimated_map(DESCRIBER.estimator_for(picture), picture), maps.true_map(picture)
+    assert np.corrcoef(estimated.ravel(), true.ravel())[0, 1] > 0.93
+
+
+def test_the_pixel_model_never_sees_the_pixel_it_predicts():
+    pixels, at = np.asarray(photo(1, (256, 256))), np.array([100 * 256 + 100])
+    changed = pixels.copy()
+    changed[100, 100] ^= 4
+    (before, offset), (after, moved) = (Neighbourhoods.of(each).rows(at) for each in (pixels, changed))
+    np.testing.assert_allclose(before, after, atol=0.05)
+    assert abs(moved - offset) == pytest.approx(4, abs=0.05)
+
+
+@pytest.mark.parametrize("size", [(200, 150), (64, 96)])
+def test_the_device_path_equals_the_compiled_one(size):
+    picture = decode(encoded(photo(2, size)))
+    on_device, _ = features_and_map(DESCRIBER.network("pixel-model"), picture.main_plane())
+    compiled = DESCRIBER.combined(picture)
+    assert np.linalg.norm(on_device - compiled) < 0.01 * np.linalg.norm(compiled)
+
+
+@pytest.mark.parametrize(("method", "test"), [("lsb-replacement", 0), ("lsb-top", 1)])
+def test_structural_tests_see_replacement(method, test):
+    covers = [photo(number, (200, 200), "RGB") for number in range(6)]
+    clean, stego = (
+        np.mean([structural_tests(decode(encoded(each)))[test] for each in images])
+        for images in (covers, [hidden(each, method, 0.2, key) for key, each in enumerate(covers)])
+    )
+    assert clean < 1 and stego > 3.5
+
+
+def test_a_stretched_histogram_is_not_replacement():
+    stretched = [
+        photo(number, (200, 200), "RGB").point(lambda value: min(255, round(1.37 * value))) for number in range(6)
+    ]
+    assert np.mean([structural_tests(decode(encoded(each))) for each in stretched], axis=0).max() < 1.5
+
+
+def test_the_sign_test_sees_outguess_and_not_a_second_save():
+    covers = [
+        decode(encoded(Image.open(io.BytesIO(encoded(photo(number, (280, 280), "RGB"), "JPEG", quality=70))), "JPEG"))
+        for number in range(4)
+    ]
+    assert np.mean([structural_tests(each)[0] for each in covers]) < 1
+    assert (
+        np.mean(
+            [
+                structural_tests(embed("outguess", each, 0.5, np.random.default_rng(key)))[0]
+                for key, each in enumerate(covers)
+            ]
+        )
+        > 5
+    )
+
+
+def _stratum(first_step):
+    pictures = [
+        decode(encoded(first_step(photo(number, (288, 288), "RGB")), "JPEG", quality=75)) for number in range(8)
+    ]
+    return set(history.strata_of([survey(each) for each in pictures]))
+
+
+def _saved(image, quality):
+    return Image.open(io.BytesIO(encoded(image, "JPEG", quality=quality)))
+
+
+def test_processing_history_is_recognised():
+    assert _stratum(lambda image: image) == {"jpeg-coarse"}
+    assert _stratum(lambda image: _saved(image, 60)) == _stratum(lambda image: _saved(image, 85)) == {SAVED_TWICE}
+    assert _stratum(lambda image: _saved(image.resize((144, 144)), 50).resize((288, 288))) == {EARLIER_GRID}
+
+
+def test_only_photographs_are_judged():
+    screen = Image.new("RGB", (400, 300), "#eeeeee")
+    screen.paste(photo(0, (150, 150), "RGB"), (10, 10))
+    ImageDraw.Draw(screen).text((200, 40), "Hello\n" * 9, fill="black")
+    for kind in ("PNG", "JPEG"):
+        assert is_photograph(decode(encoded(photo(), kind)))
+        assert not any(
+            is_photograph(decode(encoded(each, kind)))
+            for each in (screen, Image.new("L", (99, 99), 7), photo(0, (20, 20)))
+        )
+    assert np.isfinite(DESCRIBER.combined(decode(encoded(screen)))).all()

@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from mepesd_gui.networks.estimator import Estimator
+from mepesd_gui.networks.extractor import Extractor
+from mepesd_gui.networks.optimiser import Soap
+from mepesd_gui.networks.runtime import halving, restore, to_weights
+from mepesd_gui.networks.training import Lesson, train
+from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_model, shipped_folder
+from mepesd_gui.records.errors import Cancelled, MepesdError, ModelError
+from mepesd_gui.records.progress import Monitor
+
+
+def _moves(network, loss):
+    before = [weight.detach().clone() for weight in network.parameters()]
+    loss.backward()
+    torch.optim.SGD(network.parameters(), 1.0).step()
+    return np.mean([not torch.equal(old, new) for old, new in zip(before, network.parameters(), strict=True)])
+
+
+def test_the_full_width_estimator_takes_a_step():
+    torch.manual_seed(0)
+    network = Estimator(width=1, widest=512, omega=0.15)
+    assert sum(weight.numel() for weight in network.trunk.parameters()) > 14_700_000  # VGG-16's convolutions
+    assert _moves(network, network.loss(torch.randn(1, 4, 64, 64), torch.rand(1, 64, 64) / 5)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("variant", "features"),
+    [
+        ({"width": 1}, 1000),
+        ({"maps": "none"}, 1000),
+        ({"fusions": 1}, 1000),
+        ({"combine": "sum"}, 1000),
+        ({"backbone": "xunet"}, 128),
+        ({"backbone": "xunet", "maps": "none"}, 128),
+    ],
+)
+def test_every_extractor_variant_takes_a_step(variant, features):
+    torch.manual_seed(0)
+    network, pixels, maps = Extractor(**variant), 255 * torch.rand(2, 1, 256, 256), torch.rand(2, 1, 256, 256) / 6
+    found = network(pixels, maps)
+    assert found.shape == (2, features)
+    assert torch.equal(found, network(pixels, maps.flip(2))) == (variant.get("maps") == "none")
+    assert _moves(network, nn.functional.cross_entropy(network.classifier(found), torch.tensor([0, 1]))) > 0.9
+
+
+def test_the_optimiser_solves_a_badly_scaled_problem():
+    torch.manual_seed(0)
+    layer, inputs = nn.Linear(6, 2), torch.randn(200, 6).cumsum(1) * torch.logspace(-1, 1, 6)
+    targets, optimiser = inputs @ torch.randn(6, 2), Soap(layer.parameters(), 0)
+    for step in range(500):
+        loss = (layer(inputs) - targets).square().mean()
+        loss.backward()
+        optimiser.step(0.1 * (1 - step / 500))
+    assert loss < 1e-4 * targets.var()
+
+
+def test_stopped_training_resumes_where_it_was(tmp_path):
+    seen, monitor, layer = [], Monitor(), nn.Linear(2, 1)
+    layer.settings = {}
+
+    def loss(done, _):
+        seen.append(round(20 * done))
+        if len(seen) == 7:
+            monitor.cancel()
+        return layer(torch.ones(2)).square().sum()
+
+    lesson = Lesson(layer, loss, lambda: 0.0, 0.01)
+    with pytest.raises(Cancelled):
+        train(lesson, "x", 20, 0, tmp_path / "x.checkpoint", monitor)
+    train(lesson, "x", 20, 0, tmp_path / "x.checkpoint", Monitor())
+    assert seen == list(range(20))
+
+
+def test_batches_shrink_until_they_fit():
+    def work(batch):
+        if batch > 5:
+            raise RuntimeError("CUDA out of memory")
+        return batch
+
+    assert halving(work, 64) == 4
+    with pytest.raises(MepesdError, match="out of memory"):
+        halving(lambda batch: work(9), 4)
+
+
+def test_a_model_survives_saving_and_refuses_tampering(tmp_path):
+    network = Estimator(omega=0.2).eval()
+    save_model(tmp_path, "estimator", to_weights(network), {"Data": "none"})
+    inputs, models = torch.randn(1, 4, 64, 64), ModelSet(tmp_path)
+    torch.testing.assert_close(restore(Estimator, models.load("estimator"))(inputs), network(inputs))
+    with pytest.raises(ModelError, match="never overwritten"):
+        save_model(tmp_path, "estimator", to_weights(network), {})
+    path = models.path("estimator")
+    path.write_bytes(path.read_bytes()[:-1] + b"x")
+    with pytest.raises(ModelError, match="altered"):
+        models.load("estimator")
+    path.unlink()
+    with pytest.raises(ModelError, match="missing"):
+        models.load("estimator")
+
+
+def test_a_newer_model_format_is_refused(tmp_path):
+    save_model(tmp_path, "spam", Weights({}, {"format": 2}), {})
+    with pytest.raises(ModelError, match="newer version"):
+        read_weights(tmp_path / "spam.safetensors")
+
+
+def test_shipped_models_are_small_and_have_cards():
+    paths = list(shipped_folder().glob("*.safetensors"))
+    assert len(paths) == 9 and sum(path.stat().st_size for path in paths) < 30e6
+    for path in paths:
+        assert ModelSet().sha256(path.stem) and {"Data", "Command", "On the held-back images"} <= set(
+            ModelSet().card(path.stem)
+        )
