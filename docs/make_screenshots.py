@@ -42,5 +42,7 @@ with tempfile.TemporaryDirectory() as folder:
     calibration.run_button.click()
     capture(window, "Calibration", "calibration")
     apply_theme("dark")
+    training.domain.setCurrentIndex(training.domain.findData("jpeg"))
+    training.start_button.click()
     capture(window, "Training", "training")
     app.destroy(window)

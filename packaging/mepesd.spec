@@ -33,7 +33,7 @@ analysis = Analysis(
     # numba caches compiled code only for modules that are files.
     module_collection_mode={"mepesd_gui": "py"},
 )
-program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="mepesd", icon=icon, hide_console="hide-early")
+program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="mepesd", icon=icon, hide_console="hide-early" if sys.platform == "win32" else None, argv_emulation=sys.platform == "darwin")
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="mepesd")
 
 if sys.platform == "darwin":

@@ -44,9 +44,9 @@
 #[
   #set text(size: 9.5pt)
   #ruled(
-    (auto, 1fr, auto, auto, auto, auto, auto),
+    (3em, 1fr, 7.5em, 4em, 4.5em, 5.5em, 10em),
     ([Rank], [User], [Verdict], [Score], [Images], [Examined], [Would have caught]),
-    data.ranking, align: (right, left, left, right, right, right, left),
+    data.ranking, align: (right, left, left, right, right, right, right),
   )
 ]
 
@@ -62,11 +62,11 @@
   #small(if data.with_images [The coloured map shows where data _would_ be hidden (yellow is likeliest). Clean images light
     up too: it is no picture of hidden data.] else [Pictures were left out of this report.])
   #for each in lead.images {
-    let words = [#strong(each.path) \ Image score #each.score \ #each.about \ #small[SHA-256] \ #digest(each.sha256.slice(0, 32)) \ #digest(each.sha256.slice(32))]
-    block(breakable: false, grid(
+    let words = [#strong(each.path) \ Image score #each.score \ #each.about]
+    block(breakable: false, stack(spacing: 4pt, grid(
       columns: each.pictures.map(_ => 4.2cm) + (1fr,), gutter: 8pt,
-      ..each.pictures.map(one => picture(one.svg, width: 4.2cm, height: 3.6cm, fit: "contain")), text(size: 9pt, words),
-    ))
+      ..each.pictures.map(one => picture(one.svg, width: 4.2cm, height: 3.4cm, fit: "contain")), text(size: 9pt, words),
+    ), [#small[SHA-256] #digest(each.sha256)]))
   }
 ]
 #if data.leads.len() > 0 { pagebreak(weak: true) }

@@ -128,7 +128,7 @@ def test_the_report(mepesd, practice, tmp_path, images):
             f"Lead: {PLANTED}",
             f"Page 1 of {len(pages)}",
             "PRACTICE CASE",
-            "All 144 files match",
+            "All 224 files match",
             "detector-grey",
         )
     )
@@ -150,7 +150,8 @@ def test_second_opinions_reorder_but_never_change_verdicts(mepesd, practice):
     ):
         other = rank(*options)
         assert {user["name"]: user["verdict"] for user in other} == {user["name"]: user["verdict"] for user in default}
-        assert [user["score"] for user in other] == sorted({user["score"] for user in other}, reverse=True)
+        scores = [user["score"] for user in other]
+        assert scores == sorted(scores, reverse=True) != [user["score"] for user in default]
     assert rank() == default
 
 

@@ -65,7 +65,7 @@ def test_the_pixel_model_never_sees_the_pixel_it_predicts():
 def test_the_device_path_equals_the_compiled_one(size):
     picture = decode(encoded(photo(2, size)))
     on_device, _ = features_and_map(DESCRIBER.network("pixel-model"), picture.main_plane())
-    compiled = DESCRIBER.combined(picture)
+    compiled = DESCRIBER.combined(picture)[: len(on_device)]
     assert np.linalg.norm(on_device - compiled) < 0.01 * np.linalg.norm(compiled)
 
 

@@ -24,7 +24,7 @@ def test_the_full_width_estimator_takes_a_step():
     torch.manual_seed(0)
     network = Estimator(width=1, widest=512, omega=0.15)
     assert sum(weight.numel() for weight in network.trunk.parameters()) > 14_700_000  # VGG-16's convolutions
-    assert _moves(network, network.loss(torch.randn(1, 4, 64, 64), torch.rand(1, 64, 64) / 5)) > 0.9
+    assert _moves(network, network.loss(torch.randn(1, 4, 64, 64), torch.rand(1, 1, 64, 64) / 5)) > 0.9
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,7 @@ class Analyst:
         self.click(next(each for each in self.dialog().buttons() if text in each.text()))
 
     def choose(self, box, value):
+        assert box.findData(value) >= 0
         box.setCurrentIndex(box.findData(value))
         box.activated.emit(box.currentIndex())
         self.settle()
@@ -93,7 +94,7 @@ def column(table, number):
 
 def test_open_a_case_and_rank(analyst, practice, tmp_path):
     ranking = analyst.open(practice)
-    assert ranking.sentence.text().startswith("1 lead among 6 users")
+    assert ranking.sentence.text().startswith("1 lead among 8 users")
     assert (column(ranking.table, 1)[0], column(ranking.table, 2)[0]) == (PLANTED, "Lead")
     ranking.table.sortByColumn(3, Qt.SortOrder.AscendingOrder)
     assert column(ranking.table, 1)[-1] == PLANTED
@@ -126,10 +127,7 @@ def test_inspect_a_user_and_overlays(analyst, practice):
     image = analyst.tab("Image")
     assert overview(practice).rows[0].user.notes == "Ask for the originals"
     first, layers = analyst.session.file, image.inspection.layers
-    assert (
-        set(np.unique(layers["changes"])) == {-1, 0, 1}
-        and layers["true"][layers["changes"] != 0].mean() > layers["true"].mean()
-    )
+    assert layers["changes"].any() and layers["true"][layers["changes"] != 0].mean() > layers["true"].mean()
     assert (
         np.array_equal(image.views["difference"].overlay.image, layers["estimated"] - layers["true"])
         and "MAE" in image.errors.text()
@@ -143,7 +141,7 @@ def test_inspect_a_user_and_overlays(analyst, practice):
     assert image.views["image"].box.viewRect().height() == pytest.approx(
         image.views["true"].box.viewRect().height(), rel=0.02
     )
-    analyst.choose(image.method, "hill")
+    analyst.choose(image.method, "uerd" if first.format == "JPEG" else "hill")
     assert not np.allclose(image.inspection.layers["true"], layers["true"])
     analyst.window.activateWindow()
     analyst.qtbot.waitUntil(analyst.window.isActiveWindow)
@@ -177,7 +175,7 @@ def test_export_the_pdf(analyst, practice, tmp_path):
     analyst.will_pick(tmp_path / "report.pdf")
     analyst.answer("With images")
     assert f"Lead: {PLANTED}" in pypdf.PdfReader(tmp_path / "report.pdf").pages[1].extract_text()
-    assert "All 144 files match" in analyst.dialog().text()
+    assert "All 224 files match" in analyst.dialog().text()
 
 
 def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
@@ -200,6 +198,7 @@ def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
     assert not model_library.saved_folders()
     analyst.click(panel.resume_button)
     assert "with the current one" in panel.outcome.text() and model_library.in_use() == ModelSet()
+    assert all(plot.listDataItems() for plot in panel.plots.values())
     analyst.click(panel.adopt_button)
     analyst.tab("Ranking")
     analyst.click(ranking.buttons["analyse"])
@@ -215,7 +214,7 @@ def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
 def test_run_a_calibration_and_rank_with_its_detector(analyst, practice, tmp_path):
     ranking = analyst.open(practice)
     panel = analyst.tab("Calibration")
-    assert len(panel.power_plot.listDataItems()) == 3
+    assert len(panel.power_plot.listDataItems()) == 7
     panel.covers.edit.setText(
         str(write(tmp_path / "covers", {f"{number}.png": encoded(photo(number)) for number in range(30)}))
     )

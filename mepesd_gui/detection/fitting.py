@@ -17,7 +17,7 @@ _COMPONENTS = 12
 _SCENE_SPREAD = 0.1  # of the variance between images, along the principal components
 _LEAST_EFFECT = 0.08  # of a crude method's shift: innocent processing can imitate this much
 _ENOUGH_SOURCES = 8
-_SIMULATION_DOUBT = 3.0  # where few sources are real, simulated ones understate how they differ
+_ENOUGH_IMAGES = 150
 _FEWEST_GROUPS = 12
 _WANDER_DIRECTIONS, _WANDER_REACH = 8, 5.0  # the reach allows for payloads well above those trained on
 
@@ -147,6 +147,14 @@ def _spread(means: Array, sizes: Array, within: Array) -> tuple[Array, Array]:
     return centre @ back, back.T @ (vectors * values) @ vectors.T @ back
 
 
+def _doubt(real: list[Group]) -> float:
+    """Simulated sources understate how real ones differ, so the fewer real ones, the more the spread is widened."""
+    sources = len({group.source for group in real})
+    if sources >= _ENOUGH_SOURCES:
+        return 1.0
+    return 3.0 if sources > 2 or sum(len(group.covers) for group in real) >= _ENOUGH_IMAGES else 12.0
+
+
 def _reference(
     name: str, groups: list[Group], targets: Sequence[str], general: bool, fallback: Array | None
 ) -> Reference:
@@ -174,15 +182,15 @@ def _reference(
     _, lengths, axes = np.linalg.svd(moves_whitened / np.sqrt(len(moves_whitened)), full_matrices=False)
     wander = np.zeros((_WANDER_DIRECTIONS, len(mean)))
     wander[: len(lengths)] = (_WANDER_REACH * lengths[:, None] * axes)[:_WANDER_DIRECTIONS] @ np.linalg.inv(whitener)
-    if general and len({group.source for group in groups if group.collection}) < _ENOUGH_SOURCES:
-        between = between * _SIMULATION_DOUBT
+    if general:
+        between = between * _doubt([group for group in groups if group.collection])
     return Reference(name, groups[0].stratum, general, mean, within, between, shifts, wander)
 
 
 def _references(groups: list[Group], targets: Sequence[str]) -> tuple[Reference, ...]:
     pooled_shifts = _reference("", groups, targets, True, None).shifts  # for a target that a stratum never saw
     kinds = [("any source", members, True) for members in _strata(groups).values()]
-    kinds += [(name, members, False) for (name, _), members in _collections(groups, 150).items()]
+    kinds += [(name, members, False) for (name, _), members in _collections(groups, _ENOUGH_IMAGES).items()]
     return tuple(
         _reference(name, [groups[index] for index in members], targets, general, pooled_shifts)
         for name, members, general in kinds

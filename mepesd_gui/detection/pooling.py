@@ -19,6 +19,7 @@ _NEAR_SCALES = {0.0002: 1.0, 0.003: 0.1, 0.03: 0.003, 0.2: 0.001}
 _FAR_SCALES = dict.fromkeys((0.7, 2.5, 10.0, 40.0, 200.0, 2000.0), 0.001)
 _MOST_PER_IMAGE = 1.3  # standard errors that one image can add to its user's evidence
 _SOURCES_FREEDOM = 25  # a spread between sources is known from a few dozen of them
+_REFERENCE_IMAGES = 1500  # a reference's own mean is no surer than that of so many images
 _TEMPERING = 0.5  # the covariances are estimates, so their likelihoods are overconfident
 _WILDEST_IMAGE = 4.0  # times the user's median distance
 
@@ -135,7 +136,7 @@ class Scale:
     def _solve(self, images: int) -> tuple[Array, ...]:
         step = int(8 * np.log2(images) + 1e-9)
         if step not in self._solved:
-            covariance = (self._within / 2 ** (step / 8) + self._between) * self._uncertainty
+            covariance = (self._within * (2 ** (-step / 8) + 1 / _REFERENCE_IMAGES) + self._between) * self._uncertainty
             filters = np.linalg.solve(covariance, self._shifts.swapaxes(1, 2)).swapaxes(1, 2)
             reach = np.sqrt((filters * self._shifts).sum(axis=2)) + 1e-9
             directions = filters / reach[..., None]
@@ -155,9 +156,10 @@ class Scale:
         log_weights = log_softmax(self._log_priors - _TEMPERING * (distances / 2 + log_volume))
         spread = np.sqrt(image_variance)[..., None]
         along = (directions.reshape(-1, len(user.mean)) @ user.deviations.T).reshape(*reach.shape, images)
-        # Where the user's own images scatter more than the reference's, believe the user's. A few
-        # far images do not count as scatter: they are what hiding in a few images looks like.
-        own_variance = (np.minimum(along**2, 9 * spread**2).sum(axis=2) + 8 * image_variance) / (images + 7)
+        # Where the user's own images scatter more than the reference's, believe the user's. Only the
+        # lower half counts: embedding shows far more in some images than in others, and widens the upper.
+        below = np.minimum(along - np.median(along, axis=2, keepdims=True), 0)
+        own_variance = (2 * np.minimum(below**2, 9 * spread**2).sum(axis=2) + 8 * image_variance) / (images + 7)
         excess = np.maximum(own_variance - image_variance, -0.5 * image_variance if deep else 0)
         widening = np.sqrt(self._inflation**2 + excess / images)
         raw = np.clip((along + directions @ offsets[..., None]) / images, -_MOST_PER_IMAGE, _MOST_PER_IMAGE).sum(axis=2)

@@ -54,7 +54,7 @@ def conditions(settings: EvaluationSettings) -> list[Condition]:
     for percent in _MANY_GUILTY:
         guilty = settings.users * percent // 100
         found.append(Condition("many", f"{guilty} guilty at 0.2", guilty, evenly(f"{method}@0.2"), guilty))
-    return [condition for condition in found if condition.suite in settings.suites]
+    return [condition for condition in dict.fromkeys(found) if condition.suite in settings.suites]
 
 
 @dataclass(frozen=True)

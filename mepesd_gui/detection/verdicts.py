@@ -31,7 +31,7 @@ _HISTORIES = {
 _FOLDS = 5
 _STRUCTURAL_SHARE = np.log(STRUCTURAL_SHARE / TEST_COUNT)
 _SUSPECT = np.log(0.002)  # users this unlikely are not used as peers
-_FAINTEST_SHARE, _OTHER_ADAPTIVE_SHARE, _CRUDE_SHARE = 0.6, 0.04, 0.08
+_FAINTEST_SHARE, _OTHER_ADAPTIVE_SHARE, _CRUDE_SHARE = 0.55, 0.08, 0.07
 
 
 def threshold(users: int, false_alarm: float) -> float:

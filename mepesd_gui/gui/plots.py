@@ -22,6 +22,7 @@ class Plot(pg.PlotWidget):
         self.legend = self.addLegend(offset=legend_corner, verSpacing=-6)
         self.setMouseEnabled(False, False)
         self.hideButtons()
+        self.getPlotItem().layout.setContentsMargins(8, 10, 10, 6)
         self.setMinimumHeight(120)
         self._restyle()
 

@@ -65,7 +65,7 @@ def action_button(text: str, action: QAction) -> QPushButton:
 
 
 def choice(options: Mapping[Any, str]) -> QComboBox:
-    made = QComboBox()
+    made = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
     fill(made, options)
     return made
 

@@ -12,7 +12,7 @@ from typing import IO
 import numpy as np
 
 from mepesd_gui.imaging.blocks import Component
-from mepesd_gui.imaging.display import stored_orientation
+from mepesd_gui.imaging.display import as_stored
 from mepesd_gui.imaging.header import opened, read_header
 from mepesd_gui.imaging.jpeg_structure import read_structure
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
@@ -87,10 +87,8 @@ def _decode_jpeg(data: bytes) -> Jpeg:
 
 
 def _decode_raster(data: bytes) -> Raster:
-    with opened(data) as image:
-        if image.format == "TIFF":
-            stored_orientation(image)
-        image.load()
+    with opened(data) as file:
+        image, _ = as_stored(file)
         colour = image.mode.startswith("RGB")
         planes = np.empty((3 if colour else 1, image.height, image.width), np.uint8)
         for top in range(0, image.height, _STRIP_ROWS):  # strips keep a huge image from being held three times

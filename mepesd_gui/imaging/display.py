@@ -8,6 +8,17 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.inspection import SEQUENTIAL
 
 
+_TURNS_BACK = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_90,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_270,
+}
+
+
 def upright(array: Array, orientation: int) -> Array:
     """Turn stored rows and columns as the EXIF orientation asks."""
     if orientation in (5, 6, 7, 8):
@@ -17,13 +28,17 @@ def upright(array: Array, orientation: int) -> Array:
     )
 
 
-def stored_orientation(image: Image.Image) -> int:
-    """Also keeps Pillow from turning a TIFF as it loads."""
+def as_stored(image: Image.Image) -> tuple[Image.Image, int]:
+    """The loaded image in its stored position, and its orientation."""
     try:
-        orientation = image.getexif().pop(ExifTags.Base.Orientation, 1)
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     except Exception:
-        return 1  # broken metadata
-    return orientation if orientation in range(1, 9) else 1
+        orientation = 1  # broken metadata
+    image.load()
+    if orientation not in _TURNS_BACK:
+        return image, 1
+    # Pillow turns a TIFF as it loads it.
+    return image.transpose(_TURNS_BACK[orientation]) if image.format == "TIFF" else image, orientation
 
 
 def _rgb(image: Image.Image) -> Array:
@@ -34,16 +49,15 @@ def _rgb(image: Image.Image) -> Array:
 
 def stored_part(data: bytes, top: int, left: int, size: int) -> tuple[Array, int]:
     """Part of the image as RGB in its stored position, and its orientation."""
-    with opened(data) as image:
-        orientation = stored_orientation(image)
-        image.load()
+    with opened(data) as file:
+        image, orientation = as_stored(file)
         return _rgb(image.crop((left, top, min(left + size, image.width), min(top + size, image.height)))), orientation
 
 
 def thumbnail(data: bytes, size: int) -> Array:
-    with opened(data) as image:
-        orientation = stored_orientation(image)
-        image.draft("RGB", (size, size))
+    with opened(data) as file:
+        file.draft("RGB", (size, size))
+        image, orientation = as_stored(file)
         small = Image.fromarray(_rgb(image))
         small.thumbnail((size, size))
         return upright(np.asarray(small), orientation)

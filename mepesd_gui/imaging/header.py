@@ -125,7 +125,10 @@ def read_header(data: bytes) -> Header:
             name = _NAMES.get(image.format or "", image.format or "")
             if name == "PPM" and image.mode != "RGB":
                 name = "PGM"
-            header = Header(name, image.width, image.height, _camera(image), describe_trailer(name, data))
+            width, height = image.size
+            if name == "TIFF":  # Pillow gives the size after turning
+                width, height = (image.getexif()[tag] for tag in (ExifTags.Base.ImageWidth, ExifTags.Base.ImageLength))
+            header = Header(name, width, height, _camera(image), describe_trailer(name, data))
             if name != "JPEG" and (kind := _missing_detector(image, name, data)):
                 raise UnusableImage(f"no detector for {kind}")
             if min(image.size) < limits.MIN_SIDE:

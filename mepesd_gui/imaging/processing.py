@@ -1,13 +1,16 @@
 """Innocent things that happen to photographs. Training uses them to make many sources from few."""
 
 import io
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFilter
 
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Picture
+from mepesd_gui.records.arrays import Array
 
 _RESAMPLERS = (
     Image.Resampling.BILINEAR,
@@ -22,6 +25,19 @@ def jpeg_bytes(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=quality, subsampling=subsampling)
     return buffer.getvalue()
+
+
+def with_luminance(jpeg: bytes, coefficients: Array) -> bytes:
+    """The same JPEG with other luminance coefficients. Not for evidence: it passes through named files."""
+    import jpeglib
+
+    with tempfile.TemporaryDirectory(prefix="mepesd-") as folder:
+        source, target = Path(folder, "source.jpg"), Path(folder, "target.jpg")
+        source.write_bytes(jpeg)
+        image = jpeglib.read_dct(str(source))
+        image.Y[:] = coefficients
+        image.write_dct(str(target))
+        return target.read_bytes()
 
 
 def png_bytes(image: Image.Image) -> bytes:

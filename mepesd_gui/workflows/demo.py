@@ -11,12 +11,14 @@ from PIL import Image
 from mepesd_gui.case.file import create_case, open_case
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.content import is_photograph
+from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.header import opened
-from mepesd_gui.imaging.picture import Raster
-from mepesd_gui.imaging.processing import png_bytes
+from mepesd_gui.imaging.picture import Jpeg, Raster
+from mepesd_gui.imaging.processing import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.records.analysis import AnalysisSettings
-from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.errors import CaseError, MepesdError, UnusableImage
+from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.evidence import refuse_inside
@@ -24,8 +26,9 @@ from mepesd_gui.workflows.import_evidence import import_evidence
 from mepesd_gui.workflows.model_library import data_folder
 
 PLANTED = "user-4"
-_USERS, _IMAGES, _SIDE = 6, 24, 160
-_METHOD, _PAYLOAD = "s-uniward", 0.6
+_USERS, _IMAGES, _SIDE = 8, 28, 256
+_LOSSLESS_IMAGES = 4  # of each user; the rest are JPEG
+_QUALITY, _PAYLOAD = 70, 0.6
 SAMPLE_PHOTOS = (
     "astronaut.png",
     "camera.png",
@@ -46,57 +49,69 @@ def _sample_photos() -> list[Path]:
     return [Path(package.submodule_search_locations[0], "data", name) for name in SAMPLE_PHOTOS]
 
 
-def _grey_photos(paths: list[Path], monitor: Monitor) -> list[Array]:
+def _read_photos(paths: list[Path], monitor: Monitor) -> list[Image.Image]:
     photos = []
     for path in monitor.each("Reading photographs", paths):
         try:
             with opened(path.read_bytes()) as image:
-                grey = image.convert("L")
+                photo = image.convert("RGB")
                 if image.format != "PNG" or max(image.size) > 1024:  # scaling removes the traces of compression
-                    grey.thumbnail((min(768, max(image.size) * 2 // 3),) * 2, Image.Resampling.LANCZOS)
+                    scale = max(min(0.7, 700 / max(image.size)), (_SIDE + 8) / min(image.size))
+                    photo = photo.resize(
+                        (round(image.width * scale), round(image.height * scale)), Image.Resampling.BICUBIC
+                    )
         except UnusableImage:
             continue
-        if min(grey.size) >= _SIDE:
-            photos.append(np.asarray(grey))
+        if min(photo.size) >= _SIDE:
+            photos.append(photo)
         if len(photos) == _USERS * _IMAGES:
             break
     return photos
 
 
-def _crops(photos: list[Array]) -> list[Raster]:
+def _crops(photos: list[Image.Image]) -> list[Image.Image]:
     rng, crops = keyed_rng("demo"), {}
     for attempt in range(20 * _USERS * _IMAGES if photos else 0):
         photo = photos[attempt % len(photos)]
-        top, left = (rng.integers(side - _SIDE + 1) for side in photo.shape)
-        crop = Raster(photo[None, top : top + _SIDE, left : left + _SIDE])
-        if is_photograph(crop):
-            crops[crop.digest()] = crop
+        left, top = (int(rng.integers(side - _SIDE + 1)) for side in photo.size)
+        crop = photo.crop((left, top, left + _SIDE, top + _SIDE))
+        grey = Raster(np.asarray(crop.convert("L"))[None])
+        if is_photograph(grey):
+            crops[grey.digest()] = crop
         if len(crops) == _USERS * _IMAGES:
             return list(crops.values())
-    raise MepesdError(f"The folder has too few photographs of at least {_SIDE}×{_SIDE} pixels for a practice case.")
+    raise MepesdError(f"The folder has too few photographs of more than {_SIDE}×{_SIDE} pixels for a practice case.")
+
+
+def _with_hidden_data(cover: bytes, rng: np.random.Generator) -> bytes:
+    picture = decode(cover)
+    stego = embed(FAMILIES[picture.domain][0].method, picture, _PAYLOAD, rng)
+    return (
+        with_luminance(cover, stego.luminance.coefficients)
+        if isinstance(stego, Jpeg)
+        else png_bytes(Image.fromarray(stego.main_plane()))
+    )
 
 
 def _build(case_path: Path, evidence: Path, photos: Path | None, monitor: Monitor) -> None:
     if evidence.exists():
         raise MepesdError(f"{evidence} already exists. Choose another name for the practice case.")
     paths = sorted(path for path in photos.rglob("*") if path.is_file()) if photos else _sample_photos()
-    covers, crops = {}, _crops(_grey_photos(paths, monitor))
-    for number, crop in enumerate(crops):
-        user = f"user-{number // _IMAGES + 1}"
-        data = cover = png_bytes(Image.fromarray(crop.main_plane()))
+    covers = {}
+    for number, crop in enumerate(_crops(_read_photos(paths, monitor))):
+        user, lossless = f"user-{number // _IMAGES + 1}", number % _IMAGES < _LOSSLESS_IMAGES
+        data = cover = png_bytes(crop.convert("L")) if lossless else jpeg_bytes(crop, _QUALITY)
         if user == PLANTED:
-            data = png_bytes(
-                Image.fromarray(embed(_METHOD, crop, _PAYLOAD, keyed_rng("demo key", number)).main_plane())
-            )
+            data = _with_hidden_data(cover, keyed_rng("demo key", number))
             covers[hashlib.sha256(data).hexdigest()] = cover
         (evidence / user).mkdir(parents=True, exist_ok=True)
-        (evidence / user / f"photo-{number % _IMAGES + 1:02}.png").write_bytes(data)
+        (evidence / user / f"photo-{number % _IMAGES + 1:02}.{'png' if lossless else 'jpg'}").write_bytes(data)
     create_case(case_path)
     with open_case(case_path, write=True) as case, case.transaction():
         case.set_detail("practice", True)
         case.set_detail("case number", "Practice")
         case.set_detail(
-            "description", f"A practice case. {PLANTED} hides random data with S-UNIWARD at {_PAYLOAD} bits a pixel."
+            "description", f"A practice case. {PLANTED} hides data with J-UNIWARD and S-UNIWARD at {_PAYLOAD}."
         )
         for sha256, cover in covers.items():
             case.set_detail(f"practice cover {sha256}", base64.b64encode(cover).decode())

@@ -145,7 +145,9 @@ def extractor_course(
         cover = training[index]
         if index not in embedders:
             embedders[index] = _embedder(cover)
-            twin_maps[index] = own_maps(cover, embedders[index](maps.MAP_PAYLOAD, rng))
+            # A JPEG is never turned, so a stored stego map would be learned by heart. Its twins share the cover's.
+            stego = embedders[index](maps.MAP_PAYLOAD, rng) if isinstance(cover, Raster) else None
+            twin_maps[index] = own_maps(cover, stego) if stego else own_maps(cover).repeat(2, axis=0)
         turn = int(rng.integers(8)) if isinstance(cover, Raster) else 0
         return _turned(twins(cover, embedders[index](payload, rng)), turn), _turned(twin_maps[index], turn)
 

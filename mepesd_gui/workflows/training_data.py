@@ -13,6 +13,7 @@ import numpy as np
 
 from mepesd_gui.detection import history
 from mepesd_gui.detection.fitting import Group
+from mepesd_gui.detection.learning_curve import learning_point
 from mepesd_gui.detection.model import parse_target
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.content import is_photograph
@@ -31,6 +32,7 @@ from mepesd_gui.workflows.measure import survey
 from mepesd_gui.workflows.pool import WorkerPool, run_all
 
 _GROUP_SIZE, _SIMULATED_SIZE = 40, 12
+_CURVE_POINTS = 10
 _SMALLEST_SIDE = 160  # below this, simulated scaling leaves too little
 
 
@@ -204,11 +206,14 @@ def collect(
     folder.mkdir(parents=True, exist_ok=True)
     missing = [recipe for recipe in recipes if not _saved_name(recipe, folder).exists()]
     total, done = sum(len(recipe.files) * (1 + len(recipe.targets)) for recipe in missing), 0
+    so_far: list[Group] = []
     monitor.report("Describing images", done, total)
     for recipe, groups in run_all(
         lambda recipe: pool.call(make_groups, recipe, models, device), missing, pool.size, monitor
     ):
         _save(groups, _saved_name(recipe, folder))
-        done += len(recipe.files) * (1 + len(recipe.targets))
-        monitor.report("Describing images", done, total)
+        so_far += groups
+        before, done = done, done + len(recipe.files) * (1 + len(recipe.targets))
+        due = _CURVE_POINTS * done // total > _CURVE_POINTS * before // total
+        monitor.report("Describing images", done, total, learning_point(so_far, recipes[0].targets[0]) if due else None)
     return [group for recipe in recipes for group in _load(_saved_name(recipe, folder))]

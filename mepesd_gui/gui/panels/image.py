@@ -147,7 +147,8 @@ class ImagePanel(QWidget):
         self.inspection, layers = inspection, inspection.layers if inspection else {}
         top = inspection.map_top if inspection else 1
         for name, view in self.views.items():
-            view.show_picture(inspection.rgb if inspection and (layers or name == "image") else None)
+            # Maps lie over a grey copy, so that their colours match the bar.
+            view.show_picture(inspection and (inspection.rgb if name == "image" else inspection.plane))
             view.show_map(
                 layers.get(name),
                 *((DIVERGING, (-top / 2, top / 2)) if name == "difference" else (SEQUENTIAL, (0, top))),

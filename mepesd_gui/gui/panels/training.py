@@ -47,8 +47,8 @@ class TrainingPanel(QWidget):
             button("Keep the current one", lambda: self._decide(False)),
         )
         self.plots = {
-            "loss": explained(Plot("Step", "Training loss"), "loss"),
-            "validation": explained(Plot("Step", "Validation error"), "loss"),
+            "loss": explained(Plot("Progress", "Training loss"), "loss"),
+            "validation": explained(Plot("Progress", "Validation error"), "loss"),
         }
 
         form = QFormLayout()
@@ -70,7 +70,10 @@ class TrainingPanel(QWidget):
         results.addWidget(self.outcome)
         results.addLayout(in_row(self.adopt_button, self.keep_button, None))
         layout = QHBoxLayout(self)
-        layout.addLayout(form, 2)
+        choices = QVBoxLayout()
+        choices.addLayout(form)
+        choices.addStretch(1)
+        layout.addLayout(choices, 2)
         layout.addLayout(results, 3)
 
         for box in (self.domain, self.part, self.preset):
@@ -158,6 +161,8 @@ class TrainingPanel(QWidget):
     def _run(self, settings: TrainingSettings) -> None:
         self._finished = None
         self._curves.clear()
+        for plot in self.plots.values():
+            plot.clear()
         self.outcome.setText("")
         self._session.run(
             "train.train", (settings,), lambda figures: self._show_outcome(settings.out, figures), self._on_progress

@@ -102,7 +102,7 @@ class UserPanel(QWidget):
         )
         self.verdict.setText(row.verdict_text + examined if row else "")
         self.caught.setText(
-            "\n".join(f"{family}: {amount}" for family, amount in (row.caught_lines if row else ()))
+            "\n".join(f"• {family}: {amount}" for family, amount in (row.caught_lines if row else ()))
             or "Not measured: too few photographs."
         )
 
