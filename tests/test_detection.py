@@ -13,7 +13,8 @@ from scipy.spatial.distance import pdist
 from mepesd_gui.detection import outliers
 from mepesd_gui.detection.fld_ensemble import best_subspace, fit_ensemble, total_error
 from mepesd_gui.detection.protocol import COVER, Ranker, run_trials
-from mepesd_gui.detection.verdicts import judge, threshold
+from mepesd_gui.detection.scores import threshold
+from mepesd_gui.detection.verdicts import judge
 from mepesd_gui.detection.vote import GaussianVote
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.experiments import EvaluationSettings

@@ -10,7 +10,6 @@ from mepesd_gui.detection.pooling import Candidate, Pool, near_candidates, white
 from mepesd_gui.records.arrays import Array
 
 _FEWEST_PEERS = 6
-_MOST_PEERS = 400
 _MOST_WITNESSES = 60
 _KEPT_SHARE = 0.6
 # How many images the shipped estimates count for, beside the case's own.
@@ -41,7 +40,7 @@ def case_candidates(references: list[Reference], peers: Sequence[Peer]) -> list[
     """Each reference again, centred on the peers and with their noise and their response to embedding."""
     if len(peers) < _FEWEST_PEERS:
         return []
-    core = _core(peers[:_MOST_PEERS], references[0])
+    core = _core(peers, references[0])
     weights = np.minimum([len(peer.pool.deviations) for peer in core], 30)
     centre = np.average([peer.pool.mean for peer in core], axis=0, weights=weights)
     deviations = np.concatenate([peer.pool.deviations[:200] for peer in core]).astype(np.float64)

@@ -5,7 +5,6 @@ from scipy.special import log_ndtr
 
 from mepesd_gui.records.arrays import Array
 
-STRUCTURAL_SHARE = 0.2  # of the false alarms
 TEST_RANGE = (-2.0, 7.0)  # no single image may outweigh several
 _SOURCE_SPREAD = 0.55  # a camera or an editor can bias every one of a user's images
 

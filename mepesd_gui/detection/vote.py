@@ -1,7 +1,8 @@
 """The Gaussian vote (Zhong et al., Eqs. 7 to 9).
 
-The Gaussians are fitted to the features of *stego* training images. A feature votes when it lies
-near their centre, so stego images collect more votes than covers.
+The Gaussians are fitted to the tenth of the *stego* training images that the network is surest of.
+A feature votes when it lies near their centre, so stego images collect more votes than covers.
+Fitted to all stego images, the Gaussians are so wide that covers vote nearly as often.
 """
 
 from dataclasses import dataclass

@@ -7,7 +7,6 @@ from mepesd_gui.imaging.header import opened
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.inspection import SEQUENTIAL
 
-
 _TURNS_BACK = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,

@@ -9,7 +9,7 @@ from mepesd_gui.detection import protocol
 from mepesd_gui.detection.model import parse_target, stratum_of
 from mepesd_gui.detection.protocol import COVER, Ranker
 from mepesd_gui.detection.rankers import UserFeatures, rank_users
-from mepesd_gui.detection.verdicts import UncalibratedScorer, threshold
+from mepesd_gui.detection.scores import UncalibratedScorer, threshold
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features import maps
 from mepesd_gui.features.description import describer_for

@@ -190,11 +190,12 @@ def extractor_course(
             pair(index, maps.MAP_PAYLOAD, keyed_rng("vote", index))
             for index in list(embedders or range(len(training)))[:600]
         ]
-        vote = GaussianVote.fit(
-            run_batched(
-                network, np.stack([each[0][1] for each in stegos]), np.stack([each[1][1] for each in stegos]), batch=4
-            )
+        features = run_batched(
+            network, np.stack([each[0][1] for each in stegos]), np.stack([each[1][1] for each in stegos]), batch=4
         )
+        cover_weights, stego_weights = network.classifier.weight.detach().cpu().numpy()
+        surest = np.argsort(features @ (cover_weights - stego_weights))[: max(8, len(features) // 10)]
+        vote = GaussianVote.fit(features[surest])
         for name, values in (
             ("vote_mean", vote.mean),
             ("vote_deviation", vote.deviation),

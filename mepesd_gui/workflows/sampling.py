@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from mepesd_gui.detection.model import stratum_of
-from mepesd_gui.detection.verdicts import FEWEST_IMAGES, Judgement
+from mepesd_gui.detection.stratum import FEWEST_IMAGES
+from mepesd_gui.detection.verdicts import Judgement
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.measurements import Measurement
 
