@@ -15,6 +15,7 @@ import time
 import warnings
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import numpy as np
 import psutil
@@ -73,8 +74,9 @@ def milliseconds(work, inputs):
 
 
 def _srmq1():
-    """sealwatch's own start-up imports torchvision, which the extractor does not need."""
+    """sealwatch's own start-up imports torchvision and h5py, which the extractor does not need."""
     sys.modules["sealwatch"] = importlib.util.module_from_spec(importlib.util.find_spec("sealwatch"))
+    sys.modules.update(dict.fromkeys(("sealwatch.tools.networks", "h5py"), MagicMock()))
     return importlib.import_module("sealwatch.srm.srmq1").extract
 
 
