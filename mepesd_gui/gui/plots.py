@@ -54,7 +54,7 @@ class Plot(pg.PlotWidget):
         self.plot(
             xs,
             ys,
-            name=name,
+            name=name or None,
             pen=pg.mkPen(colour, width=2),
             symbol="ostd"[number % 4],
             symbolSize=7,

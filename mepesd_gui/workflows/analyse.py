@@ -1,8 +1,9 @@
 """Analyse a case: measure what is still missing, then judge every user afresh."""
 
+import threading
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,7 @@ from mepesd_gui.workflows.measure import Request, detector_for, measure
 from mepesd_gui.workflows.pool import WorkerPool, run_all
 
 _COMMIT_SECONDS = 0.5
+_HUGE_PIXELS = 60_000_000  # decoding several such images at once would take gigabytes each
 
 Images = dict[int, dict[str, Measurement]]  # by user and file hash
 
@@ -45,9 +47,13 @@ class _Run:
     def measure(self, stage: str, request: Request, files: Mapping[str, Array | None]) -> None:
         """`files` maps each file hash to its first-pass vector, if this pass builds on that."""
 
+        one_at_a_time = threading.Lock()
+
         def work(task: tuple[str, list[EvidenceFile]]) -> Measurement | MepesdError:
+            sha256, copies = task
             try:
-                return self.workers.call(measure, read_original(task[1]), request, files[task[0]])
+                with one_at_a_time if copies[0].width * copies[0].height > _HUGE_PIXELS else nullcontext():
+                    return self.workers.call(measure, read_original(copies), request, files[sha256])
             except (UnusableImage, EvidenceUnavailable) as error:
                 return error
             except RuntimeError as error:  # one strange file must not stop a case

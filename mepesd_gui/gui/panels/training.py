@@ -51,6 +51,7 @@ class TrainingPanel(QWidget):
             "validation": explained(Plot("Progress", "Validation error"), "loss"),
         }
 
+        self.estimate.setFixedHeight(3 * self.fontMetrics().height())
         form = QFormLayout()
         for name, field in (
             ("Covers", self.covers),
@@ -175,7 +176,7 @@ class TrainingPanel(QWidget):
             self._curves[name].append((progress.done, value))
             steps, values = zip(*self._curves[name], strict=True)
             self.plots[name].clear()
-            self.plots[name].curve(steps, values, name.capitalize(), name == "validation")
+            self.plots[name].curve(steps, values, "", name == "validation")
 
     def _show_outcome(self, folder: Path, figures: str) -> None:
         self._finished = folder
