@@ -148,7 +148,7 @@ class ImagePanel(QWidget):
         top = inspection.map_top if inspection else 1
         for name, view in self.views.items():
             # Maps lie over a grey copy, so that their colours match the bar.
-            view.show_picture(inspection and (inspection.rgb if name == "image" else inspection.plane))
+            view.show_picture((inspection.rgb if name == "image" else inspection.plane) if inspection else None)
             view.show_map(
                 layers.get(name),
                 *((DIVERGING, (-top / 2, top / 2)) if name == "difference" else (SEQUENTIAL, (0, top))),
