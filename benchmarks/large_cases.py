@@ -18,6 +18,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from speed import run
 
 from mepesd_gui.case.file import create_case, open_case
+from mepesd_gui.detectors.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request, detector_for
 from mepesd_gui.gui import app
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_SEED
@@ -25,7 +26,6 @@ from mepesd_gui.records.evidence import Header, Place
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.demo import make_demo
-from mepesd_gui.workflows.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request, detector_for
 
 _SHOW_WINDOW = """
 from PySide6.QtCore import QTimer

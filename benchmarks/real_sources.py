@@ -14,17 +14,17 @@ from pathlib import Path
 import numpy as np
 from real_users import Person, described, projected, with_shifts_of
 
-from mepesd_gui.detection.fitting import fit_detector
-from mepesd_gui.detection.model import DetectorModel
-from mepesd_gui.detection.verdicts import judge
+from mepesd_gui.detectors.learned.model import DetectorModel
+from mepesd_gui.detectors.measure import detector_for
 from mepesd_gui.networks.weights import ModelSet, read_weights, write_weights
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import LEAD, NOTHING_FOUND
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.workflows.measure import detector_for
-from mepesd_gui.workflows.train_detector import TUNING, training_groups
+from mepesd_gui.scoring.verdicts import judge
+from mepesd_gui.training.detector import TUNING, training_groups
+from mepesd_gui.training.fitting import fit_detector
 
 FOLDS = 5
 TRAINING_SETS = ("bows2/train", "senders", "flickr", "cameras", "lossless-colour")

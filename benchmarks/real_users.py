@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from mepesd_gui.detectors.measure import re_embedding_shifts, survey
 from mepesd_gui.embedding import real_tools
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.content import is_photograph
@@ -20,8 +21,7 @@ from mepesd_gui.records.analysis import DEFAULT_SEED
 from mepesd_gui.records.arrays import keyed_rng, stable_number
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.methods import FAMILIES
-from mepesd_gui.workflows.measure import re_embedding_shifts, survey
-from mepesd_gui.workflows.sampling import re_embedding_sample
+from mepesd_gui.scoring.sampling import re_embedding_sample
 
 
 @dataclass(frozen=True)

@@ -24,13 +24,13 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.methods import embed
+from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.features.structural import structural_tests
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.processing import jpeg_bytes
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.workflows.pool import WorkerPool, default_workers
 
 
 def run(*arguments):

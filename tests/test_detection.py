@@ -10,17 +10,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
-from mepesd_gui.detection import outliers
-from mepesd_gui.detection.fld_ensemble import best_subspace, fit_ensemble, total_error
-from mepesd_gui.detection.protocol import COVER, Ranker, run_trials
-from mepesd_gui.detection.scores import threshold
-from mepesd_gui.detection.verdicts import judge
-from mepesd_gui.detection.vote import GaussianVote
+from mepesd_gui.detectors.fld_ensemble import best_subspace, fit_ensemble, total_error
+from mepesd_gui.detectors.measure import detector_for
+from mepesd_gui.detectors.vote import GaussianVote
+from mepesd_gui.experiments.protocol import COVER, Ranker, run_trials
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.experiments import EvaluationSettings
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.workflows.measure import detector_for
+from mepesd_gui.scoring import outliers
+from mepesd_gui.scoring.budget import threshold
+from mepesd_gui.scoring.verdicts import judge
 
 GENERAL, KNOWN = detector_for(ModelSet(), "grey").references_for("grey")
 

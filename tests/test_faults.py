@@ -15,15 +15,15 @@ import psutil
 import pytest
 from samples import jpeg_users
 
+from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure
+from mepesd_gui.execution.cluster import Cluster
+from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.networks.weights import ModelSet, shipped_folder
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.errors import MepesdError, ModelError, WorkerLost
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
-from mepesd_gui.workflows.cluster import Cluster
 from mepesd_gui.workflows.import_evidence import import_evidence
-from mepesd_gui.workflows.measure import FIRST_PASS, Request, measure
-from mepesd_gui.workflows.pool import WorkerPool
 from mepesd_gui.workflows.ranking import overview
 
 

@@ -6,8 +6,9 @@ import scipy.io
 from PIL import Image, ImageDraw
 from samples import encoded, hidden, photo
 
-from mepesd_gui.detection import history
-from mepesd_gui.detection.model import EARLIER_GRID, SAVED_TWICE
+from mepesd_gui.detectors import strata as history
+from mepesd_gui.detectors.learned.model import EARLIER_GRID, SAVED_TWICE
+from mepesd_gui.detectors.measure import survey
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features import maps
 from mepesd_gui.features.content import is_photograph
@@ -18,7 +19,6 @@ from mepesd_gui.features.spam import spam_features
 from mepesd_gui.features.structural import structural_tests
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.workflows.measure import survey
 
 DESCRIBER = describer_for(ModelSet())
 

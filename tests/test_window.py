@@ -15,8 +15,8 @@ from samples import AWKWARD_NAMES, bows2_users, encoded, jpeg_users, photo, writ
 from mepesd_gui.case.file import open_case
 from mepesd_gui.gui import app
 from mepesd_gui.gui.window import MainWindow
+from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.workflows import model_library
 from mepesd_gui.workflows.demo import PLANTED
 from mepesd_gui.workflows.ranking import overview
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from mepesd_gui import __version__
 from mepesd_gui.cli import cases, research, train
+from mepesd_gui.execution.worker import WORKER_FLAG, serve
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.progress import Monitor, Progress
-from mepesd_gui.workflows.worker import WORKER_FLAG, serve
 
 Command = tuple[str, Callable[[argparse.ArgumentParser], None], Callable[[argparse.Namespace, Monitor], int]]
 

@@ -40,8 +40,8 @@ def evaluate_options(parser: argparse.ArgumentParser) -> None:
 
 
 def evaluate(options: argparse.Namespace, monitor: Monitor) -> int:
+    from mepesd_gui.experiments.zhong import evaluate, evaluate_maps
     from mepesd_gui.report.experiments import rates_table
-    from mepesd_gui.workflows.evaluate import evaluate, evaluate_maps
 
     settings = experiments.EvaluationSettings(
         options.covers,
@@ -86,9 +86,9 @@ def calibrate_options(parser: argparse.ArgumentParser) -> None:
 
 
 def calibrate(options: argparse.Namespace, monitor: Monitor) -> int:
+    from mepesd_gui.evidence.reading import refuse_inside
+    from mepesd_gui.experiments.progonov import calibrate, save_detector
     from mepesd_gui.report.experiments import calibration_files
-    from mepesd_gui.workflows.calibrate import calibrate, save_detector
-    from mepesd_gui.workflows.evidence import refuse_inside
 
     if options.save and options.shared_key:
         raise MepesdError("--save needs independent keys: on a case the steganographer's key is unknown.")

@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, monitor: Monitor) -> int:
-    from mepesd_gui.workflows import model_library
+    from mepesd_gui.networks import model_library
     from mepesd_gui.workflows.train import train
 
     settings = TrainingSettings(

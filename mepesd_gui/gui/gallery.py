@@ -59,7 +59,7 @@ class _Thumbnails(QAbstractListModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return tip(f"{visible(file.path)}: {state}")
         if row not in self._icons and row not in self._faults and row not in self._loading and file.width:
-            work = self._session.in_helper("thumbnails", "thumbnails.thumbnail", file, 2 * _SIDE)
+            work = self._session.in_helper("thumbnails", "workflows.thumbnails.thumbnail", file, 2 * _SIDE)
             self._loading[row] = self._session.thumbnails.start(
                 work, partial(self._loaded, row), partial(self._failed, row), priority=next(self._newest_first)
             )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from mepesd_gui.workflows.model_library import data_folder
+from mepesd_gui.networks.model_library import data_folder
 
 _RECENT_CASES = 8
 

@@ -6,6 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from mepesd_gui.execution.elsewhere import run_elsewhere
+from mepesd_gui.execution.pool import WorkerPool
+from mepesd_gui.execution.worker import call_by_name
 from mepesd_gui.gui.jobs import Job, Jobs, Work, describe_error, was_cancelled
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, AnalysisSettings
 from mepesd_gui.records.errors import FeaturesMissing
@@ -14,10 +17,7 @@ from mepesd_gui.records.progress import Progress
 from mepesd_gui.records.results import UserDetail
 from mepesd_gui.report.overview import Overview, Row
 from mepesd_gui.workflows import ranking
-from mepesd_gui.workflows.elsewhere import run_elsewhere
-from mepesd_gui.workflows.pool import WorkerPool
 from mepesd_gui.workflows.user_detail import user_detail
-from mepesd_gui.workflows.worker import call_by_name
 
 DEFAULT_VIEW = (DEFAULT_DETECTOR, "pooled")
 
@@ -163,7 +163,7 @@ class Session(QObject):
         work = (
             (lambda _: ranking.overview(path))
             if view == DEFAULT_VIEW
-            else self.in_helper("rankings", "ranking.overview", path, *view)
+            else self.in_helper("rankings", "workflows.ranking.overview", path, *view)
         )
         self.fetch(purpose, work, done, failed)
 

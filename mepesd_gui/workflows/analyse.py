@@ -13,7 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.case.file import work_on_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.detection.verdicts import Judgement, judge
+from mepesd_gui.detectors import measure as stage_one
+from mepesd_gui.detectors.measure import Request, detector_for, measure
+from mepesd_gui.evidence.reading import read_original
+from mepesd_gui.execution.cluster import Cluster
+from mepesd_gui.execution.pool import WorkerPool, run_all
+from mepesd_gui.networks import model_library
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM, DEFAULT_SEED, AnalysisSettings
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import Cancelled, EvidenceUnavailable, MepesdError, UnusableImage, WorkerLost
@@ -21,12 +26,8 @@ from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import Outcome
-from mepesd_gui.workflows import measure as stage_one
-from mepesd_gui.workflows import model_library, sampling
-from mepesd_gui.workflows.cluster import Cluster
-from mepesd_gui.workflows.evidence import read_original
-from mepesd_gui.workflows.measure import Request, detector_for, measure
-from mepesd_gui.workflows.pool import WorkerPool, run_all
+from mepesd_gui.scoring import sampling
+from mepesd_gui.scoring.verdicts import Judgement, judge
 
 _COMMIT_SECONDS = 0.5
 _HUGE_PIXELS = 60_000_000  # decoding several such images at once would take gigabytes each

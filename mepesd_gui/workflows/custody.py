@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mepesd_gui.case.file import create_case, open_case, work_on_case
+from mepesd_gui.evidence.reading import CHANGED, TOO_LARGE, hash_place, refuse_inside
+from mepesd_gui.evidence.walk import check_root, walk
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import AuditEntry, EvidenceFile, Place, printable
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.workflows.evidence import CHANGED, TOO_LARGE, hash_place, refuse_inside
-from mepesd_gui.workflows.walk import check_root, walk
 
 
 @dataclass(frozen=True)

@@ -10,20 +10,20 @@ from PIL import Image
 
 from mepesd_gui.case.file import create_case, open_case
 from mepesd_gui.embedding.methods import embed
+from mepesd_gui.evidence.reading import refuse_inside
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.header import opened
 from mepesd_gui.imaging.picture import Jpeg, Raster
 from mepesd_gui.imaging.processing import jpeg_bytes, png_bytes, with_luminance
+from mepesd_gui.networks.model_library import data_folder
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.errors import CaseError, MepesdError, UnusableImage
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
-from mepesd_gui.workflows.evidence import refuse_inside
 from mepesd_gui.workflows.import_evidence import import_evidence
-from mepesd_gui.workflows.model_library import data_folder
 
 PLANTED = "user-4"
 _USERS, _IMAGES, _SIDE = 8, 28, 256

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from mepesd_gui.case.file import create_case, work_on_case
 from mepesd_gui.case.store import Case
+from mepesd_gui.evidence.reading import read_place, refuse_inside
+from mepesd_gui.evidence.walk import Found, check_root, walk
 from mepesd_gui.imaging.header import read_header
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import Header, printable
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.workflows.evidence import read_place, refuse_inside
-from mepesd_gui.workflows.walk import Found, check_root, walk
 
 _COMMIT_SECONDS = 0.5
 

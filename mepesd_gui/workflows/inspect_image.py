@@ -7,9 +7,11 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from mepesd_gui.case.file import open_case
+from mepesd_gui.detectors.measure import detector_for
 from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.embedding.filters import separable
 from mepesd_gui.embedding.methods import probability_map
+from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.features import maps
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.jpeg_residuals import phase_evidence
@@ -22,8 +24,6 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.inspection import PART_SIZE, Inspection
-from mepesd_gui.workflows.evidence import read_original
-from mepesd_gui.workflows.measure import detector_for
 from mepesd_gui.workflows.ranking import models_of, outcome_of
 
 _SECOND_DIFFERENCE = np.array([-0.5, 1.0, -0.5])

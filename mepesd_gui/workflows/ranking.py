@@ -6,6 +6,7 @@ import numpy as np
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
+from mepesd_gui.evidence.reading import write_output
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, rankings_for
 from mepesd_gui.records.errors import FeaturesMissing, MepesdError
@@ -13,7 +14,6 @@ from mepesd_gui.records.evidence import CASE_DETAILS
 from mepesd_gui.records.results import Outcome
 from mepesd_gui.report import tables
 from mepesd_gui.report.overview import Overview, ranked
-from mepesd_gui.workflows.evidence import write_output
 
 
 def outcome_of(case: Case) -> Outcome | None:
@@ -27,8 +27,8 @@ def models_of(outcome: Outcome) -> ModelSet:
 
 def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: str) -> dict[int, float]:
     """Features of different domains cannot be compared, so a user is ranked in the domain of most of their images."""
-    from mepesd_gui.detection.rankers import UserFeatures, rank_users
-    from mepesd_gui.workflows.measure import FIRST_PASS, Request
+    from mepesd_gui.detectors.measure import FIRST_PASS, Request
+    from mepesd_gui.scoring.rankers import UserFeatures, rank_users
 
     if ranking not in rankings_for(detector):
         raise MepesdError(f"{RANKINGS[ranking]} needs the paper's extractor as the detector.")

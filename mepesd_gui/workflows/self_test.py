@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mepesd_gui.detection.vote import GaussianVote
+from mepesd_gui.detectors.measure import DEFAULT_MODELS
+from mepesd_gui.detectors.second_opinions import SECOND_OPINIONS
+from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.filters import HIGH_PASS
 from mepesd_gui.features.description import describer_for
@@ -18,9 +20,7 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.demo import PLANTED, make_demo
-from mepesd_gui.workflows.measure import DEFAULT_MODELS
 from mepesd_gui.workflows.ranking import overview
-from mepesd_gui.workflows.second_opinions import SECOND_OPINIONS
 from mepesd_gui.workflows.write_report import write_report
 
 

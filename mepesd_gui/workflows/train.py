@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from mepesd_gui.evidence.reading import refuse_inside
+from mepesd_gui.networks import model_library
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import NETWORK_PARTS, TrainingSettings
-from mepesd_gui.workflows import model_library, training_plan
-from mepesd_gui.workflows.evidence import refuse_inside
+from mepesd_gui.training import training_plan
 
 
 def train(settings: TrainingSettings, monitor: Monitor) -> str:
@@ -23,11 +24,11 @@ def train(settings: TrainingSettings, monitor: Monitor) -> str:
     training_plan.note_plan(settings)
     settings = replace(settings, base=base.folder)
     if settings.part in NETWORK_PARTS:
-        from mepesd_gui.workflows.train_network import train_network
+        from mepesd_gui.training.network import train_network
 
         figures = train_network(settings, monitor)
     else:
-        from mepesd_gui.workflows.train_detector import train_detector
+        from mepesd_gui.training.detector import train_detector
 
         figures = train_detector(settings, monitor)
     model_library.inherit(base, settings.out)

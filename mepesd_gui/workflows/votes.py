@@ -5,15 +5,15 @@ from pathlib import Path
 import numpy as np
 
 from mepesd_gui.case.file import open_case
-from mepesd_gui.detection.rankers import VOTES
+from mepesd_gui.detectors.measure import Request, measure
+from mepesd_gui.evidence.reading import read_original
+from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import EvidenceUnavailable, UnusableImage
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.workflows.evidence import read_original
-from mepesd_gui.workflows.measure import Request, measure
-from mepesd_gui.workflows.pool import WorkerPool, run_all
+from mepesd_gui.scoring.rankers import VOTES
 from mepesd_gui.workflows.ranking import models_of, outcome_of
 
 _VOTE_SAMPLE = 100

@@ -7,6 +7,8 @@ from typing import Any
 
 from mepesd_gui import __version__
 from mepesd_gui.case.file import open_case
+from mepesd_gui.evidence.reading import check_output, write_output
+from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.imaging.display import overlay
 from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError, UnusableImage
 from mepesd_gui.records.evidence import EvidenceFile, printable
@@ -15,9 +17,7 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.report import charts, content, pdf
 from mepesd_gui.report.overview import Row
 from mepesd_gui.workflows.custody import verify
-from mepesd_gui.workflows.evidence import check_output, write_output
 from mepesd_gui.workflows.inspect_image import inspect_image
-from mepesd_gui.workflows.pool import WorkerPool
 from mepesd_gui.workflows.ranking import read_overview
 from mepesd_gui.workflows.user_detail import user_detail
 from mepesd_gui.workflows.votes import gaussian_votes

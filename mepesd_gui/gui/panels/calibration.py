@@ -10,6 +10,7 @@ from mepesd_gui.gui.check_grid import CheckGrid
 from mepesd_gui.gui.plots import Plot
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import FolderField, button, choice, explained, fill, in_row, label
+from mepesd_gui.networks import model_library
 from mepesd_gui.records.experiments import (
     CALIBRATION_METHODS,
     CALIBRATION_PAYLOADS,
@@ -19,7 +20,6 @@ from mepesd_gui.records.experiments import (
 )
 from mepesd_gui.records.methods import FAMILY_PAYLOADS, METHODS
 from mepesd_gui.records.results import POWER_STEPS
-from mepesd_gui.workflows import model_library
 
 
 class CalibrationPanel(QWidget):
@@ -100,7 +100,7 @@ class CalibrationPanel(QWidget):
                 self.shared_key.isChecked(),
                 limit=self.limit.value(),
             )
-            self._session.run("calibrate.calibrate", (settings,), self._show)
+            self._session.run("experiments.progonov.calibrate", (settings,), self._show)
 
     def _show(self, result: Calibration) -> None:
         self.result = result
@@ -123,7 +123,7 @@ class CalibrationPanel(QWidget):
 
     def _save(self) -> None:
         self._session.run(
-            "calibrate.save_detector",
+            "experiments.progonov.save_detector",
             (self.result, self.kind.currentData(), self.saved_payload.currentData(), None),
             self._saved,
         )

@@ -129,7 +129,7 @@ class ImagePanel(QWidget):
         corner = part_corners(file.width, file.height)[self.part.currentIndex()]
         work = self._session.in_helper(
             "images",
-            "inspect_image.inspect_image",
+            "workflows.inspect_image.inspect_image",
             case.path,
             file,
             corner,

@@ -12,10 +12,11 @@ from mepesd_gui.gui.check_grid import CheckGrid
 from mepesd_gui.gui.plots import Plot
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import FolderField, button, choice, explained, fill, in_row, label
+from mepesd_gui.networks import model_library
 from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.progress import Progress
 from mepesd_gui.records.training import PRESETS, TrainingSettings
-from mepesd_gui.workflows import model_library, training_plan
+from mepesd_gui.training import training_plan
 
 _PARTS = {
     "detector": "The default detector (gives verdicts)",
@@ -166,7 +167,10 @@ class TrainingPanel(QWidget):
             plot.clear()
         self.outcome.setText("")
         self._session.run(
-            "train.train", (settings,), lambda figures: self._show_outcome(settings.out, figures), self._on_progress
+            "workflows.train.train",
+            (settings,),
+            lambda figures: self._show_outcome(settings.out, figures),
+            self._on_progress,
         )
         self._training = True
         self._update()

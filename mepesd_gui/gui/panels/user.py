@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QPlainTextEdit, QScrollArea, QVBoxLayout, QWidget
 
+from mepesd_gui.execution.elsewhere import run_elsewhere
 from mepesd_gui.gui.gallery import Gallery
 from mepesd_gui.gui.jobs import describe_error
 from mepesd_gui.gui.plots import Plot
@@ -15,7 +16,6 @@ from mepesd_gui.gui.widgets import explained, label
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.report.tables import visible
 from mepesd_gui.workflows import custody
-from mepesd_gui.workflows.elsewhere import run_elsewhere
 
 _VOTES_TITLE = "Gaussian votes"
 
@@ -123,7 +123,7 @@ class UserPanel(QWidget):
         if self._votes_wanted and self.isVisible() and row and case:
             self._votes_wanted = False
             self._vote_title.setText(f"{_VOTES_TITLE} (counting…)")
-            work = partial(run_elsewhere, "votes.gaussian_votes", (case.path, row.user.id))
+            work = partial(run_elsewhere, "workflows.votes.gaussian_votes", (case.path, row.user.id))
             self._session.fetch(
                 "votes",
                 work,

@@ -1,1 +1,0 @@
-"""From features to image scores, user scores and verdicts."""

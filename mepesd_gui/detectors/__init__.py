@@ -1,0 +1,1 @@
+"""Each way of examining one file, behind one interface and in one list."""

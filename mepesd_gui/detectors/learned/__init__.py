@@ -1,0 +1,1 @@
+"""The trained detector of adaptive methods and their kin."""

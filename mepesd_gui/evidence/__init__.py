@@ -1,0 +1,1 @@
+"""Find and read evidence wherever it lies. Nothing here writes to it."""

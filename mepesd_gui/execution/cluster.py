@@ -1,0 +1,73 @@
+"""Run the first stage on a Dask cluster. Image bytes travel with each task, so no disk is shared."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from functools import cache
+from typing import Any, Self
+
+from mepesd_gui import __version__
+from mepesd_gui.execution.pool import WorkerPool
+from mepesd_gui.records.errors import MepesdError
+
+_NO_WORKERS_SECONDS = 60
+_pool_lock = threading.Lock()
+
+
+@cache
+def _local_pool() -> WorkerPool:
+    return WorkerPool()
+
+
+def _on_worker(version: str, function: Callable[..., Any], data: bytes, request: Any, *more: object) -> Any:
+    """Dask's threads hand the work to processes, so a crashing decoder takes no Dask worker with it."""
+    if version != __version__:
+        raise MepesdError(
+            f"A worker runs MEPESD {__version__} and this machine {version}. Install the same version everywhere."
+        )
+    with _pool_lock:
+        pool = _local_pool()
+    return pool.call(function, data, request.with_local_models(), *more)
+
+
+class Cluster:
+    """Has the same `call` as a WorkerPool."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise MepesdError(
+                'A cluster needs the optional extra. In the checkout, run: pip install ".[cluster]"'
+            ) from None
+        try:
+            self._client = Client(address, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise MepesdError(f"Cannot reach the Dask scheduler at {address}: {error}") from None
+        self.size = max(2, 2 * sum(self._client.nthreads().values()))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        from distributed import KilledWorker
+
+        future, alone = self._client.submit(_on_worker, __version__, function, *arguments, pure=False), 0
+        while True:
+            try:
+                return future.result(timeout=5)
+            except TimeoutError:
+                alone = 0 if self._client.nthreads() else alone + 5
+                if alone >= _NO_WORKERS_SECONDS:
+                    raise MepesdError(
+                        "The cluster has no workers. Start some and run again; what was finished is kept."
+                    ) from None
+            except MepesdError:
+                raise
+            except (KilledWorker, OSError, CancelledError) as error:
+                raise MepesdError(
+                    f"The cluster failed ({error}). Run again to resume; what was finished is kept."
+                ) from None

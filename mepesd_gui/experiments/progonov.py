@@ -1,0 +1,119 @@
+"""Progonov's experiment: does embedding again help a SPAM detector?"""
+
+from pathlib import Path
+
+import numpy as np
+
+from mepesd_gui.detectors.fld_ensemble import best_subspace, fit_ensemble, total_error
+from mepesd_gui.embedding.methods import embed
+from mepesd_gui.execution.pool import WorkerPool, run_all
+from mepesd_gui.features.re_embedded import RE_EMBEDDING_PAYLOADS, calibrated, re_embedded_spam
+from mepesd_gui.features.spam import spam_features
+from mepesd_gui.imaging.picture import Raster
+from mepesd_gui.networks import model_library
+from mepesd_gui.networks.weights import Weights, save_model
+from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.experiments import FEATURE_KINDS, Calibration, CalibrationSettings, ErrorPoint
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.training.covers import CoverFile, list_covers, lossless
+
+_FIT_SECONDS = 3600
+
+
+def _image_features(file: CoverFile, settings: CalibrationSettings) -> Array:
+    cover, rows = Raster(file.view().main_plane()[None]), []
+    for payload in (0, *settings.payloads):
+        key = ("steganographer", settings.seed, file.digest, payload)
+        pixels = (
+            embed(settings.embedder, cover, payload, keyed_rng(*key)).main_plane() if payload else cover.main_plane()
+        )
+        analyst = keyed_rng("analyst", *key)
+        again = re_embedded_spam(
+            pixels,
+            settings.re_embedder,
+            analyst.uniform(*RE_EMBEDDING_PAYLOADS),
+            keyed_rng(*key) if settings.shared_key else analyst,
+        )
+        rows.append([spam_features(pixels), again])
+    return np.array(rows, np.float32)
+
+
+def _classes(features: Array, kind: str, column: int) -> tuple[Array, Array]:
+    covers, stegos = (calibrated(kind, features[:, each, 0], features[:, each, 1]) for each in (0, column))
+    return covers, stegos
+
+
+def _errors(covers: Array, stegos: Array, settings: CalibrationSettings) -> list[float]:
+    """P_E on each 90/10 split. A photograph and its twin always fall on the same side."""
+    errors, subspace = [], 0
+    for split in range(settings.splits):
+        rng = keyed_rng("split", settings.seed, split)
+        test, training = np.split(rng.permutation(len(covers)), [len(covers) // 10])
+        half = len(training) // 2
+        rows = (
+            (covers[training], stegos[training])
+            if settings.paired
+            else (covers[training[:half]], stegos[training[half : 2 * half]])
+        )
+        subspace = subspace or best_subspace(*rows, rng)
+        ensemble = fit_ensemble(*rows, subspace, rng)
+        errors.append(total_error(ensemble.votes(covers[test]), ensemble.votes(stegos[test])))
+    return errors
+
+
+def calibrate(settings: CalibrationSettings, monitor: Monitor) -> Calibration:
+    if not settings.payloads or not all(0 < payload <= 1 for payload in settings.payloads):
+        raise MepesdError("Choose at least one payload, each above 0 and at most 1.")
+    with WorkerPool(settings.workers, _FIT_SECONDS) as pool:
+        files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
+        described = {}
+        for file, rows in run_all(lambda file: pool.call(_image_features, file, settings), files, pool.size, monitor):
+            described[file] = rows
+            monitor.report("Embedding and re-embedding", len(described), len(files))
+        features = np.stack([described[file] for file in files])
+        cells, errors = (
+            [(kind, column) for kind in FEATURE_KINDS for column in range(1, len(settings.payloads) + 1)],
+            {},
+        )
+        monitor.report("Fitting ensembles", 0, len(cells))
+        for cell, found in run_all(
+            lambda cell: pool.call(_errors, *_classes(features, *cell), settings), cells, pool.size, monitor
+        ):
+            errors[cell] = found
+            monitor.report("Fitting ensembles", len(errors), len(cells))
+    points = [
+        ErrorPoint(
+            kind,
+            settings.payloads[column - 1],
+            float(np.mean(errors[kind, column])),
+            float(np.std(errors[kind, column])),
+        )
+        for kind, column in cells
+    ]
+    return Calibration(settings, points, features)
+
+
+def save_detector(calibration: Calibration, kind: str, payload: float, folder: Path | None, monitor: Monitor) -> Path:
+    """Save an ensemble fitted on all covers, beside a copy of the models in use. It ranks; it gives no verdicts."""
+    settings = calibration.settings
+    if settings.shared_key:
+        raise MepesdError(
+            "A detector that needs the steganographer's key is of no use on a case. Calibrate with independent keys."
+        )
+    monitor.report("Fitting the detector")
+    rng, classes = (
+        keyed_rng("saved", settings.seed),
+        _classes(calibration.features, kind, settings.payloads.index(payload) + 1),
+    )
+    ensemble = fit_ensemble(*classes, best_subspace(*classes, rng), rng)
+    error = next(point.error for point in calibration.points if (point.features, point.payload) == (kind, payload))
+    card = {
+        "Data": calibration.title,
+        "Trained on": f"{kind} at {payload} bpp",
+        "On the held-back images": f"error {error:.3f}",
+    }
+    folder = folder or model_library.new_folder()
+    save_model(folder, "spam", Weights(vars(ensemble), {"features": kind, "re_embedder": settings.re_embedder}), card)
+    model_library.inherit(model_library.in_use(), folder)
+    return folder

@@ -1,0 +1,164 @@
+"""Rerun Zhong et al.'s experiments on a folder of covers."""
+
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from mepesd_gui.detectors.learned.model import parse_target, stratum_of
+from mepesd_gui.detectors.measure import FIRST_PASS, Request, detector_for, measure_picture
+from mepesd_gui.embedding.methods import embed
+from mepesd_gui.evidence.reading import refuse_inside
+from mepesd_gui.execution.pool import WorkerPool, run_all
+from mepesd_gui.experiments import protocol
+from mepesd_gui.experiments.protocol import COVER, Ranker
+from mepesd_gui.features import maps
+from mepesd_gui.features.description import describer_for
+from mepesd_gui.features.structural import TEST_COUNT
+from mepesd_gui.imaging.blocks import Component
+from mepesd_gui.imaging.picture import Jpeg, Picture, Raster, standard_table
+from mepesd_gui.networks import model_library
+from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
+from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, RANKINGS, rankings_for
+from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.experiments import EvaluationSettings, Rate
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.report.experiments import evaluation_files
+from mepesd_gui.scoring.budget import UncalibratedScorer, threshold
+from mepesd_gui.scoring.rankers import UserFeatures, rank_users
+from mepesd_gui.training.covers import CoverFile, list_covers, lossless
+
+_USUAL_OMEGA = 0.17  # sets the F-beta target for an estimator trained without normalisation
+
+
+def _cover(file: CoverFile, quality: int | None) -> Picture:
+    plane = file.view().main_plane()
+    return Jpeg((Component.compress(plane, standard_table(quality)),)) if quality else Raster(plane[None])
+
+
+def _row(file: CoverFile, target: str, quality: int | None, request: Request) -> Array:
+    """Empty for an image that the analysis would not judge."""
+    picture = _cover(file, quality)
+    if target != COVER:
+        method, payload = parse_target(target)
+        picture = embed(method, picture, payload, keyed_rng("evaluation", request.seed, file.digest, target))
+    result = measure_picture(picture, request)
+    return np.concatenate([result.vector, result.tests])
+
+
+def _rows(
+    files: list[CoverFile],
+    target: str,
+    settings: EvaluationSettings,
+    request: Request,
+    pool: WorkerPool,
+    monitor: Monitor,
+) -> Array:
+    """Kept in the output folder, so that another run with other trials scores nothing again."""
+    saved = (
+        settings.out
+        / "scores"
+        / f"{target}-{stable_number(request.recipe, settings.quality, [file.digest for file in files]):x}.safetensors"
+    )
+    if not saved.exists():
+        found = {}
+        for file, row in run_all(
+            lambda file: pool.call(_row, file, target, settings.quality, request), files, pool.size, monitor
+        ):
+            found[file] = row
+            monitor.report(f"Scoring {target}", len(found), len(files))
+        width = max(map(len, found.values()))
+        if not width:
+            raise MepesdError("The detector can judge none of these images.")
+        saved.parent.mkdir(parents=True, exist_ok=True)
+        write_weights(
+            saved,
+            Weights(
+                {
+                    "rows": np.array(
+                        [found[file] if len(found[file]) else np.full(width, np.nan) for file in files], np.float32
+                    )
+                },
+                {},
+            ),
+        )
+    return read_weights(saved).arrays["rows"]
+
+
+def _judged(rows: Array) -> Array:
+    return rows[~np.isnan(rows[:, 0])]
+
+
+def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
+    """Writes a table as Markdown and CSV, and plots, into `settings.out`."""
+    if unusable := [name for name in settings.rankings if name not in rankings_for(settings.detector)]:
+        raise MepesdError(f"{RANKINGS[unusable[0]]} needs the paper's extractor as the detector.")
+    if settings.users < 2 or not all(0 < payload <= 1 for payload in settings.payloads):
+        raise MepesdError("An evaluation needs at least two users, and payloads above 0 and at most 1.")
+    refuse_inside(settings.out, [settings.covers])
+    models, default = model_library.choose(settings.models), settings.detector == DEFAULT_DETECTOR
+    request = Request.of(FIRST_PASS if default else settings.detector, settings.seed, models, settings.device)
+    targets = sorted(
+        {COVER} | {target for condition in protocol.conditions(settings) for target, _ in condition.mixture}
+    )
+    with WorkerPool(settings.workers) as pool:
+        files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
+        rows = {target: _rows(files, target, settings, request, pool, monitor) for target in targets}
+    domain = "jpeg" if settings.quality else "grey"
+    facts = (
+        models.load("jpeg-extractor" if settings.quality else "extractor").settings
+        if settings.detector == "extractor"
+        else {}
+    )
+    scorer = (
+        UncalibratedScorer(detector_for(models, domain), stratum_of(domain, settings.quality or 0)) if default else None
+    )
+    needs_features = any(name.startswith("mmd") for name in settings.rankings)
+
+    def summarise(drawn: Array) -> UserFeatures:
+        drawn = _judged(drawn)
+        if scorer is not None:
+            score = scorer(drawn[:, :-TEST_COUNT], drawn[:, -TEST_COUNT:])
+            drawn = np.column_stack(
+                [np.tile([score, 0], (len(drawn), 1)), drawn[:, : -TEST_COUNT if needs_features else 0]]
+            )
+        return UserFeatures.of(drawn)
+
+    if not default and not needs_features:
+        rows = {target: each[:, :2] for target, each in rows.items()}
+    limits = {"vote-threshold": 0.0} | ({"pooled": threshold(settings.users, DEFAULT_FALSE_ALARM)} if default else {})
+    rankers = {
+        name: Ranker(partial(rank_users, name, extractor_facts=facts), limits.get(name)) for name in settings.rankings
+    }
+    with threadpool_limits(1):
+        rates = protocol.run_trials(rows, summarise, rankers, settings, monitor)
+    for name, text in evaluation_files(rates, settings, len(files)).items():
+        (settings.out / name).write_text(text, "utf-8")
+    return rates
+
+
+def _map_errors(file: CoverFile, quality: int | None, models: ModelSet, device: str) -> maps.MapErrors:
+    picture = _cover(file, quality)
+    estimator = describer_for(models, device).estimator_for(picture)
+    return maps.map_errors(
+        maps.estimated_map(estimator, picture),
+        maps.true_map(picture),
+        estimator.omega if estimator.omega < 1 else _USUAL_OMEGA,
+    )
+
+
+def evaluate_maps(settings: EvaluationSettings, monitor: Monitor) -> str:
+    """The estimator against the unclipped true map."""
+    models, errors = model_library.choose(settings.models), []
+    with WorkerPool(settings.workers) as pool:
+        files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
+        for _, found in run_all(
+            lambda file: pool.call(_map_errors, file, settings.quality, models, settings.device),
+            files,
+            pool.size,
+            monitor,
+        ):
+            errors.append(found)
+            monitor.report("Estimating maps", len(errors), len(files))
+    return f"{maps.mean_errors(errors)} on {len(files):,} images"

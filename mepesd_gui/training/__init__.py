@@ -1,0 +1,1 @@
+"""Fit detectors and networks to covers."""

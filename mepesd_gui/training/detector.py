@@ -1,0 +1,175 @@
+"""Train the default detector for one domain, or the residual detector, and compare it with the one in use."""
+
+import platform
+import shutil
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from mepesd_gui.detectors.fld_ensemble import total_error
+from mepesd_gui.detectors.learned.model import DetectorModel, parse_target
+from mepesd_gui.execution.pool import WorkerPool, default_workers
+from mepesd_gui.networks.weights import ModelSet, save_model
+from mepesd_gui.records.arrays import stable_number
+from mepesd_gui.records.errors import MepesdError, ModelError
+from mepesd_gui.records.methods import FAMILIES, METHODS, family_of
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.training import TrainingSettings
+from mepesd_gui.training.covers import CoverFile, list_covers, require
+from mepesd_gui.training.fitting import Group, Tuning, fit_detector
+from mepesd_gui.training.groups import Budget, collect, heavy_targets, plan
+
+THOROUGH_TARGETS = {
+    "grey": ("s-uniward@0.4", "s-uniward@0.1", "hill@0.2", "mipod@0.2", "lsb-matching@0.2"),
+    "colour": ("s-uniward@0.4", "hill@0.4", "lsb-matching@0.2"),
+    "jpeg": ("j-uniward@0.4", "uerd@0.4", "nsf5@0.2", "steghide@0.25"),
+}
+_THOROUGH = {"grey": Budget(130, 2), "colour": Budget(110, 3), "jpeg": Budget(300, 4)}
+_QUICK = {"grey": Budget(60, 2), "colour": Budget(30, 1), "jpeg": Budget(90, 2)}
+TUNING = {
+    "grey": Tuning(0.012, 1.0, 0.1),
+    "colour": Tuning(0.02, 1.0),
+    "jpeg": Tuning(0.002, 1.0),
+    "residuals": Tuning(0.05, 1.0),
+}
+_RESIDUAL_TARGETS, _RESIDUAL_BUDGET = ("s-uniward@0.3",), Budget(0, 1)
+_GROUP_SECONDS = 1800
+
+
+def _targets(settings: TrainingSettings, domain: str) -> list[str]:
+    """Those that verdicts need, then the analyst's."""
+    targets = [family.target for family in FAMILIES[domain] if not family.structural]
+    if settings.part == "residuals":
+        targets = list(_RESIDUAL_TARGETS)
+    elif settings.preset == "thorough":
+        targets = list(THOROUGH_TARGETS[domain])
+    for method in settings.methods or [FAMILIES[domain][0].method] * bool(settings.payloads):
+        if method not in METHODS or METHODS[method].jpeg != (domain == "jpeg"):
+            fitting = ", ".join(name for name, each in METHODS.items() if each.jpeg == (domain == "jpeg"))
+            raise MepesdError(f"{method} is not a method for {domain} images. Choose from: {fitting}.")
+        targets += [f"{method}@{payload}" for payload in settings.payloads or (0.2,)]
+    if not all(0 < parse_target(target)[1] <= 1 for target in targets):
+        raise MepesdError("A payload must be above 0 and at most 1.")
+    return list(dict.fromkeys(targets))
+
+
+def training_groups(
+    settings: TrainingSettings, monitor: Monitor
+) -> tuple[str, list[str], list[CoverFile], list[Group]]:
+    """The domain, the targets, the covers and their features."""
+    with WorkerPool(settings.workers, _GROUP_SECONDS) as pool:
+        covers = require(list_covers(settings.covers, pool, monitor, settings.limit), "images")
+        domain = (
+            "grey"
+            if settings.part == "residuals"
+            else settings.domain or Counter(cover.domain for cover in covers).most_common(1)[0][0]
+        )
+        targets = _targets(settings, domain)
+        budget = (
+            _RESIDUAL_BUDGET
+            if settings.part == "residuals"
+            else (_THOROUGH if settings.preset == "thorough" else _QUICK)[domain]
+        )
+        budget = replace(budget, simulated_groups=min(budget.simulated_groups, len(covers) // 3))
+        kind = "residuals" if settings.part == "residuals" else "combined"
+        recipes = plan(kind, domain, covers, targets, budget, settings.seed)
+        groups = collect(recipes, ModelSet(settings.base), settings.device, pool, settings.out / "features", monitor)
+    targets = list(dict.fromkeys([*targets, *heavy_targets(kind, domain)]))
+    if len({group.unit for group in groups}) < 5 or any(
+        all(target not in group.shifts for group in groups) for target in targets
+    ):
+        raise MepesdError(
+            f"Too few of the covers are {domain} photographs to train on. Add more, or choose fewer methods."
+        )
+    return domain, targets, covers, groups
+
+
+def _error(model: DetectorModel, groups: Sequence[Group], target: str) -> float:
+    """P_E on single images, along the direction that the model would use for the target's family."""
+    method = parse_target(target)[0]
+    number = (
+        model.targets.index(target)
+        if target in model.targets
+        else [family_of(parse_target(each)[0]) for each in model.targets].index(family_of(method))
+    )
+    covers, stegos = [], []
+    for group in groups:
+        vectors = model.projection(group.covers)
+        reference = min(
+            model.references_for(group.stratum),
+            key=lambda each: float(np.linalg.norm(each.mean - vectors.mean(axis=0))),
+        )
+        direction = np.linalg.solve(reference.within + reference.between, reference.shifts[number])
+        direction /= np.sqrt(direction @ reference.shifts[number]) + 1e-12
+        covers.append((vectors - reference.mean) @ direction)
+        stegos.append((model.projection(group.covers + group.shifts[target]) - reference.mean) @ direction)
+    return total_error(np.concatenate(covers), np.concatenate(stegos))
+
+
+def _compare(
+    domain: str,
+    groups: list[Group],
+    targets: list[str],
+    tuning: Tuning,
+    current: DetectorModel | None,
+    monitor: Monitor,
+) -> str:
+    """Fit without a fifth of the units, and score both models on that fifth."""
+    usable = [group for group in groups if targets[0] in group.shifts]
+    usable = [group for group in usable if group.collection] or usable
+    units = sorted({group.unit for group in usable}, key=stable_number)
+    held_units = set(units[::5])
+    held = [group for group in usable if group.unit in held_units]
+    trial = fit_detector(domain, [group for group in groups if group.unit not in held_units], targets, tuning, monitor)
+    method, payload = parse_target(targets[0])
+    text = (
+        f"{METHODS[method].label} at {METHODS[method].amount(payload)}, "
+        f"{sum(len(group.covers) for group in held)} pairs: error {_error(trial, held, targets[0]):.3f}"
+    )
+    return text + (
+        f" with the new model, {_error(current, held, targets[0]):.3f} with the current one (lower is better)"
+        if current
+        else ""
+    )
+
+
+def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
+    started, base = time.monotonic(), ModelSet(settings.base)
+    domain, targets, covers, groups = training_groups(settings, monitor)
+    name, tuning = (
+        ("residuals", TUNING["residuals"]) if settings.part == "residuals" else (f"detector-{domain}", TUNING[domain])
+    )
+    if (settings.out / f"{name}.md").exists():
+        raise ModelError(f"{settings.out} already holds {name}, and models are never overwritten.")
+    pixel_model = base.sha256("pixel-model") if settings.part == "detector" and domain != "jpeg" else ""
+    current = DetectorModel.from_weights(base.load(name)) if base.has(name) else None
+    with threadpool_limits(settings.workers or default_workers()):
+        figures = _compare(
+            domain,
+            groups,
+            targets,
+            tuning,
+            current if current and current.pixel_model == pixel_model else None,
+            monitor,
+        )
+        model = replace(fit_detector(domain, groups, targets, tuning, monitor), pixel_model=pixel_model)
+    real, simulated = (
+        sum(len(group.covers) for group in groups if bool(group.collection) == wanted) for wanted in (True, False)
+    )
+    card = {
+        "Data": (
+            f"{real} images as they are and {simulated} with simulated processing, from {len(covers)} "
+            f"photographs. {settings.credit}"
+        ),
+        "Trained on": ", ".join(targets),
+        "Command": f"`{settings.command}`",
+        "Training": f"{(time.monotonic() - started) / 60:.0f} minutes in its last sitting ({platform.machine()})",
+        "On the held-back images": f"{figures}. The saved model was then fitted on all images.",
+    }
+    save_model(settings.out, name, model.to_weights(), card)
+    shutil.rmtree(settings.out / "features")
+    return figures

@@ -1,0 +1,257 @@
+"""Fit a detector to groups of covers and their stego twins."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from mepesd_gui.detectors.learned.model import TAIL_SPREAD, DetectorModel, Projection, Reference, is_adaptive, with_tail
+from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.scoring.null_mixture import tamed, whitener_of
+
+_FOLDS = 5
+_COMPONENTS = 12
+_SCENE_SPREAD = 0.1  # of the variance between images, along the principal components
+_LEAST_EFFECT = 0.08  # of a crude method's shift: innocent processing can imitate this much
+_ENOUGH_SOURCES = 8
+_ENOUGH_IMAGES = 150
+_FEWEST_GROUPS = 12
+_WANDER_DIRECTIONS, _WANDER_REACH = 8, 5.0  # the reach allows for payloads well above those trained on
+
+
+@dataclass(frozen=True)
+class Group:
+    """Images of one source with one history: what an innocent user's folder holds."""
+
+    collection: str  # the set that the source belongs to; empty if its history was simulated
+    source: str
+    unit: str  # groups that may share a photograph have the same unit, and stay in one fold
+    stratum: str
+    covers: Array  # [image, feature]
+    shifts: dict[str, Array] = field(default_factory=dict)  # by target: stego minus cover
+
+
+@dataclass(frozen=True)
+class Tuning:
+    ridge: float  # times the mean variance that an image has in all features
+    source_weight: float  # how much more a difference between sources counts than one between images
+    outside_weight: float = 0.2  # of groups outside a discriminant's focus
+
+
+def _collections(groups: Sequence[Group], fewest_images: int) -> dict[tuple[str, str], list[int]]:
+    """The groups of each collection and stratum that is large enough to be a reference of its own."""
+    found, strata = defaultdict(list), _strata(groups)
+    for index, group in enumerate(groups):
+        if group.collection and group.stratum in strata:
+            found[group.collection, group.stratum].append(index)
+
+    def large(members: list[int]) -> bool:
+        sources = len({groups[index].source for index in members})
+        return sum(len(groups[index].covers) for index in members) >= fewest_images and (
+            sources == 1 or sources >= _ENOUGH_SOURCES
+        )
+
+    return {key: members for key, members in sorted(found.items(), key=lambda item: -len(item[1])) if large(members)}
+
+
+def _strata(groups: Sequence[Group]) -> dict[str, list[int]]:
+    """The groups of each stratum that has enough of them to show how sources spread."""
+    counts = Counter(group.stratum for group in groups)
+    fewest = min(_FEWEST_GROUPS, max(counts.values()))
+    return {
+        name: [index for index, group in enumerate(groups) if group.stratum == name]
+        for name in sorted(counts)
+        if counts[name] >= fewest
+    }
+
+
+def _principal_components(rows: Array, count: int) -> Array:
+    basis = keyed_rng("components").standard_normal((rows.shape[1], 2 * count), dtype=np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
+    return (basis @ np.linalg.svd(rows @ basis, full_matrices=False)[2].T)[:, :count]
+
+
+def _discriminants(
+    groups: Sequence[Group], targets: Sequence[str], folds: Array, tuning: Tuning, monitor: Monitor
+) -> Array:
+    """[fold, feature, discriminant]: Fisher's, for each focus and target, each fitted without its fold."""
+    means = np.stack([group.covers.mean(axis=0) for group in groups])
+    for stratum in {group.stratum for group in groups}:
+        alike = [group.stratum == stratum for group in groups]
+        means[alike] -= means[alike].mean(axis=0)
+    sizes = np.array([len(group.covers) for group in groups])
+    rows = np.concatenate([*(group.covers - group.covers.mean(axis=0) for group in groups), means])
+    owner = np.concatenate([np.repeat(np.arange(len(groups)), sizes), np.arange(len(groups))])
+    is_mean = np.arange(len(rows)) >= sizes.sum()
+    gram = rows @ rows.T
+    typical = float(np.median(gram.diagonal()[~is_mean]))
+    # Wild images and sources would otherwise use up the fit.
+    taming = np.minimum(1, np.where(is_mean, 8, 4) * typical / np.maximum(gram.diagonal(), 1e-12))
+    sums = np.array(
+        [
+            [group.shifts[each].sum(axis=0) if each in group.shifts else np.zeros_like(means[0]) for each in targets]
+            for group in groups
+        ]
+    )
+    counts = np.array([[len(group.shifts.get(each, ())) for each in targets] for group in groups])
+    foci = [(members, 1.0) for members in _collections(groups, 400).values()] + [
+        (members, tuning.source_weight) for members in _strata(groups).values()
+    ]
+    fitted = []
+    for (members, source_weight), fold in monitor.each(
+        "Fitting", [(focus, fold) for focus in foci for fold in range(_FOLDS)]
+    ):
+        weights = np.full(len(groups), tuning.outside_weight)
+        weights[members] = 1
+        weights[folds == fold] = 0
+        scales = np.sqrt(taming * weights[owner] * np.where(is_mean, source_weight * np.minimum(sizes[owner], 12), 1))
+        used = np.flatnonzero(scales)
+        shifts = np.einsum("g,gtf->ft", weights**2, sums) / (weights**2 @ counts + 1e-9)
+        system = gram[np.ix_(used, used)] * scales[used] * scales[used, None]
+        system[np.diag_indices(len(used))] += tuning.ridge * typical
+        dual = np.zeros((len(rows), len(targets)))
+        projected = (rows @ shifts.astype(np.float32))[used] * scales[used, None]
+        dual[used] = (
+            cho_solve(cho_factor(system.T, overwrite_a=True, check_finite=False), projected) * scales[used, None]
+        )
+        directions = shifts - rows.T @ dual.astype(np.float32)
+        fitted.append(directions / (np.linalg.norm(directions, axis=0) + 1e-30))
+    return (
+        np.array(fitted, np.float32)
+        .reshape(len(foci), _FOLDS, -1, len(targets))
+        .transpose(1, 2, 0, 3)
+        .reshape(_FOLDS, rows.shape[1], -1)
+    )
+
+
+def _spread(means: Array, sizes: Array, within: Array) -> tuple[Array, Array]:
+    """The centre and covariance of sources, less image noise. Far sources weigh less, as under Student's t."""
+    whitener, size = whitener_of(within), len(within)
+    points, weights = means @ whitener, np.ones(len(means))
+    shrinkage = size / (size + 2.0 * len(means))
+    for _ in range(8):
+        centre = weights @ points / weights.sum()
+        scatter = ((points - centre).T * weights) @ (points - centre) / max(weights.sum() - 1, 1)
+        smooth = scatter + np.trace(scatter) / size * shrinkage * np.eye(size) + 1e-9 * np.eye(size)
+        distances = (np.linalg.solve(smooth, (points - centre).T).T * (points - centre)).sum(axis=1)
+        weights = np.minimum(1, 2 * np.median(distances) / (distances + 1e-12))
+    values, vectors = np.linalg.eigh(scatter - np.mean(1 / sizes) * np.eye(size))
+    values = np.maximum(values, 0)
+    # With few sources the smallest spreads are too small, and a detector would hide in them.
+    values = values + shrinkage * max(float(np.median(values)), 0.5 * np.mean(1 / sizes))
+    back = np.linalg.inv(whitener)
+    return centre @ back, back.T @ (vectors * values) @ vectors.T @ back
+
+
+def _doubt(real: list[Group]) -> float:
+    """Simulated sources understate how real ones differ, so the fewer real ones, the more the spread is widened."""
+    sources = len({group.source for group in real})
+    if sources >= _ENOUGH_SOURCES:
+        return 1.0
+    return 3.0 if sources > 2 or sum(len(group.covers) for group in real) >= _ENOUGH_IMAGES else 12.0
+
+
+def _reference(
+    name: str, groups: list[Group], targets: Sequence[str], general: bool, fallback: Array | None
+) -> Reference:
+    def covariance(vectors: list[Array]) -> Array:
+        deviations = np.concatenate([each - each.mean(axis=0) for each in vectors])
+        estimate = deviations.T @ deviations / max(len(deviations) - len(vectors), 1)
+        share = 0.003 + len(estimate) / (4 * len(deviations)) * (len(deviations) < 500)
+        return estimate + share * np.diag(estimate.diagonal() + 0.05)
+
+    whitener = whitener_of(covariance([group.covers for group in groups]))
+    vectors = [tamed(group.covers, whitener) for group in groups]
+    within, sizes = covariance(vectors), np.array([len(each) for each in vectors])
+    if not general and len({group.source for group in groups}) == 1:
+        mean, between = np.concatenate(vectors).mean(axis=0), np.zeros_like(within)
+    else:
+        mean, between = _spread(np.stack([each.mean(axis=0) for each in vectors]), sizes, within)
+    shifts = np.zeros((len(targets), len(mean))) if fallback is None else fallback.copy()
+    for number, target in enumerate(targets):
+        if samples := [group.shifts[target] for group in groups if target in group.shifts]:
+            shifts[number] = tamed(np.concatenate(samples), whitener).mean(axis=0)
+    moves = [
+        group.shifts[each].mean(axis=0) for group in groups for each in group.shifts if len(group.shifts[each]) >= 3
+    ]
+    moves_whitened = np.array([*moves, *shifts]) @ whitener
+    _, lengths, axes = np.linalg.svd(moves_whitened / np.sqrt(len(moves_whitened)), full_matrices=False)
+    wander = np.zeros((_WANDER_DIRECTIONS, len(mean)))
+    wander[: len(lengths)] = (_WANDER_REACH * lengths[:, None] * axes)[:_WANDER_DIRECTIONS] @ np.linalg.inv(whitener)
+    if general:
+        between = between * _doubt([group for group in groups if group.collection])
+    return Reference(name, groups[0].stratum, general, mean, within, between, shifts, wander)
+
+
+def _references(groups: list[Group], targets: Sequence[str]) -> tuple[Reference, ...]:
+    pooled_shifts = _reference("", groups, targets, True, None).shifts  # for a target that a stratum never saw
+    kinds = [("any source", members, True) for members in _strata(groups).values()]
+    kinds += [(name, members, False) for (name, _), members in _collections(groups, _ENOUGH_IMAGES).items()]
+    return tuple(
+        _reference(name, [groups[index] for index in members], targets, general, pooled_shifts)
+        for name, members, general in kinds
+    )
+
+
+def _tailed(group: Group, tail: Array) -> Group:
+    covers = with_tail(group.covers, tail).astype(np.float64)
+    shifts = {target: with_tail(group.covers + moves, tail) - covers for target, moves in group.shifts.items()}
+    return replace(group, covers=covers, shifts=shifts)
+
+
+def _widened(reference: Reference, targets: Sequence[str]) -> Reference:
+    """Allow for what a sample of sources understates: the tail's skew, and users who photograph one kind of scene."""
+    within, between = reference.within.copy(), reference.between.copy()
+    within[-1, -1] += TAIL_SPREAD**2
+    if between.any():
+        crude = reference.shifts[~is_adaptive(targets)]
+        between += _LEAST_EFFECT**2 * crude.T @ crude
+        scenes = slice(-_COMPONENTS - 1, -1)
+        between += (
+            _SCENE_SPREAD
+            * (not reference.general)
+            * within[:, scenes]
+            @ np.linalg.solve(within[scenes, scenes], within[scenes])
+        )
+        between[-1, -1] += (TAIL_SPREAD / 3) ** 2
+    return replace(reference, within=within, between=between)
+
+
+def fit_detector(
+    domain: str, groups: Sequence[Group], targets: Sequence[str], tuning: Tuning, monitor: Monitor
+) -> DetectorModel:
+    """The references are measured on vectors from fits that never saw the group, as a new user's will be."""
+    units = sorted({group.unit for group in groups}, key=stable_number)
+    folds = np.array([units.index(group.unit) % _FOLDS for group in groups])
+    discriminants = _discriminants(groups, targets, folds, tuning, monitor)
+    covers = np.concatenate([group.covers for group in groups])
+    centre = covers.mean(axis=0)
+    covers -= centre
+    components = _principal_components(covers, _COMPONENTS)
+    matrices = np.concatenate([discriminants, np.broadcast_to(components, (_FOLDS, *components.shape))], axis=2)
+    del covers
+
+    held_out = [(group.covers - centre) @ matrices[fold] for group, fold in zip(groups, folds, strict=True)]
+    deviations = np.concatenate([each - each.mean(axis=0) for each in held_out])
+    matrices = matrices / (1.25 * np.abs(deviations).mean(axis=0) + 1e-30)
+    projected = [
+        replace(
+            group,
+            covers=(group.covers - centre) @ matrices[fold],
+            shifts={target: moves @ matrices[fold] for target, moves in group.shifts.items()},
+        )
+        for group, fold in zip(groups, folds, strict=True)
+    ]
+    plain = max(_references(projected, targets), key=lambda each: not each.general)
+    direction = np.linalg.solve(plain.within + plain.between, plain.shifts[0])
+    direction /= np.sqrt(direction @ plain.shifts[0]) + 1e-12
+    tail = np.append(direction, -direction @ plain.mean)
+    references = tuple(
+        _widened(each, targets) for each in _references([_tailed(group, tail) for group in projected], targets)
+    )
+    projection = Projection(centre, matrices.mean(axis=0).astype(np.float32), tail)
+    return DetectorModel(domain, tuple(targets), projection, references)

@@ -1,0 +1,219 @@
+"""Turn folders of covers into the groups that a detector is fitted to.
+
+Each real source gives groups as it is, and more through simulated processing. The simulated sources
+teach the detector how far innocent users can differ.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from mepesd_gui.detectors import strata as history
+from mepesd_gui.detectors.learned.model import parse_target
+from mepesd_gui.detectors.measure import survey
+from mepesd_gui.embedding.methods import embed
+from mepesd_gui.execution.pool import WorkerPool, run_all
+from mepesd_gui.features.content import is_photograph
+from mepesd_gui.features.description import describer_for
+from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.header import opened
+from mepesd_gui.imaging.picture import Picture
+from mepesd_gui.imaging.processing import History, random_history
+from mepesd_gui.imaging.tiles import views
+from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
+from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.errors import UnusableImage
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.training.covers import CoverFile
+from mepesd_gui.training.fitting import Group
+from mepesd_gui.training.learning_curve import learning_point
+
+_GROUP_SIZE, _SIMULATED_SIZE = 40, 12
+_CURVE_POINTS = 10
+_SMALLEST_SIDE = 160  # below this, simulated scaling leaves too little
+
+
+@dataclass(frozen=True)
+class Budget:
+    simulated_groups: int
+    targets_per_real_group: int
+    targets_per_simulated_group: int = 1
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One group to be made."""
+
+    kind: str  # a method of Describer
+    domain: str
+    files: tuple[CoverFile, ...]
+    unit: str
+    history: History | None
+    targets: tuple[str, ...]
+    key: str
+
+
+def _pictures(recipe: Recipe, rng: np.random.Generator) -> list[Picture]:
+    pictures = []
+    for file in recipe.files:
+        try:
+            data = file.path.read_bytes()
+            if recipe.history is None:
+                picture = decode(data)
+            else:
+                with opened(data) as image:
+                    picture = recipe.history.apply(image, rng)
+        except UnusableImage:
+            continue
+        view = views(picture, file.digest, 1)[0]
+        if view.domain == recipe.domain and is_photograph(view):
+            pictures.append(view)
+    return pictures
+
+
+def make_groups(recipe: Recipe, models: ModelSet, device: str) -> list[Group]:
+    """Runs in a worker. A real source whose images fall into several strata gives a group for each."""
+    rng, describe = keyed_rng("training", recipe.key), getattr(describer_for(models, device), recipe.kind)
+    pictures, by_stratum = _pictures(recipe, rng), defaultdict(list)
+    for picture, stratum in zip(pictures, history.strata_of([survey(picture) for picture in pictures]), strict=True):
+        by_stratum[stratum].append(picture)
+    groups, first = [], recipe.files[0]
+    for stratum, members in by_stratum.items():
+        if len(members) >= 3:
+            covers = np.stack([describe(picture) for picture in members])
+            shifts: dict[str, Array] = {}
+            for target in recipe.targets:
+                method, payload = parse_target(target)
+                shifts[target] = (
+                    np.stack([describe(embed(method, picture, payload, rng)) for picture in members]) - covers
+                )
+            groups.append(
+                Group("" if recipe.history else first.collection, first.source, recipe.unit, stratum, covers, shifts)
+            )
+    return groups
+
+
+def units_of(files: Sequence[CoverFile]) -> dict[str, list[CoverFile]]:
+    """Sources, cut to the size of a user. Everything made from one unit stays on one side of any split."""
+    by_source = defaultdict(list)
+    for file in files:
+        by_source[file.source].append(file)
+    units: dict[str, list[CoverFile]] = {}
+    for source, members in sorted(by_source.items()):
+        pieces = max(-(-len(members) // _GROUP_SIZE), min(5, len(members) // 4) if len(by_source) < 5 else 1)
+        units |= {f"{source}#{piece}": members[piece::pieces] for piece in range(pieces)}
+    return units
+
+
+def heavy_targets(kind: str, domain: str) -> tuple[str, ...]:
+    """A heavy payload changes the features in kind, not just in degree. It is easy to learn, so few groups get it."""
+    return ("lsb-matching@0.8",) if kind == "combined" and domain != "jpeg" else ()
+
+
+def plan(
+    kind: str, domain: str, files: Sequence[CoverFile], targets: Sequence[str], budget: Budget, seed: int
+) -> list[Recipe]:
+    rng, units, recipes = keyed_rng("plan", seed), units_of(files), []
+    turn = 0
+
+    def next_targets(count: int) -> tuple[str, ...]:
+        nonlocal turn
+        turn += count
+        return tuple({targets[(turn - step) % len(targets)]: None for step in range(count, 0, -1)})
+
+    for unit, members in units.items():
+        if own := tuple(file for file in members if file.domain == domain):
+            recipes.append(
+                Recipe(kind, domain, own, unit, None, next_targets(budget.targets_per_real_group), f"{seed}/{unit}")
+            )
+    usable = {
+        unit: [file for file in members if file.short_side >= _SMALLEST_SIDE and (file.colour or domain != "colour")]
+        for unit, members in units.items()
+    }
+    usable = {unit: members for unit, members in usable.items() if len(members) >= 3}
+    # Small units get their share, but a huge source does not swamp the rest.
+    per_collection = defaultdict(list)
+    for unit, members in usable.items():
+        per_collection[members[0].collection].append(unit)
+    names = list(usable)
+    weights = np.array(
+        [len(usable[unit]) ** 0.5 / len(per_collection[usable[unit][0].collection]) ** 0.4 for unit in names]
+    )
+    for number in range(budget.simulated_groups if names else 0):
+        unit = names[rng.choice(len(names), p=weights / weights.sum())]
+        chosen = tuple(usable[unit][index] for index in rng.permutation(len(usable[unit]))[:_SIMULATED_SIZE])
+        steps = random_history(
+            domain, chosen[0].domain == "jpeg", rng.random() < (0.4 if domain == "jpeg" else 0.12), rng
+        )
+        recipes.append(
+            Recipe(
+                kind, domain, chosen, unit, steps, next_targets(budget.targets_per_simulated_group), f"{seed}/{number}"
+            )
+        )
+    heavy = heavy_targets(kind, domain)
+    return [
+        replace(each, targets=each.targets + heavy) if number % 4 == 0 else each for number, each in enumerate(recipes)
+    ]
+
+
+def _saved_name(recipe: Recipe, folder: Path) -> Path:
+    digests = [file.digest for file in recipe.files]
+    key = stable_number(recipe.key, recipe.kind, recipe.domain, recipe.history, recipe.targets, digests)
+    return folder / f"{key:x}.safetensors"
+
+
+def _save(groups: list[Group], path: Path) -> None:
+    arrays = {
+        f"{number}/{name}": array
+        for number, group in enumerate(groups)
+        for name, array in {"covers": group.covers, **group.shifts}.items()
+    }
+    write_weights(
+        path,
+        Weights(
+            arrays,
+            {
+                "groups": [
+                    [group.collection, group.source, group.unit, group.stratum, list(group.shifts)] for group in groups
+                ]
+            },
+        ),
+    )
+
+
+def _load(path: Path) -> list[Group]:
+    saved = read_weights(path)
+    return [
+        Group(
+            collection,
+            source,
+            unit,
+            stratum,
+            saved.arrays[f"{number}/covers"],
+            {each: saved.arrays[f"{number}/{each}"] for each in targets},
+        )
+        for number, (collection, source, unit, stratum, targets) in enumerate(saved.settings["groups"])
+    ]
+
+
+def collect(
+    recipes: list[Recipe], models: ModelSet, device: str, pool: WorkerPool, folder: Path, monitor: Monitor
+) -> list[Group]:
+    """Make the groups. Each is kept in `folder` as it comes, so stopped work resumes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    missing = [recipe for recipe in recipes if not _saved_name(recipe, folder).exists()]
+    total, done = sum(len(recipe.files) * (1 + len(recipe.targets)) for recipe in missing), 0
+    so_far: list[Group] = []
+    monitor.report("Describing images", done, total)
+    for recipe, groups in run_all(
+        lambda recipe: pool.call(make_groups, recipe, models, device), missing, pool.size, monitor
+    ):
+        _save(groups, _saved_name(recipe, folder))
+        so_far += groups
+        before, done = done, done + len(recipe.files) * (1 + len(recipe.targets))
+        due = _CURVE_POINTS * done // total > _CURVE_POINTS * before // total
+        monitor.report("Describing images", done, total, learning_point(so_far, recipes[0].targets[0]) if due else None)
+    return [group for recipe in recipes for group in _load(_saved_name(recipe, folder))]
