@@ -44,7 +44,7 @@ def stored_case(path, users, images):
     shifts = {"s-uniward": np.append(reference.shifts[0], [0, 0])}
     create_case(path)
     with open_case(path, write=True) as case, case.transaction():
-        run_id = case.start_run("cpu", {"seed": DEFAULT_SEED, "false_alarm": 0.05}, {})
+        run_id = case.results.start_run("cpu", {"seed": DEFAULT_SEED, "false_alarm": 0.05}, {})
         for number, vector in enumerate(rng.multivariate_normal(reference.mean, reference.within, users * images)):
             name, sha256 = f"user-{number // images}", rng.bytes(32).hex()
             case.add_file(
@@ -56,9 +56,9 @@ def stored_case(path, users, images):
                 Header("PNG", 256, 256),
             )
             made = partial(Measurement, sha256, "grey", True, 1.0, vector, rng.normal(size=2))
-            case.add_measurement(first, sha256, run_id, made())
+            case.results.add_measurement(first, sha256, run_id, made())
             for recipe in later:
-                case.add_measurement(recipe, sha256, run_id, made(shifts=shifts))
+                case.results.add_measurement(recipe, sha256, run_id, made(shifts=shifts))
     seconds, peak = run("analyse", path)
     print(
         f"{users:,} users of {images} images: judged from stored vectors in {seconds:.0f} s with {peak:.2f} "

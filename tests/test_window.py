@@ -204,7 +204,7 @@ def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
     analyst.click(ranking.buttons["analyse"])
     with open_case(tmp_path / "case.mepesd") as case:
         assert (
-            case.runs()[-1].models["detector-jpeg"]
+            case.results.runs()[-1].models["detector-jpeg"]
             == model_library.in_use().sha256("detector-jpeg")
             != ModelSet().sha256("detector-jpeg")
         )
@@ -295,4 +295,4 @@ def test_closing_in_the_middle_of_a_run_exits_cleanly(mepesd, tmp_path):
     )
     assert (done.returncode, done.stdout) == (0, "closing\n") and "Traceback" not in done.stderr
     with open_case(tmp_path / "case.mepesd") as case:
-        assert case.runs()[-1].status in ("stopped", "running")
+        assert case.results.runs()[-1].status in ("stopped", "running")

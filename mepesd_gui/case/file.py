@@ -10,7 +10,8 @@ from pathlib import Path
 from sqlite_utils import Database
 
 from mepesd_gui.case import audit
-from mepesd_gui.case.schema import APPLICATION_ID, FORMAT_VERSION, migrations
+from mepesd_gui.case.migrations.format_1 import APPLICATION_ID
+from mepesd_gui.case.schema import FORMAT_VERSION, migrations
 from mepesd_gui.case.store import Case
 from mepesd_gui.records.errors import CaseError
 

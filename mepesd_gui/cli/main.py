@@ -1,4 +1,7 @@
-"""The `mepesd` command. Results go to standard output; progress and messages to standard error."""
+"""The `mepesd` command. Results go to standard output; progress and messages to standard error.
+
+Each command imports its workflow only when it runs, which keeps --help quick.
+"""
 
 import argparse
 import io
@@ -10,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mepesd_gui import __version__
-from mepesd_gui.cli import cases, research, train
+from mepesd_gui.cli import analysis, evidence, practice, reports, research, train
 from mepesd_gui.execution.worker import WORKER_FLAG, serve
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.progress import Monitor, Progress
@@ -18,17 +21,17 @@ from mepesd_gui.records.progress import Monitor, Progress
 Command = tuple[str, Callable[[argparse.ArgumentParser], None], Callable[[argparse.Namespace, Monitor], int]]
 
 COMMANDS: dict[str, Command] = {
-    "demo": ("build and analyse a practice case, then open it", cases.demo_options, cases.demo),
-    "import": ("add users to a case, creating it if need be", cases.import_options, cases.import_),
-    "analyse": ("do the analysis that is still missing", cases.analyse_options, cases.analyse),
-    "rank": ("print the ranking", cases.rank_options, cases.rank),
-    "report": ("write the PDF report", cases.report_options, cases.report),
-    "verify": ("hash the evidence again and check the audit log", cases.verify_options, cases.verify),
-    "relink": ("find moved evidence by its hashes", cases.relink_options, cases.relink),
+    "demo": ("build and analyse a practice case, then open it", practice.demo_options, practice.demo),
+    "import": ("add users to a case, creating it if need be", evidence.import_options, evidence.import_),
+    "analyse": ("do the analysis that is still missing", analysis.analyse_options, analysis.analyse),
+    "rank": ("print the ranking", analysis.rank_options, analysis.rank),
+    "report": ("write the PDF report", reports.report_options, reports.report),
+    "verify": ("hash the evidence again and check the audit log", evidence.verify_options, evidence.verify),
+    "relink": ("find moved evidence by its hashes", evidence.relink_options, evidence.relink),
     "train": ("train a detector or a network on your own covers", train.add_arguments, train.run),
     "calibrate": ("run Progonov's re-embedding experiment", research.calibrate_options, research.calibrate),
     "evaluate": ("run Zhong et al.'s experiments", research.evaluate_options, research.evaluate),
-    "self-test": ("check known answers on this installation", lambda _: None, cases.self_test),
+    "self-test": ("check known answers on this installation", lambda _: None, practice.self_test),
 }
 
 
@@ -68,13 +71,13 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _run(arguments: list[str]) -> int:
     if not arguments:
-        return cases.open_window(None)
+        return practice.open_window(None)
     case = Path(arguments[0])
     if len(arguments) == 1 and arguments[0] not in COMMANDS and (case.suffix == ".mepesd" or case.is_file()):
         from mepesd_gui.workflows.custody import check_case
 
         check_case(case)
-        return cases.open_window(case)
+        return practice.open_window(case)
     options = build_parser().parse_args(arguments)
     options.arguments = arguments
     status: int = options.run(options, Monitor(_ProgressLine()))

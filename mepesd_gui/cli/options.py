@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from mepesd_gui.records.analysis import DEVICES
@@ -27,3 +28,11 @@ def add_computing(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="a folder of your own models, or `shipped` (default: those in use)",
     )
+
+
+def add_case(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("case", type=Path, metavar="CASE", help="the case file, NAME.mepesd")
+
+
+def tell(message: object) -> None:
+    print(message, file=sys.stderr)

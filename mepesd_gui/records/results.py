@@ -9,7 +9,7 @@ LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"
 
 
 @dataclass(frozen=True)
-class Finding:
+class UserResult:
     verdict: str
     score: float | None  # -log10 of the chance that an innocent user looks this suspicious
     images: int  # distinct analysed images

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from mepesd_gui.records.evidence import NOT_YET_ANALYSED, User
 from mepesd_gui.records.methods import FAMILY_LABELS, FAMILY_PAYLOADS, METHODS
-from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND, POWER_STEPS, Finding, Outcome
+from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND, POWER_STEPS, Outcome, UserResult
 
 VERDICT_WORDS = {LEAD: "Lead", NOTHING_FOUND: "Nothing found", INCONCLUSIVE: "Inconclusive"}
-NO_FINDING = Finding(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
+NO_FINDING = UserResult(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
 INNOCENT_BAND_TOP = 1.3  # -log10(0.05): 19 in 20 innocent users score less
 
 
@@ -21,7 +21,7 @@ class Row:
     user: User
     rank: int | None
     score: float | None  # in the chosen ranking; the finding's is always the default detector's
-    finding: Finding
+    finding: UserResult
 
     @property
     def verdict_text(self) -> str:
@@ -110,7 +110,7 @@ class Overview:
         return text + (f", {pending:,} still to be analysed." if pending else ".")
 
 
-def ranked(users: list[User], findings: dict[int, Finding], scores: dict[int, float]) -> list[Row]:
+def ranked(users: list[User], findings: dict[int, UserResult], scores: dict[int, float]) -> list[Row]:
     """Users with no score come last and have no rank."""
     ordered = sorted(users, key=lambda user: (user.id not in scores, -scores.get(user.id, 0), user.name))
     return [

@@ -10,7 +10,7 @@ from mepesd_gui.detectors import strata as history
 from mepesd_gui.detectors.learned.model import EARLIER_GRID, SAVED_TWICE, DetectorModel
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND, Finding
+from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND, UserResult
 from mepesd_gui.scoring import power
 from mepesd_gui.scoring.budget import threshold
 from mepesd_gui.scoring.stratum import Part, PartResult, weigh_stratum
@@ -24,7 +24,7 @@ _HISTORIES = {
 
 @dataclass(frozen=True)
 class Judgement:
-    findings: dict[int, Finding]
+    findings: dict[int, UserResult]
     image_scores: dict[int, dict[str, float]]  # by user and digest
     threshold: float
 
@@ -42,10 +42,12 @@ def _why_inconclusive(outcomes: list[PartResult], images: int) -> str:
     return "too few images for a source like this one, or images too busy to show faint changes"
 
 
-def _finding(outcomes: list[PartResult], images: Sequence[Measurement], limit: float) -> Finding:
+def _finding(outcomes: list[PartResult], images: Sequence[Measurement], limit: float) -> UserResult:
     examined = float(np.mean([image.examined for image in images]))
     if not outcomes:
-        return Finding(INCONCLUSIVE, LOWEST_SCORE, len(images), _why_inconclusive([], len(images)), examined=examined)
+        return UserResult(
+            INCONCLUSIVE, LOWEST_SCORE, len(images), _why_inconclusive([], len(images)), examined=examined
+        )
     strongest = max(outcomes, key=lambda outcome: outcome.score)
     curves: dict[str, list[float]] = {}
     for outcome in outcomes:
@@ -56,7 +58,7 @@ def _finding(outcomes: list[PartResult], images: Sequence[Measurement], limit: f
         each.images for each in outcomes if each.powerful and not each.high and each.stratum not in _HISTORIES
     )
     verdict = LEAD if strongest.score >= limit else NOTHING_FOUND if 2 * cleared > len(images) else INCONCLUSIVE
-    return Finding(
+    return UserResult(
         verdict,
         max(strongest.score, LOWEST_SCORE),
         len(images),

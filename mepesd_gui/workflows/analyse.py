@@ -80,7 +80,7 @@ class _Run:
         with self.case.transaction():
             for sha256, result in finished:
                 if isinstance(result, Measurement):
-                    self.case.add_measurement(request.recipe, sha256, self.id, result)
+                    self.case.results.add_measurement(request.recipe, sha256, self.id, result)
                 elif isinstance(result, EvidenceUnavailable | WorkerLost):  # may be different next time
                     self.case.note_problem(sha256, str(result))
                     if isinstance(result, EvidenceUnavailable):
@@ -93,12 +93,14 @@ class _Run:
         """Run a later pass on the chosen files of each user, and return its results."""
         missing: dict[str, Array | None] = {}
         for user, files in chosen.items():
-            stored = self.case.measurements(request.recipe, user)
+            stored = self.case.results.measurements(request.recipe, user)
             missing |= {sha256: images[user][sha256].vector for sha256 in files if sha256 not in stored}
         self.measure(stage, request, missing)
         return {
             user: {
-                sha256: each for sha256, each in self.case.measurements(request.recipe, user).items() if sha256 in files
+                sha256: each
+                for sha256, each in self.case.results.measurements(request.recipe, user).items()
+                if sha256 in files
             }
             for user, files in chosen.items()
         }
@@ -115,9 +117,9 @@ def _merge(images: Images, later: Images, *fields: str) -> None:
 
 
 def _default_analysis(run: _Run, request: Request, false_alarm: float) -> tuple[Judgement, Images]:
-    run.measure("Analysing", request, dict.fromkeys(run.case.unmeasured(request.recipe)))
+    run.measure("Analysing", request, dict.fromkeys(run.case.results.unmeasured(request.recipe)))
     images = {
-        user.id: run.case.measurements(request.recipe, user.id)
+        user.id: run.case.results.measurements(request.recipe, user.id)
         for user in run.monitor.each("Reading results", run.case.users())
     }
     samples = {user: sampling.re_embedding_sample(found, request.seed) for user, found in images.items()}
@@ -160,7 +162,9 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
     with work_on_case(case_path) as case:
         monitor.report("Starting")
         last: dict[str, Any] = (
-            case.runs()[-1].settings if case.runs() else {"seed": DEFAULT_SEED, "false_alarm": DEFAULT_FALSE_ALARM}
+            case.results.runs()[-1].settings
+            if case.results.runs()
+            else {"seed": DEFAULT_SEED, "false_alarm": DEFAULT_FALSE_ALARM}
         )
         seed, false_alarm = (
             last["seed"] if settings.seed is None else settings.seed,
@@ -190,7 +194,7 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
                 run = _Run(
                     case,
                     workers,
-                    case.start_run(device, recorded, dict(request.hashes + (second.hashes if second else ()))),
+                    case.results.start_run(device, recorded, dict(request.hashes + (second.hashes if second else ()))),
                     monitor,
                 )
                 case.log("analysis started", f"run {run.id} on {device}")
@@ -203,10 +207,10 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
                         for user, found in images.items()
                         for sha256, image in found.items()
                     )
-                    case.replace_findings(judgement.findings, scores)
+                    case.results.replace_findings(judgement.findings, scores)
                     case.set_detail("outcome", asdict(Outcome(run.id, judgement.threshold, false_alarm, seed, folder)))
                 if second:
-                    run.measure("Second opinion", second, dict.fromkeys(case.unmeasured(second.recipe)))
+                    run.measure("Second opinion", second, dict.fromkeys(case.results.unmeasured(second.recipe)))
             except BaseException as error:
                 with suppress(Exception):  # the disk may be the cause
                     _close(run, "stopped" if isinstance(error, Cancelled | KeyboardInterrupt) else "failed")
@@ -222,5 +226,5 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
 
 def _close(run: _Run, status: str) -> None:
     with run.case.transaction():
-        run.case.end_run(run.id, status)
+        run.case.results.end_run(run.id, status)
         run.case.log(f"analysis {status}", f"run {run.id}")

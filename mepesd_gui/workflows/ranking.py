@@ -40,10 +40,10 @@ def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: s
     default, models = detector == DEFAULT_DETECTOR, models_of(outcome)
     recipe = Request.of(FIRST_PASS if default else detector, outcome.seed, models).recipe
     by_domain: dict[str, dict[int, UserFeatures]] = {}
-    if case.lacks(recipe):
+    if case.results.lacks(recipe):
         raise missing
     for user in case.users():
-        images = {image.digest: image for image in case.measurements(recipe, user.id).values()}
+        images = {image.digest: image for image in case.results.measurements(recipe, user.id).values()}
         domains: dict[str, list[np.ndarray]] = {}
         for image in images.values():
             if len(image.vector):
@@ -64,7 +64,7 @@ def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: s
 
 
 def read_overview(case: Case, path: Path, detector: str = DEFAULT_DETECTOR, ranking: str = "pooled") -> Overview:
-    outcome, findings = outcome_of(case), case.findings()
+    outcome, findings = outcome_of(case), case.results.findings()
     if (detector, ranking) == (DEFAULT_DETECTOR, "pooled"):
         scores = {user: finding.score for user, finding in findings.items() if finding.score is not None}
         threshold = outcome.threshold if outcome else None

@@ -19,8 +19,8 @@ def user_detail(case_path: Path, user_id: int) -> UserDetail:
             case.files(user_id),
             key=lambda file: (file.score is None, -(file.score or 0), file.not_analysed is not None, file.path),
         )
-        owners, scores = case.image_scores()
-        qualities = case.qualities(user_id)
+        owners, scores = case.results.image_scores()
+        qualities = case.results.qualities(user_id)
     sources = {
         "Formats": _commonest([file.format for file in files]),
         "Sizes": _commonest([f"{file.width}×{file.height}" for file in files if file.width]),

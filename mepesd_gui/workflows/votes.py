@@ -32,7 +32,7 @@ def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> tuple[Arr
         others = [(file.sha256 or "", file) for file in case.sample_of_others(user_id, _VOTE_SAMPLE)]
         known: dict[str, Measurement] = {}
         for owner in {file.user_id or 0 for _, file in own + others}:
-            known |= case.measurements(request.recipe, owner)
+            known |= case.results.measurements(request.recipe, owner)
 
         def work(file: EvidenceFile) -> Measurement | None:
             try:
@@ -51,7 +51,7 @@ def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> tuple[Arr
             if fresh and not case.read_only:
                 with case.transaction():
                     for sha256, result in fresh.items():
-                        case.add_measurement(request.recipe, sha256, outcome.run, result)
+                        case.results.add_measurement(request.recipe, sha256, outcome.run, result)
                     case.log(
                         "votes counted",
                         f"{len(fresh)} images, with "

@@ -74,7 +74,7 @@ def _lead_section(case_path: Path, row: Row, with_images: bool, pool: WorkerPool
 def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor) -> str:
     """Returns the result of hashing the evidence again."""
     with open_case(case_path) as case, case.snapshot():
-        overview, roots, runs = read_overview(case, case_path), list(case.roots().values()), case.runs()
+        overview, roots, runs = read_overview(case, case_path), list(case.roots().values()), case.results.runs()
     if overview.outcome is None:
         raise MepesdError("This case has not been analysed yet, so there is nothing to report.")
     check_output(out, case_path, roots)

@@ -1,0 +1,63 @@
+"""The commands that analyse a case and print its results."""
+
+import argparse
+import sys
+
+from mepesd_gui.cli.options import add_case, add_computing, tell
+from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, AnalysisSettings
+from mepesd_gui.records.progress import Monitor
+
+
+def analyse_options(parser: argparse.ArgumentParser) -> None:
+    add_case(parser)
+    parser.add_argument(
+        "--detector", choices=DETECTORS, default=DEFAULT_DETECTOR, help="also run this detector, as a second opinion"
+    )
+    parser.add_argument(
+        "--false-alarm",
+        type=float,
+        metavar="RATE",
+        help="share of all-innocent cases that may show a lead (default: 0.05)",
+    )
+    parser.add_argument("--seed", type=int, help="for tile samples and re-embedding keys (default: 2019)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="send the images to this Dask cluster")
+    add_computing(parser)
+
+
+def analyse(options: argparse.Namespace, monitor: Monitor) -> int:
+    from mepesd_gui.workflows.analyse import analyse
+    from mepesd_gui.workflows.ranking import overview
+
+    second = None if options.detector == DEFAULT_DETECTOR else options.detector
+    settings = AnalysisSettings(
+        second, options.device, options.workers, options.scheduler, options.models, options.seed, options.false_alarm
+    )
+    if warning := analyse(options.case, settings, monitor):
+        tell(warning)
+    tell(overview(options.case).sentence)
+    return 0
+
+
+def rank_options(parser: argparse.ArgumentParser) -> None:
+    add_case(parser)
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true")
+    formats.add_argument("--csv", action="store_true")
+    parser.add_argument(
+        "--detector",
+        choices=DETECTORS,
+        default=DEFAULT_DETECTOR,
+        help="order by this detector; verdicts stay the default's",
+    )
+    parser.add_argument("--ranking", choices=RANKINGS, default="pooled")
+
+
+def rank(options: argparse.Namespace, _: Monitor) -> int:
+    from mepesd_gui.report import tables
+    from mepesd_gui.workflows.ranking import overview
+
+    shown = overview(options.case, options.detector, options.ranking)
+    if shown.pending:
+        tell(f"{shown.pending:,} files have not been analysed yet. Run: mepesd analyse")
+    sys.stdout.write((tables.as_json if options.json else tables.as_csv if options.csv else tables.as_text)(shown))
+    return 0

@@ -1,0 +1,31 @@
+"""Run the exact checks on one file."""
+
+from collections.abc import Sequence
+
+from mepesd_gui.detectors.registry import CHECKS
+from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.records.errors import UnusableImage
+from mepesd_gui.records.findings import CheckResults, Finding
+
+
+def _repeats(finding: Finding, earlier: Sequence[Finding]) -> bool:
+    """Whether another check has already recovered this payload, with or without a tool's header."""
+    if not (payload := finding.payload):
+        return False
+    known = [each.payload for each in earlier if each.payload and each.check != finding.check]
+    return any(payload in each or each in payload for each in known)
+
+
+def run_checks(file: ImageFile, passphrases: Sequence[str] = (), slow: bool = False) -> CheckResults:
+    """Run the quick checks that apply, or with `slow` the slow ones. The empty passphrase is always tried."""
+    tried = tuple(dict.fromkeys(("", *passphrases)))
+    applying = [check for check in CHECKS.values() if check.applies_to(file)]
+    findings: list[Finding] = []
+    ran, failed = [], []
+    for check in (each for each in applying if each.slow == slow):
+        try:
+            findings += [each for each in check.find(file, tried) if not _repeats(each, findings)]
+            ran.append(check.name)
+        except UnusableImage:
+            failed.append(check.name)
+    return CheckResults(tuple(findings), tuple(ran), tuple(failed), tuple(each.name for each in applying if each.slow))

@@ -1,0 +1,1 @@
+"""Exact checks, one module for each tool or kind of trace."""

@@ -1,0 +1,5 @@
+"""Checks of the bytes around the picture."""
+
+from mepesd_gui.detectors.interface import Check
+
+CONTAINER_CHECKS: tuple[Check, ...] = ()

@@ -1,0 +1,38 @@
+"""What an exact check finds in one file."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Weight(StrEnum):
+    TRACE = "trace"  # a payload, a tool's header or an exact trace: it confirms the file unless `chance` forbids
+    UNEXPLAINED = "unexplained"  # bytes that no one accounts for: no lead, but the owner's checks are not clean
+    NOTE = "note"  # a fingerprint that innocent software shares: listed, and nothing more
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    detail: str  # what it is and where, in our own words: never the payload's content
+    weight: Weight = Weight.TRACE
+    chance: float = 0.0  # that an innocent file gives such a trace; 0 where it is far below one in a billion
+    payload: bytes | None = None  # untrusted
+    payload_bytes: int | None = None  # its size, which may be known even where the payload is not
+    payload_kind: str = ""  # a file extension from our own validation, such as "txt" or "zip"; never a supplied name
+    span: tuple[int, int] | None = None  # start and end in the file's bytes
+    reproduce: str = ""  # how to see it with another program; FILE stands for the file
+    passphrase: str | None = None  # the one that opened it
+
+    def __post_init__(self) -> None:
+        if self.payload is not None:
+            object.__setattr__(self, "payload_bytes", len(self.payload))
+
+
+@dataclass(frozen=True)
+class CheckResults:
+    """One pass of checks over one file."""
+
+    findings: tuple[Finding, ...] = ()
+    ran: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()  # checks that apply, but could not finish
+    searchable: tuple[str, ...] = ()  # slow checks that apply
