@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -73,6 +73,15 @@ class Case:
 
     def roots(self) -> dict[int, Path]:
         return {number: Path(os.fsdecode(path)) for number, path in self._db.execute("SELECT id, path FROM roots")}
+
+    def evidence_places(self) -> list[Path]:
+        """Every place that import read: what it was given, and where links led from there."""
+        rows = self._db.execute("SELECT path FROM roots UNION SELECT path FROM linked_places")
+        return [Path(os.fsdecode(path)) for (path,) in rows]
+
+    def add_linked_places(self, places: Iterable[Path]) -> None:
+        rows = ([os.fsencode(place)] for place in places)
+        self._db.conn.executemany("INSERT OR IGNORE INTO linked_places (path) VALUES (?)", rows)
 
     def root_id(self, root: Path) -> int:
         known = {path: number for number, path in self.roots().items()}

@@ -86,15 +86,15 @@ def calibrate_options(parser: argparse.ArgumentParser) -> None:
 
 
 def calibrate(options: argparse.Namespace, monitor: Monitor) -> int:
-    from mepesd_gui.evidence.reading import refuse_inside
+    from mepesd_gui.evidence.guard import OutputGuard
     from mepesd_gui.experiments.progonov import calibrate, save_detector
     from mepesd_gui.report.experiments import calibration_files
 
     if options.save and options.shared_key:
         raise MepesdError("--save needs independent keys: on a case the steganographer's key is unknown.")
+    guard = OutputGuard([options.covers])
     if options.out:
-        refuse_inside(options.out, [options.covers])
-        options.out.mkdir(parents=True, exist_ok=True)
+        guard.make_folder(options.out)
     settings = experiments.CalibrationSettings(
         options.covers,
         options.embedder,
@@ -111,7 +111,7 @@ def calibrate(options: argparse.Namespace, monitor: Monitor) -> int:
     files = calibration_files(result.points, result.title)
     print(files["results.md"])
     for name, text in files.items() if options.out else ():
-        (options.out / name).write_text(text, "utf-8")
+        guard.write(options.out / name, text.encode())
     if options.save:
         print(f"Saved in {save_detector(result, options.save, settings.payloads[-1], None, monitor)}")
     return 0

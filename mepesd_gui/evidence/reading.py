@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from mepesd_gui.records import limits
-from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
+from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import EvidenceFile, Place
 
 MISSING, CHANGED = "missing since import", "changed since import"
@@ -84,32 +84,3 @@ def read_original(copies: Iterable[EvidenceFile]) -> bytes:
         except EvidenceUnavailable as error:
             problem = EvidenceUnavailable(CHANGED) if str(error) == TOO_LARGE else error
     raise problem
-
-
-def refuse_inside(path: Path, roots: Iterable[Path]) -> None:
-    for root in roots:
-        if path.resolve().is_relative_to(root.resolve()):
-            raise MepesdError(
-                f"{path} lies inside the evidence ({root}), where nothing may be written. Choose another place."
-            )
-
-
-def check_output(path: Path, case_path: Path, roots: Iterable[Path]) -> None:
-    if not path.absolute().parent.is_dir():
-        raise MepesdError(f"Cannot write {path}: its folder does not exist.")
-    refuse_inside(path, roots)
-    if path.suffix == ".mepesd" or (path.exists() and path.samefile(case_path)):
-        raise MepesdError(f"{path} is a case file's name. Choose another.")
-
-
-def write_output(path: Path, data: bytes, case_path: Path, roots: Iterable[Path]) -> None:
-    """Write an export whole or not at all, and never over the case or into the evidence."""
-    check_output(path, case_path, roots)
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError as error:
-        if partial.is_file():
-            partial.unlink()
-        raise MepesdError(f"Cannot write {path}: {error.strerror}.") from None

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from mepesd_gui.detectors.learned.model import parse_target, stratum_of
 from mepesd_gui.detectors.measure import FIRST_PASS, Request, detector_for, measure_picture
 from mepesd_gui.embedding.methods import embed
-from mepesd_gui.evidence.reading import refuse_inside
+from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.experiments import protocol
 from mepesd_gui.experiments.protocol import COVER, Ranker
@@ -96,7 +96,8 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
         raise MepesdError(f"{RANKINGS[unusable[0]]} needs the paper's extractor as the detector.")
     if settings.users < 2 or not all(0 < payload <= 1 for payload in settings.payloads):
         raise MepesdError("An evaluation needs at least two users, and payloads above 0 and at most 1.")
-    refuse_inside(settings.out, [settings.covers])
+    guard = OutputGuard([settings.covers])
+    guard.check_outside(settings.out)
     models, default = model_library.choose(settings.models), settings.detector == DEFAULT_DETECTOR
     request = Request.of(FIRST_PASS if default else settings.detector, settings.seed, models, settings.device)
     targets = sorted(
@@ -134,7 +135,7 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
     with threadpool_limits(1):
         rates = protocol.run_trials(rows, summarise, rankers, settings, monitor)
     for name, text in evaluation_files(rates, settings, len(files)).items():
-        (settings.out / name).write_text(text, "utf-8")
+        guard.write(settings.out / name, text.encode())
     return rates
 
 

@@ -50,8 +50,11 @@ class Commands:
 
     def new_case(self) -> None:
         if path := self._new_path():
+            current = self._session.overview.path if self._session.overview else None
             self._session.fetch(
-                "new case", lambda _: custody.new_case(path), lambda _: self._session.open(path, self.edit_details)
+                "new case",
+                lambda _: custody.new_case(path, current),
+                lambda _: self._session.open(path, self.edit_details),
             )
 
     def open_case(self) -> None:

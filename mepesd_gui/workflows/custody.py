@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mepesd_gui.case.file import create_case, open_case, work_on_case
-from mepesd_gui.evidence.reading import CHANGED, TOO_LARGE, hash_place, refuse_inside
+from mepesd_gui.evidence.guard import OutputGuard, linked_places
+from mepesd_gui.evidence.reading import CHANGED, TOO_LARGE, hash_place
 from mepesd_gui.evidence.walk import check_root, walk
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import AuditEntry, EvidenceFile, Place, printable
@@ -59,7 +60,7 @@ def verify(case_path: Path, monitor: Monitor) -> Verification:
 def relink(case_path: Path, new_root: Path, monitor: Monitor) -> str:
     """Point each file that is no longer in its place at a file with the same hash under `new_root`."""
     new_root = check_root(new_root)
-    refuse_inside(case_path, [new_root])
+    OutputGuard([new_root]).check_outside(case_path)
     with work_on_case(case_path) as case:
         lost = [file for file in monitor.each("Checking", list(case.files())) if file.sha256 and _problem(file)]
         places: dict[str | None, dict[str, Place]] = defaultdict(dict)
@@ -75,6 +76,7 @@ def relink(case_path: Path, new_root: Path, monitor: Monitor) -> str:
             "changed or missing."
         )
         with case.transaction():
+            case.add_linked_places(linked_places(new_root) if moved else ())
             for file in moved:
                 candidates = places[file.sha256]
                 case.move_file(file.id, candidates.get(file.path) or next(iter(candidates.values())))
@@ -82,7 +84,16 @@ def relink(case_path: Path, new_root: Path, monitor: Monitor) -> str:
     return message
 
 
-def new_case(case_path: Path) -> None:
+def guard_for(case_path: Path) -> OutputGuard:
+    """What every output of a case is written through."""
+    with open_case(case_path) as case:
+        return OutputGuard(case.evidence_places())
+
+
+def new_case(case_path: Path, open_case_path: Path | None = None) -> None:
+    """Never inside the evidence of the case that is open."""
+    if open_case_path:
+        guard_for(open_case_path).check_outside(case_path)
     create_case(case_path)
 
 

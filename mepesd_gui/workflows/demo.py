@@ -10,7 +10,7 @@ from PIL import Image
 
 from mepesd_gui.case.file import create_case, open_case
 from mepesd_gui.embedding.methods import embed
-from mepesd_gui.evidence.reading import refuse_inside
+from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.header import opened
@@ -123,7 +123,7 @@ def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> 
         name = f"practice-{hashlib.sha256(bytes(photos.resolve())).hexdigest()[:6]}" if photos else "practice"
         case_path = data_folder() / f"{name}.mepesd"
         case_path.parent.mkdir(parents=True, exist_ok=True)
-    refuse_inside(case_path, [photos] if photos else [])
+    OutputGuard([photos] if photos else []).check_outside(case_path)
     evidence = case_path.with_name(f"{case_path.stem}-evidence")
     if not case_path.exists():
         _build(case_path, evidence, photos, monitor)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from mepesd_gui.case.file import create_case, work_on_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.evidence.reading import read_place, refuse_inside
+from mepesd_gui.evidence.guard import OutputGuard, linked_places
+from mepesd_gui.evidence.reading import read_place
 from mepesd_gui.evidence.walk import Found, check_root, walk
 from mepesd_gui.imaging.header import read_header
 from mepesd_gui.records.errors import EvidenceUnavailable
@@ -81,7 +82,7 @@ def _store(case: Case, batch: list[_Examined], loose_user: str, counts: Counter[
 def import_evidence(case_path: Path, roots: Sequence[Path], monitor: Monitor) -> str:
     """Creates the case if it is absent. Folders of the same name are the same user."""
     roots = [check_root(root) for root in roots]
-    refuse_inside(case_path, roots)
+    OutputGuard(roots).check_outside(case_path)
     if not case_path.exists():
         create_case(case_path)
     total: Counter[str] = Counter()
@@ -97,6 +98,7 @@ def import_evidence(case_path: Path, roots: Sequence[Path], monitor: Monitor) ->
                 loose_user += " (loose files)"
             with case.transaction():
                 case.root_id(root)
+                case.add_linked_places(linked_places(root))
                 for name in sorted(filter(None, users)):  # a user may have no files
                     case.user_id(name)
                 case.log("import started", printable(root))

@@ -6,7 +6,7 @@ import numpy as np
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.evidence.reading import write_output
+from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, rankings_for
 from mepesd_gui.records.errors import FeaturesMissing, MepesdError
@@ -98,7 +98,7 @@ def export(shown: Overview, out: Path, as_json: bool) -> None:
     # The byte order mark makes spreadsheets read names as UTF-8.
     data = tables.as_json(shown).encode() if as_json else tables.as_csv(shown).encode("utf-8-sig")
     with open_case(shown.path) as case:
-        write_output(out, data, shown.path, case.roots().values())
+        OutputGuard(case.evidence_places()).write(out, data)
         if not case.read_only:
             with case.transaction():
                 case.log("ranking exported", str(out))

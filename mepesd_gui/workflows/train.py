@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mepesd_gui.evidence.reading import refuse_inside
+from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.networks import model_library
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.progress import Monitor
@@ -12,7 +12,6 @@ from mepesd_gui.training import training_plan
 
 def train(settings: TrainingSettings, monitor: Monitor) -> str:
     """Returns the figures on held-back images. Running it again with the same `out` resumes."""
-    refuse_inside(settings.out, settings.covers)
     if (
         (settings.out / f"{settings.part}.md").exists()
         or (settings.out / f"detector-{settings.domain}.md").exists()
@@ -20,7 +19,7 @@ def train(settings: TrainingSettings, monitor: Monitor) -> str:
     ):
         raise ModelError(f"{settings.out} already holds that model, and models are never overwritten.")
     base = model_library.choose(settings.base)
-    settings.out.mkdir(parents=True, exist_ok=True)
+    OutputGuard(settings.covers).make_folder(settings.out)
     training_plan.note_plan(settings)
     settings = replace(settings, base=base.folder)
     if settings.part in NETWORK_PARTS:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mepesd_gui import __version__
 from mepesd_gui.case.file import open_case
-from mepesd_gui.evidence.reading import check_output, write_output
+from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.imaging.display import overlay
 from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError, UnusableImage
@@ -74,10 +74,11 @@ def _lead_section(case_path: Path, row: Row, with_images: bool, pool: WorkerPool
 def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor) -> str:
     """Returns the result of hashing the evidence again."""
     with open_case(case_path) as case, case.snapshot():
-        overview, roots, runs = read_overview(case, case_path), list(case.roots().values()), case.results.runs()
+        overview, places, runs = read_overview(case, case_path), case.evidence_places(), case.results.runs()
     if overview.outcome is None:
         raise MepesdError("This case has not been analysed yet, so there is nothing to report.")
-    check_output(out, case_path, roots)
+    guard = OutputGuard(places)
+    guard.check(out)
     checked = verify(case_path, monitor)
     with WorkerPool() as pool:
         leads = [_lead_section(case_path, row, with_images, pool, monitor) for row in overview.leads]
@@ -100,7 +101,7 @@ def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor
             }
         )
         monitor.check()
-        write_output(out, document, case_path, roots)
+        guard.write(out, document)
         if not case.read_only:
             with case.transaction():
                 case.log("report written", f"{printable(out)}, SHA-256 {hashlib.sha256(document).hexdigest()}")
