@@ -9,6 +9,8 @@ from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 
+_USUAL_METHOD = experiments.CalibrationSettings.embedder
+
 
 def _covers(parser: argparse.ArgumentParser, limit: int | None) -> None:
     parser.add_argument("covers", type=Path, metavar="COVERS", help="a folder of lossless images that hide nothing")
@@ -66,8 +68,8 @@ def evaluate(options: argparse.Namespace, monitor: Monitor) -> int:
 
 def calibrate_options(parser: argparse.ArgumentParser) -> None:
     _covers(parser, 2000)
-    parser.add_argument("--embedder", choices=experiments.CALIBRATION_METHODS, default="s-uniward")
-    parser.add_argument("--re-embedder", choices=experiments.CALIBRATION_METHODS, default="s-uniward")
+    for option in ("--embedder", "--re-embedder"):
+        parser.add_argument(option, choices=experiments.CALIBRATION_METHODS, help=f"(default: {_USUAL_METHOD})")
     parser.add_argument(
         "--payloads", nargs="+", type=float, default=experiments.CALIBRATION_PAYLOADS, help="in bits a pixel"
     )
@@ -76,6 +78,11 @@ def calibrate_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--shared-key", action="store_true", help="an experiment: re-embed with the steganographer's own key"
+    )
+    parser.add_argument(
+        "--grid",
+        action="store_true",
+        help="run all 16 pairs of methods, unpaired and paired, with independent and shared keys; --out resumes it",
     )
     parser.add_argument("--splits", type=positive, default=10)
     parser.add_argument("--out", type=Path, help="folder for the table and the plot")
@@ -88,17 +95,22 @@ def calibrate_options(parser: argparse.ArgumentParser) -> None:
 def calibrate(options: argparse.Namespace, monitor: Monitor) -> int:
     from mepesd_gui.evidence.guard import OutputGuard
     from mepesd_gui.experiments.progonov import calibrate, save_detector
-    from mepesd_gui.report.experiments import calibration_files
+    from mepesd_gui.experiments.progonov_grid import calibrate_grid
+    from mepesd_gui.report.experiments import calibration_files, grid_files
 
     if options.save and options.shared_key:
         raise MepesdError("--save needs independent keys: on a case the steganographer's key is unknown.")
+    if options.grid and (options.embedder or options.re_embedder or options.unpaired or options.shared_key):
+        raise MepesdError("--grid runs every method, pairing and key, so none of them can be chosen.")
+    if options.grid and options.save:
+        raise MepesdError("--save keeps one detector: choose its --embedder and --re-embedder, without --grid.")
     guard = OutputGuard([options.covers])
     if options.out:
         guard.make_folder(options.out)
     settings = experiments.CalibrationSettings(
         options.covers,
-        options.embedder,
-        options.re_embedder,
+        options.embedder or _USUAL_METHOD,
+        options.re_embedder or _USUAL_METHOD,
         tuple(sorted(set(options.payloads))),
         not options.unpaired,
         options.shared_key,
@@ -107,8 +119,11 @@ def calibrate(options: argparse.Namespace, monitor: Monitor) -> int:
         options.seed,
         options.workers,
     )
-    result = calibrate(settings, monitor)
-    files = calibration_files(result.points, result.title)
+    if options.grid:
+        files = grid_files(calibrate_grid(settings, options.out, monitor))
+    else:
+        result = calibrate(settings, monitor)
+        files = calibration_files(result.points, result.title)
     print(files["results.md"])
     for name, text in files.items() if options.out else ():
         guard.write(options.out / name, text.encode())

@@ -92,6 +92,11 @@ def probability_map(method: str, picture: Picture, payload: float) -> Array:
     return _simulator(method, picture).probabilities(picture, payload)
 
 
+def change_map(method: str, plane: Array, payload: float) -> ChangeMap:
+    """A spatial method's probabilities for one plane, from which any number of keys can sample."""
+    return _simulator(method, Raster(plane[None])).changes(plane, payload)
+
+
 def embed(method: str, picture: Picture, payload: float, rng: np.random.Generator) -> Picture:
     """Simulate hiding a random message. The cover is not changed."""
     return _simulator(method, picture).embed(picture, payload, rng)

@@ -1,15 +1,15 @@
 """Progonov's experiment: does embedding again help a SPAM detector?"""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from mepesd_gui.detectors.fld_ensemble import best_subspace, fit_ensemble, total_error
-from mepesd_gui.embedding.methods import embed
+from mepesd_gui.embedding.methods import change_map
 from mepesd_gui.execution.pool import WorkerPool, run_all
-from mepesd_gui.features.re_embedded import RE_EMBEDDING_PAYLOADS, calibrated, re_embedded_spam
+from mepesd_gui.features.re_embedded import RE_EMBEDDING_PAYLOADS, calibrated
 from mepesd_gui.features.spam import spam_features
-from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import Weights, save_model
 from mepesd_gui.records.arrays import Array, keyed_rng
@@ -18,25 +18,27 @@ from mepesd_gui.records.experiments import FEATURE_KINDS, Calibration, Calibrati
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.training.covers import CoverFile, list_covers, lossless
 
-_FIT_SECONDS = 3600
+FIT_SECONDS = 3600  # a worker's limit for one cell's ensembles
+
+
+def spam_rows(
+    file: CoverFile, settings: CalibrationSettings, payload: float, re_embedders: Sequence[str], shared: Sequence[bool]
+) -> Array:
+    """SPAM of the image with this payload, then again after each re-embedder with each choice of key."""
+    key, pixels = ("steganographer", settings.seed, file.digest, payload), file.view().main_plane()
+    if payload:
+        pixels = change_map(settings.embedder, pixels, payload).sample(pixels, keyed_rng(*key))
+    rows = [spam_features(pixels)]
+    for method in re_embedders:
+        analyst = keyed_rng("analyst", *key)
+        changes = change_map(method, pixels, analyst.uniform(*RE_EMBEDDING_PAYLOADS))
+        rows += [spam_features(changes.sample(pixels, keyed_rng(*key) if same else analyst)) for same in shared]
+    return np.array(rows, np.float32)
 
 
 def _image_features(file: CoverFile, settings: CalibrationSettings) -> Array:
-    cover, rows = Raster(file.view().main_plane()[None]), []
-    for payload in (0, *settings.payloads):
-        key = ("steganographer", settings.seed, file.digest, payload)
-        pixels = (
-            embed(settings.embedder, cover, payload, keyed_rng(*key)).main_plane() if payload else cover.main_plane()
-        )
-        analyst = keyed_rng("analyst", *key)
-        again = re_embedded_spam(
-            pixels,
-            settings.re_embedder,
-            analyst.uniform(*RE_EMBEDDING_PAYLOADS),
-            keyed_rng(*key) if settings.shared_key else analyst,
-        )
-        rows.append([spam_features(pixels), again])
-    return np.array(rows, np.float32)
+    choice = [settings.re_embedder], [settings.shared_key]
+    return np.array([spam_rows(file, settings, payload, *choice) for payload in (0, *settings.payloads)])
 
 
 def _classes(features: Array, kind: str, column: int) -> tuple[Array, Array]:
@@ -44,7 +46,7 @@ def _classes(features: Array, kind: str, column: int) -> tuple[Array, Array]:
     return covers, stegos
 
 
-def _errors(covers: Array, stegos: Array, settings: CalibrationSettings) -> list[float]:
+def split_errors(covers: Array, stegos: Array, settings: CalibrationSettings) -> list[float]:
     """P_E on each 90/10 split. A photograph and its twin always fall on the same side."""
     errors, subspace = [], 0
     for split in range(settings.splits):
@@ -62,10 +64,14 @@ def _errors(covers: Array, stegos: Array, settings: CalibrationSettings) -> list
     return errors
 
 
-def calibrate(settings: CalibrationSettings, monitor: Monitor) -> Calibration:
-    if not settings.payloads or not all(0 < payload <= 1 for payload in settings.payloads):
+def check_payloads(payloads: Sequence[float]) -> None:
+    if not payloads or not all(0 < payload <= 1 for payload in payloads):
         raise MepesdError("Choose at least one payload, each above 0 and at most 1.")
-    with WorkerPool(settings.workers, _FIT_SECONDS) as pool:
+
+
+def calibrate(settings: CalibrationSettings, monitor: Monitor) -> Calibration:
+    check_payloads(settings.payloads)
+    with WorkerPool(settings.workers, FIT_SECONDS) as pool:
         files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
         described = {}
         for file, rows in run_all(lambda file: pool.call(_image_features, file, settings), files, pool.size, monitor):
@@ -78,7 +84,7 @@ def calibrate(settings: CalibrationSettings, monitor: Monitor) -> Calibration:
         )
         monitor.report("Fitting ensembles", 0, len(cells))
         for cell, found in run_all(
-            lambda cell: pool.call(_errors, *_classes(features, *cell), settings), cells, pool.size, monitor
+            lambda cell: pool.call(split_errors, *_classes(features, *cell), settings), cells, pool.size, monitor
         ):
             errors[cell] = found
             monitor.report("Fitting ensembles", len(errors), len(cells))

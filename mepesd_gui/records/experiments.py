@@ -53,6 +53,40 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class GridPoint:
+    embedder: str
+    re_embedder: str
+    paired: bool
+    shared_key: bool
+    features: str
+    payload: float
+    error: float  # P_E, the mean over the splits
+    deviation: float
+
+
+@dataclass(frozen=True)
+class CalibrationGrid:
+    """Every embedder with every re-embedder, unpaired and paired, with independent keys and a shared one."""
+
+    covers: int
+    splits: int
+    points: list[GridPoint]
+
+    @property
+    def title(self) -> str:
+        return f"All pairs of embedder and re-embedder; {self.covers:,} covers, {self.splits} splits"
+
+    def curves(self, embedder: str, re_embedder: str, paired: bool, shared_key: bool) -> list[ErrorPoint]:
+        """One panel of the paper's figures, in the form of a single calibration's points."""
+        return [
+            ErrorPoint(point.features, point.payload, point.error, point.deviation)
+            for point in self.points
+            if (point.embedder, point.re_embedder, point.paired, point.shared_key)
+            == (embedder, re_embedder, paired, shared_key)
+        ]
+
+
+@dataclass(frozen=True)
 class EvaluationSettings:
     covers: Path
     out: Path

@@ -3,16 +3,27 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
+from itertools import product
 
-from mepesd_gui.records.experiments import FEATURE_KINDS, ErrorPoint, EvaluationSettings, Rate
+from mepesd_gui.records.experiments import (
+    CALIBRATION_METHODS,
+    FEATURE_KINDS,
+    CalibrationGrid,
+    ErrorPoint,
+    EvaluationSettings,
+    GridPoint,
+    Rate,
+)
+from mepesd_gui.records.methods import METHODS
 from mepesd_gui.report.charts import curves_chart
 
 _X_LABELS = {"payloads": "Payload", "partial": "% of the guilty user's images that hide data", "many": "Guilty users"}
+_ERRORS_HEADING = "| Payload | " + " | ".join(FEATURE_KINDS) + " |"
 
 
-def _csv(records: Sequence[Rate] | Sequence[ErrorPoint]) -> str:
+def _csv(records: Sequence[Rate] | Sequence[ErrorPoint] | Sequence[GridPoint]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [[field.name for field in fields(records[0])], *map(astuple, records)]
@@ -47,22 +58,42 @@ def evaluation_files(rates: Sequence[Rate], settings: EvaluationSettings, covers
     return files
 
 
-def errors_table(points: Sequence[ErrorPoint]) -> str:
-    lines = ["| Payload | " + " | ".join(FEATURE_KINDS) + " |", "|---" * (len(FEATURE_KINDS) + 1) + "|"]
+def _error_rows(points: Sequence[ErrorPoint]) -> Iterator[str]:
     for payload in sorted({point.payload for point in points}):
         cells = [f"{point.error:.3f} ± {point.deviation:.3f}" for point in points if point.payload == payload]
-        lines.append(f"| {payload:.0%} | " + " | ".join(cells) + " |")
-    return "\n".join(lines) + "\n"
+        yield f"| {payload:.0%} | " + " | ".join(cells) + " |"
 
 
-def calibration_files(points: Sequence[ErrorPoint], title: str) -> dict[str, str]:
+def errors_table(points: Sequence[ErrorPoint]) -> str:
+    return "\n".join([_ERRORS_HEADING, "|---" * (len(FEATURE_KINDS) + 1) + "|", *_error_rows(points)]) + "\n"
+
+
+def _errors_chart(points: Sequence[ErrorPoint]) -> str:
     curves = defaultdict(list)
     for point in sorted(points, key=lambda point: point.payload):
         curves[point.features].append(
             (100 * point.payload, point.error, point.error - point.deviation, point.error + point.deviation)
         )
+    return curves_chart(curves, ("Payload, %", "Total error P_E"), 0.55)
+
+
+def calibration_files(points: Sequence[ErrorPoint], title: str) -> dict[str, str]:
     return {
         "results.md": f"{title}\n\n{errors_table(points)}",
         "results.csv": _csv(points),
-        "errors.svg": curves_chart(curves, ("Payload, %", "Total error P_E"), 0.55),
+        "errors.svg": _errors_chart(points),
     }
+
+
+def grid_files(grid: CalibrationGrid) -> dict[str, str]:
+    """A table for each pairing and kind of key, and a plot for each panel of the paper's figures."""
+    files, lines = {"results.csv": _csv(grid.points)}, [grid.title]
+    for shared, paired in product((False, True), repeat=2):
+        pairing, keys = "paired" if paired else "unpaired", "shared" if shared else "independent"
+        lines += ["", f"## {pairing.capitalize()}, {keys} keys", ""]
+        lines += [f"| Embedder | Re-embedder {_ERRORS_HEADING}", "|---" * (len(FEATURE_KINDS) + 3) + "|"]
+        for first, second in product(CALIBRATION_METHODS, repeat=2):
+            points = grid.curves(first, second, paired, shared)
+            lines += [f"| {METHODS[first].label} | {METHODS[second].label} {row}" for row in _error_rows(points)]
+            files[f"{first}-then-{second}-{pairing}-{keys}.svg"] = _errors_chart(points)
+    return files | {"results.md": "\n".join(lines) + "\n"}
