@@ -27,7 +27,6 @@ analysis = Analysis(
         *collect_data_files("mepesd_resources"),
         *((str(photos / name), "skimage/data") for name in SAMPLE_PHOTOS),
     ],
-    # The window calls workflows by name.
     hiddenimports=[*collect_submodules("mepesd_gui"), "mepesd_models", "mepesd_resources"],
     excludes=["skimage", "dask", "distributed", "conseal", "tkinter", "matplotlib", "pytest", "mypy", "IPython"],
     # numba caches compiled code only for modules that are files.

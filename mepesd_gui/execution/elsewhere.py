@@ -2,19 +2,25 @@
 
 import pickle
 import threading
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TypeVar, TypeVarTuple
 
 from mepesd_gui.execution.pool import Worker
-from mepesd_gui.execution.worker import CANCEL, PassMonitor, call_by_name
+from mepesd_gui.execution.worker import CANCEL, PassMonitor
 from mepesd_gui.records.errors import MepesdError, WorkerLost
 from mepesd_gui.records.progress import Monitor
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
 
 _GRACE_SECONDS = 4  # to store what is finished; a kill after that is safe too, but redoes a little
 
 
-def run_elsewhere(name: str, arguments: tuple[object, ...], monitor: Monitor) -> Any:
-    """Call the workflow "module.function" with the arguments and a monitor."""
+def run_elsewhere(
+    workflow: Callable[[*Arguments, Monitor], Result], arguments: tuple[*Arguments], monitor: Monitor
+) -> Result:
+    """Call a module-level function with the arguments and a monitor. Those slow to import are in workflows.deferred."""
     worker = Worker()
     deadline = threading.Timer(_GRACE_SECONDS, worker.process.kill)
     deadline.daemon = True
@@ -26,9 +32,7 @@ def run_elsewhere(name: str, arguments: tuple[object, ...], monitor: Monitor) ->
 
     try:
         monitor.when_cancelled(cancel)
-        result = worker.call(
-            pickle.dumps((call_by_name, (name, *arguments, PassMonitor))), threading.TIMEOUT_MAX, monitor.relay
-        )
+        result = worker.call(pickle.dumps((workflow, (*arguments, PassMonitor))), threading.TIMEOUT_MAX, monitor.relay)
     except WorkerLost:
         monitor.check()
         raise MepesdError(

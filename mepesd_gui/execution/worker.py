@@ -1,6 +1,5 @@
 """A worker process: it runs pickled calls from its parent, and ends when the parent does."""
 
-import importlib
 import os
 import pickle
 import queue
@@ -17,12 +16,6 @@ CANCEL = b""
 
 class PassMonitor:
     """As an argument, stands for a monitor that reports to the parent."""
-
-
-def call_by_name(name: str, *arguments: object) -> Any:
-    """Call "package.module.function", which spares the caller the import."""
-    module, _, function = name.rpartition(".")
-    return getattr(importlib.import_module(f"mepesd_gui.{module}"), function)(*arguments)
 
 
 def _listen(requests: BinaryIO, calls: "queue.Queue[bytes]", monitor: Monitor) -> None:

@@ -14,7 +14,8 @@ from mepesd_gui.gui.session import Session
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, DETECTORS, AnalysisSettings
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.report.overview import Overview, counted
-from mepesd_gui.workflows import custody, ranking
+from mepesd_gui.workflows import custody, deferred, ranking
+from mepesd_gui.workflows.import_evidence import import_evidence
 
 _CASE_FILTER = "MEPESD cases (*.mepesd)"
 
@@ -63,7 +64,7 @@ class Commands:
             self._session.open(Path(chosen))
 
     def demo(self) -> None:
-        self._session.run("workflows.demo.make_demo", (None, None), self._session.open)
+        self._session.run(deferred.make_demo, (None, None), self._session.open)
 
     def edit_details(self) -> None:
         path = self._case.path
@@ -87,7 +88,7 @@ class Commands:
         """With no case open, asks where to make one."""
         if path := self._session.overview.path if self._session.overview else self._new_path():
             self._session.run(
-                "workflows.import_evidence.import_evidence",
+                import_evidence,
                 (path, roots),
                 lambda text: self._session.open(path, partial(self._session.said.emit, text)),
             )
@@ -99,13 +100,11 @@ class Commands:
             else:
                 dialogs.message(self._window, result.summary, warning=not result.intact)
 
-        self._session.run("workflows.custody.verify", (self._case.path,), show)
+        self._session.run(custody.verify, (self._case.path,), show)
 
     def relink(self) -> None:
         if folder := self._folder("Choose the folder where the evidence is now"):
-            self._session.run(
-                "workflows.custody.relink", (self._case.path, folder), partial(dialogs.message, self._window)
-            )
+            self._session.run(custody.relink, (self._case.path, folder), partial(dialogs.message, self._window))
 
     def show_skipped(self) -> None:
         case = self._case
@@ -132,7 +131,7 @@ class Commands:
             then()
 
         self._session.run(
-            "workflows.analyse.analyse",
+            deferred.analyse,
             (self._case.path, replace(self._session.settings, second_opinion=second_opinion)),
             done,
         )
@@ -173,7 +172,7 @@ class Commands:
         def write(with_images: bool) -> None:
             if out := self._save_as("Save the report", self._case.path.with_suffix(".pdf"), "PDF (*.pdf)"):
                 self._session.run(
-                    "workflows.write_report.write_report",
+                    deferred.write_report,
                     (self._case.path, out, with_images),
                     lambda checked: dialogs.message(self._window, f"Saved {printable(out)}\n\n{checked}"),
                 )
@@ -202,7 +201,7 @@ class Commands:
                 [(name, fault or "passed") for name, fault in results],
             )
 
-        self._session.run("workflows.self_test.self_test", (), show)
+        self._session.run(deferred.self_test, (), show)
 
     def about(self) -> None:
         dialogs.message(

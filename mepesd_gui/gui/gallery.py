@@ -15,6 +15,7 @@ from mepesd_gui.gui.widgets import Index, tip
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.report.tables import visible
+from mepesd_gui.workflows import deferred
 
 _SIDE, _KEPT = 104, 600
 _ROOT = QModelIndex()
@@ -59,7 +60,7 @@ class _Thumbnails(QAbstractListModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return tip(f"{visible(file.path)}: {state}")
         if row not in self._icons and row not in self._faults and row not in self._loading and file.width:
-            work = self._session.in_helper("thumbnails", "workflows.thumbnails.thumbnail", file, 2 * _SIDE)
+            work = self._session.in_helper("thumbnails", deferred.thumbnail, file, 2 * _SIDE)
             self._loading[row] = self._session.thumbnails.start(
                 work, partial(self._loaded, row), partial(self._failed, row), priority=next(self._newest_first)
             )

@@ -6,14 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from mepesd_gui.execution.elsewhere import run_elsewhere
+from mepesd_gui.execution.elsewhere import Arguments, Result, run_elsewhere
 from mepesd_gui.execution.pool import WorkerPool
-from mepesd_gui.execution.worker import call_by_name
 from mepesd_gui.gui.jobs import Job, Jobs, Work, describe_error, was_cancelled
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, AnalysisSettings
 from mepesd_gui.records.errors import FeaturesMissing
 from mepesd_gui.records.evidence import EvidenceFile
-from mepesd_gui.records.progress import Progress
+from mepesd_gui.records.progress import Monitor, Progress
 from mepesd_gui.records.results import UserDetail
 from mepesd_gui.report.overview import Overview, Row
 from mepesd_gui.workflows import ranking
@@ -60,9 +59,9 @@ class Session(QObject):
 
     def run(
         self,
-        name: str,
-        arguments: tuple[object, ...],
-        done: Callable[[Any], None],
+        workflow: Callable[[*Arguments, Monitor], Result],
+        arguments: tuple[*Arguments],
+        done: Callable[[Result], object],
         progressed: Callable[[Progress], None] | None = None,
     ) -> None:
         """Run a long workflow, one at a time, with the status bar's progress and Cancel."""
@@ -70,7 +69,7 @@ class Session(QObject):
             self.said.emit("Other work is running. Wait for it, or cancel it.")
             return
 
-        def ended(then: Callable[[Any], None], outcome: object) -> None:
+        def ended(then: Callable[[Any], object], outcome: object) -> None:
             self._long_job = None
             self.busy_changed.emit()
             self.refresh()
@@ -82,7 +81,7 @@ class Session(QObject):
                 progressed(progress)
 
         self._long_job = self.jobs.start(
-            lambda monitor: run_elsewhere(name, arguments, monitor),
+            lambda monitor: run_elsewhere(workflow, arguments, monitor),
             lambda result: ended(done, result),
             lambda error: ended(self.report, error),
             on_progress,
@@ -108,9 +107,9 @@ class Session(QObject):
         if job := self._latest.pop(purpose, None):
             job.abandon()
 
-    def in_helper(self, helper: str, name: str, *arguments: object) -> Work:
+    def in_helper(self, helper: str, function: Callable[[*Arguments], object], *arguments: *Arguments) -> Work:
         """Work for a process that stays alive between calls. Evidence is never decoded in the window's own."""
-        return lambda _: self._helpers[helper].call(call_by_name, name, *arguments)
+        return lambda _: self._helpers[helper].call(function, *arguments)
 
     def write(self, change: Callable[[], object]) -> None:
         self.writes.start(lambda _: change(), lambda _: self.refresh(), self.report)
@@ -163,7 +162,7 @@ class Session(QObject):
         work = (
             (lambda _: ranking.overview(path))
             if view == DEFAULT_VIEW
-            else self.in_helper("rankings", "workflows.ranking.overview", path, *view)
+            else self.in_helper("rankings", ranking.overview, path, *view)
         )
         self.fetch(purpose, work, done, failed)
 

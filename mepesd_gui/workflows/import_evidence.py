@@ -12,7 +12,6 @@ from mepesd_gui.case.store import Case
 from mepesd_gui.evidence.guard import OutputGuard, linked_places
 from mepesd_gui.evidence.reading import read_place
 from mepesd_gui.evidence.walk import Found, check_root, walk
-from mepesd_gui.imaging.header import read_header
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import Header, printable
 from mepesd_gui.records.progress import Monitor
@@ -46,6 +45,8 @@ class _Examined:
 
 
 def _examine(found: Found) -> _Examined:
+    from mepesd_gui.imaging.header import read_header  # the window starts without the decoders
+
     if found.place is None or found.problem:
         return _Examined(found, 0, None, Header(skip_reason=found.problem))
     try:

@@ -20,6 +20,7 @@ from mepesd_gui.records.experiments import (
 )
 from mepesd_gui.records.methods import FAMILY_PAYLOADS, METHODS
 from mepesd_gui.records.results import POWER_STEPS
+from mepesd_gui.workflows import deferred
 
 
 class CalibrationPanel(QWidget):
@@ -100,7 +101,7 @@ class CalibrationPanel(QWidget):
                 self.shared_key.isChecked(),
                 limit=self.limit.value(),
             )
-            self._session.run("experiments.progonov.calibrate", (settings,), self._show)
+            self._session.run(deferred.calibrate, (settings,), self._show)
 
     def _show(self, result: Calibration) -> None:
         self.result = result
@@ -122,8 +123,9 @@ class CalibrationPanel(QWidget):
         self._enable()
 
     def _save(self) -> None:
+        assert self.result, "the button is disabled without a result"
         self._session.run(
-            "experiments.progonov.save_detector",
+            deferred.save_detector,
             (self.result, self.kind.currentData(), self.saved_payload.currentData(), None),
             self._saved,
         )

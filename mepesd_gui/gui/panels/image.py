@@ -13,6 +13,7 @@ from mepesd_gui.gui.widgets import button, choice, explained, fill, in_row, labe
 from mepesd_gui.records.inspection import DIVERGING, SEQUENTIAL, Inspection, part_corners
 from mepesd_gui.records.methods import METHODS
 from mepesd_gui.report.tables import visible
+from mepesd_gui.workflows import deferred
 
 _GREY = ((0, 0, 0), (255, 255, 255))
 _MAPS = {
@@ -129,7 +130,7 @@ class ImagePanel(QWidget):
         corner = part_corners(file.width, file.height)[self.part.currentIndex()]
         work = self._session.in_helper(
             "images",
-            "workflows.inspect_image.inspect_image",
+            deferred.inspect_image,
             case.path,
             file,
             corner,

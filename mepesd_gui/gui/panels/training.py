@@ -17,6 +17,7 @@ from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.progress import Progress
 from mepesd_gui.records.training import PRESETS, TrainingSettings
 from mepesd_gui.training import training_plan
+from mepesd_gui.workflows import deferred
 
 _PARTS = {
     "detector": "The default detector (gives verdicts)",
@@ -167,7 +168,7 @@ class TrainingPanel(QWidget):
             plot.clear()
         self.outcome.setText("")
         self._session.run(
-            "workflows.train.train",
+            deferred.train,
             (settings,),
             lambda figures: self._show_outcome(settings.out, figures),
             self._on_progress,

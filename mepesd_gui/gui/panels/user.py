@@ -15,7 +15,7 @@ from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import explained, label
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.report.tables import visible
-from mepesd_gui.workflows import custody
+from mepesd_gui.workflows import custody, deferred
 
 _VOTES_TITLE = "Gaussian votes"
 
@@ -123,7 +123,7 @@ class UserPanel(QWidget):
         if self._votes_wanted and self.isVisible() and row and case:
             self._votes_wanted = False
             self._vote_title.setText(f"{_VOTES_TITLE} (counting…)")
-            work = partial(run_elsewhere, "workflows.votes.gaussian_votes", (case.path, row.user.id))
+            work = partial(run_elsewhere, deferred.gaussian_votes, (case.path, row.user.id))
             self._session.fetch(
                 "votes",
                 work,
