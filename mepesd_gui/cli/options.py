@@ -26,7 +26,7 @@ def add_computing(parser: argparse.ArgumentParser) -> None:
         "--models",
         type=Path,
         metavar="FOLDER",
-        help="a folder of your own models, or `shipped` (default: those in use)",
+        help="a folder of your own models, `shipped`, or `paper` for the paper's own extractor (default: those in use)",
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mepesd_gui.cli.options import add_computing, positive
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import DETECTOR_PARTS, NETWORK_PARTS, PRESETS, TrainingSettings, Variant
+from mepesd_gui.records.training import BACKBONES, DETECTOR_PARTS, NETWORK_PARTS, PRESETS, TrainingSettings, Variant
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,12 +33,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_computing(parser)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--credit", default="", help="where the covers come from, for the model card")
+    parser.add_argument(
+        "--continue", action="store_true", dest="continued", help="start a network from its weights in --models"
+    )
+    parser.add_argument("--teach", action="store_true", help="the extractor also learns the default detector's score")
     variant = parser.add_argument_group("variants of the paper's networks")
     variant.add_argument("--width", type=float, help="1 is the paper's full width")
     variant.add_argument("--maps", choices=("none", "estimated", "true"), default="estimated")
     variant.add_argument("--fusions", type=int, choices=(1, 3), default=3)
     variant.add_argument("--combine", choices=("product", "sum"), default="product")
-    variant.add_argument("--backbone", choices=("alexnet", "xunet"), default="alexnet")
+    variant.add_argument("--backbone", choices=BACKBONES, default="alexnet")
     variant.add_argument("--no-normalisation", action="store_true", help="train the estimator on raw probabilities")
 
 
@@ -70,6 +74,8 @@ def run(options: argparse.Namespace, monitor: Monitor) -> int:
         options.seed,
         options.credit,
         shlex.join(["mepesd", *options.arguments]),
+        options.continued,
+        options.teach,
     )
     print(f"Training into {settings.out}. If it stops, give that folder as --out to resume.", file=sys.stderr)
     print(f"On held-back images: {train(settings, monitor)}")

@@ -1,15 +1,26 @@
 """The Gaussian vote (Zhong et al., Eqs. 7 to 9).
 
-The Gaussians are fitted to the tenth of the *stego* training images that the network is surest of.
-A feature votes when it lies near their centre, so stego images collect more votes than covers.
-Fitted to all stego images, the Gaussians are so wide that covers vote nearly as often.
+The Gaussians are fitted to *stego* training images. A feature votes when it lies near their centre, so stego
+images collect more votes than covers.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.training import BACKBONES
+
+
+def extractor_name(domain: str) -> str:
+    """Of a lossless colour image, the grey extractor reads the green plane."""
+    return "jpeg-extractor" if domain == "jpeg" else "extractor"
+
+
+def backbone_label(models: ModelSet, domain: str) -> str:
+    """In words, what gives the features of this domain's vote."""
+    return BACKBONES[models.load(extractor_name(domain)).settings["network"]["backbone"]]
 
 
 def _density(features: Array, mean: Array, deviation: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.features.jpeg_coefficients import coefficient_features
 from mepesd_gui.features.jpeg_residuals import phase_features
+from mepesd_gui.features.map_weighted import map_weighted_features
 from mepesd_gui.features.maps import MAP_PAYLOAD, estimated_map, extractor_map
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, pixel_features
 from mepesd_gui.features.residuals import channel_difference_features, residual_features
@@ -15,6 +16,7 @@ from mepesd_gui.imaging import tiles
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.training import DISCRIMINANTS
 
 # Beside the features that they join; chosen by cross-validation.
 _RESIDUAL_WEIGHT, _CHANNEL_DIFFERENCE_WEIGHT, _COEFFICIENT_WEIGHT = 35.0, 6.0, 0.1
@@ -32,13 +34,13 @@ class Describer:
         if name not in self._networks:
             import torch
 
+            from mepesd_gui.networks.discriminants import any_extractor
             from mepesd_gui.networks.estimator import Estimator
-            from mepesd_gui.networks.extractor import Extractor
             from mepesd_gui.networks.pixel_model import PixelModel
             from mepesd_gui.networks.runtime import pick_device, restore
 
             torch.set_flush_denormal(True)
-            kinds: dict[str, Any] = {"estimator": Estimator, "extractor": Extractor, "pixel-model": PixelModel}
+            kinds: dict[str, Any] = {"estimator": Estimator, "extractor": any_extractor, "pixel-model": PixelModel}
             self._networks[name] = restore(
                 kinds[name.removeprefix("jpeg-")], self.models.load(name), pick_device(self._device)
             )
@@ -82,11 +84,13 @@ class Describer:
         return residual_features(view.main_plane(), estimated_map(self.estimator_for(view), view) ** 2)
 
     def extracted(self, view: Picture) -> Array:
-        """The paper's features, one row a tile."""
+        """The paper's features, one row a tile; the discriminants give one row for the view."""
         from mepesd_gui.networks.runtime import run_batched
 
         extractor = self.extractor_for(view)
         weights = extractor_map(extractor.maps, self.estimator_for(view), view)
+        if extractor.settings["backbone"] == DISCRIMINANTS:
+            return run_batched(extractor, map_weighted_features(view, weights, extractor.pixel_model)[None], batch=1)
         cut = tiles.split(np.stack([view.main_plane(), weights], dtype=np.float32))
         return run_batched(extractor, cut[:, :1], cut[:, 1:], batch=4)
 

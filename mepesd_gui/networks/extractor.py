@@ -8,7 +8,14 @@ _KV_KERNEL = (
     torch.tensor([[-1, 2, -2, 2, -1], [2, -6, 8, -6, 2], [-2, 8, -12, 8, -2], [2, -6, 8, -6, 2], [-1, 2, -2, 2, -1]])
     / 12
 )
-_ALEXNET_WIDTHS, _ALEXNET_HIDDEN, _FEATURES = (96, 256, 384, 384, 256), 4096, 1000
+_ALEXNET_WIDTHS, _ALEXNET_HIDDEN, FEATURES = (96, 256, 384, 384, 256), 4096, 1000
+VOTE_ARRAYS = ("vote_mean", "vote_deviation", "vote_density")
+
+
+def add_vote(network: nn.Module, features: int) -> None:
+    """Room for the vote's Gaussians (Eq. 7), which are fitted after training."""
+    for name in VOTE_ARRAYS:
+        network.register_buffer(name, torch.zeros(features))
 
 
 def _block(before: int, after: int, kernel: int, stride: int = 1, padding: int = 0) -> nn.Sequential:
@@ -27,7 +34,7 @@ def _alexnet(width: float) -> tuple[list[nn.Module], list[nn.Module], int]:
     s1, s2, s3, s4, s5 = (max(2, round(full * width)) for full in _ALEXNET_WIDTHS)
     s0, hidden = max(2, round(32 * width)), max(8, round(_ALEXNET_HIDDEN * width**2))
     first, second = nn.Conv2d(1, s0, 5, padding=2), _block(s0, s1, 11, 4)
-    last = nn.Conv2d(hidden, _FEATURES, 1)
+    last = nn.Conv2d(hidden, FEATURES, 1)
     with torch.no_grad():
         # Embedding adds energy, which an odd function cannot see. So CONV-S0 starts as shifted
         # pass-throughs of both signs, and CONV-S1 as local averages of them.
@@ -59,7 +66,7 @@ def _alexnet(width: float) -> tuple[list[nn.Module], list[nn.Module], int]:
         nn.MaxPool2d(11, 4),
         nn.Sequential(nn.MaxPool2d(3, 2), nn.MaxPool2d(5, 1, 2)),
     ]
-    return stages, pools, _FEATURES
+    return stages, pools, FEATURES
 
 
 def _xunet() -> tuple[list[nn.Module], list[nn.Module], int]:
@@ -101,9 +108,7 @@ class Extractor(nn.Module):
         stages, pools, features = _xunet() if backbone == "xunet" else _alexnet(width)
         self.stages, self.map_pools = nn.ModuleList(stages), nn.ModuleList(pools)
         self.classifier = nn.Linear(features, 2)
-        # The vote's Gaussians (Eq. 7), fitted after training.
-        for name in ("vote_mean", "vote_deviation", "vote_density"):
-            self.register_buffer(name, torch.zeros(features))
+        add_vote(self, features)
 
     def forward(self, pixels: Tensor, maps: Tensor) -> Tensor:
         features = functional.conv2d(functional.pad(pixels, (2, 2, 2, 2), "reflect"), self.kernel)  # Eq. 5

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.networks.weights import ModelSet, shipped_folder
 from mepesd_gui.records.errors import ModelError
 
 _IN_USE = "models-in-use"
@@ -33,15 +33,22 @@ def in_use() -> ModelSet:
     return ModelSet(Path(os.fsdecode(pointer.read_bytes())) if pointer.exists() else None)
 
 
+def paper_models() -> ModelSet:
+    """The shipped models, with the paper's own network as the grey extractor."""
+    return ModelSet(shipped_folder() / "paper")
+
+
 def choose(folder: Path | None) -> ModelSet:
-    """The models in `folder`, or those in use if it is None. The word `shipped` names the shipped ones."""
+    """The models in `folder`, or those in use if it is None. The words `shipped` and `paper` name shipped ones."""
     if folder is None:
         return in_use()
     if str(folder) == "shipped":
         return ModelSet()
-    if not any(folder.glob("*.safetensors")):
-        raise ModelError(f"{folder} holds no models.")
-    return ModelSet(folder.resolve())
+    if any(folder.glob("*.safetensors")):
+        return ModelSet(folder.resolve())
+    if str(folder) == "paper":
+        return paper_models()
+    raise ModelError(f"{folder} holds no models.")
 
 
 def adopt(folder: Path | None) -> None:

@@ -18,7 +18,7 @@ from mepesd_gui.records.progress import Monitor
 
 _WARM_UP_STEPS = 50
 _VALIDATIONS = 16
-_CHECKPOINT_SECONDS = 60
+CHECKPOINT_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def train(lesson: Lesson, name: str, steps: int, seed: int, checkpoint: Path, mo
         if (step + 1) % max(8, steps // _VALIDATIONS) == 0 or step + 1 == steps:
             network.eval()
             curves, losses = {"loss": float(np.mean(losses)), "validation": lesson.validate()}, []
-        if step + 1 == steps or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+        if step + 1 == steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
             write_weights(checkpoint, to_weights(network, step=step + 1))
             saved_at = time.monotonic()
         try:

@@ -6,6 +6,8 @@ from pathlib import Path
 NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", "jpeg-extractor")
 DETECTOR_PARTS = ("detector", "residuals")
 PRESETS = ("quick", "thorough")
+DISCRIMINANTS = "discriminants"
+BACKBONES = {"alexnet": "the paper's network", "xunet": "XuNet", DISCRIMINANTS: "map-weighted discriminants"}
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,20 @@ class TrainingSettings:
     seed: int = 0
     credit: str = ""
     command: str = ""  # for the card
+    continued: bool = False  # a network starts from the base's weights
+    taught: bool = False  # the extractor also learns the default detector's score
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.out / f"{self.part}.checkpoint"
+
+    @property
+    def network_steps(self) -> int:
+        return self.steps or NETWORK_STEPS[self.part][self.preset]
+
+    @property
+    def fits_discriminants(self) -> bool:
+        return self.part.endswith("extractor") and self.variant.backbone == DISCRIMINANTS
 
 
 NETWORK_STEPS = {

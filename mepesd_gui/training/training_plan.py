@@ -6,13 +6,23 @@ from pathlib import Path
 
 from mepesd_gui.execution.pool import default_workers
 from mepesd_gui.networks.model_library import data_folder
+from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import NETWORK_STEPS, TrainingSettings, Variant
 
 _PLAN = "unfinished.json"
 # Seconds on one core of a 2021 server, for 256x256 covers; JPEG covers are taken to be 400x533.
 _STEP_SECONDS = {"estimator": 0.3, "extractor": 0.55, "pixel-model": 0.013}
+_TWIN_SECONDS = 0.15
 _IMAGE_SECONDS = {"grey": 0.055, "colour": 0.15, "jpeg": 0.06}
+
+
+def check_plan(settings: TrainingSettings) -> None:
+    """Refuse choices that would be ignored."""
+    if settings.continued and (settings.part not in NETWORK_STEPS or settings.variant != Variant()):
+        raise MepesdError("--continue needs a network as the --part, and keeps that network's variant.")
+    if settings.taught and (not settings.part.endswith("extractor") or settings.fits_discriminants):
+        raise MepesdError("--teach needs an extractor as the --part, with a network as its backbone.")
 
 
 def note_plan(settings: TrainingSettings) -> None:
@@ -46,12 +56,10 @@ def time_estimate(settings: TrainingSettings, monitor: Monitor) -> str:
             monitor.check()
             files += path.is_file()
     workers = settings.workers or default_workers()
-    if settings.part in NETWORK_STEPS:
-        seconds = (
-            NETWORK_STEPS[settings.part][settings.preset]
-            * _STEP_SECONDS[settings.part.removeprefix("jpeg-")]
-            / workers**0.6
-        )
+    if settings.fits_discriminants:
+        seconds = 20 + files * _TWIN_SECONDS / workers**0.6
+    elif settings.part in NETWORK_STEPS:
+        seconds = settings.network_steps * _STEP_SECONDS[settings.part.removeprefix("jpeg-")] / workers**0.6
     else:
         passes = 3 * files + 2 * min(4 * files, 2000 if settings.preset == "thorough" else 700)
         seconds = 20 + passes * _IMAGE_SECONDS[settings.domain or "grey"] / workers

@@ -18,6 +18,7 @@ def train(settings: TrainingSettings, monitor: Monitor) -> str:
         and settings.part == "detector"
     ):
         raise ModelError(f"{settings.out} already holds that model, and models are never overwritten.")
+    training_plan.check_plan(settings)
     base = model_library.choose(settings.base)
     OutputGuard(settings.covers).make_folder(settings.out)
     training_plan.note_plan(settings)

@@ -60,10 +60,14 @@ def _lead_section(case_path: Path, row: Row, with_images: bool, pool: WorkerPool
     return {
         "name": row.user.name,
         "verdict": row.verdict_text,
-        "facts": [("Score", f"{row.score:.2f} (rank {row.rank})"), *detail.sources.items()],
+        "facts": [
+            ("Score", f"{row.score:.2f} (rank {row.rank})"),
+            *detail.sources.items(),
+            ("Second opinion", votes.title),
+        ],
         "charts": [
             {"svg": charts.histogram_chart(detail.own_scores, detail.other_scores, "Image score")},
-            {"svg": charts.histogram_chart(*votes, "Gaussian votes an image")},
+            {"svg": charts.histogram_chart(votes.own, votes.others, "Gaussian votes an image")},
         ],
         "images": [
             _image_section(case_path, file, with_images, pool) for file in monitor.each("Drawing images", strongest)

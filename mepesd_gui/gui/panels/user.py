@@ -13,7 +13,7 @@ from mepesd_gui.gui.jobs import describe_error
 from mepesd_gui.gui.plots import Plot
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import explained, label
-from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.votes import Votes
 from mepesd_gui.report.tables import visible
 from mepesd_gui.workflows import custody, deferred
 
@@ -131,9 +131,9 @@ class UserPanel(QWidget):
                 lambda error: self._vote_title.setText(f"{_VOTES_TITLE}: {describe_error(error)}"),
             )
 
-    def _show_votes(self, votes: tuple[Array, Array]) -> None:
-        self._vote_title.setText(_VOTES_TITLE)
-        self.vote_plot.histograms(*votes)
+    def _show_votes(self, votes: Votes) -> None:
+        self._vote_title.setText(votes.title)
+        self.vote_plot.histograms(votes.own, votes.others)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._count_votes()

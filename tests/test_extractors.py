@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import encoded, photo, write
+
+from mepesd_gui.detectors.vote import backbone_label
+from mepesd_gui.execution.pool import WorkerPool
+from mepesd_gui.features.description import Describer
+from mepesd_gui.imaging.blocks import Component, blocks_to_plane, forward_dct
+from mepesd_gui.imaging.picture import Raster
+from mepesd_gui.networks import model_library
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.errors import Cancelled, MepesdError
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.training import TrainingSettings, Variant
+from mepesd_gui.training.discriminants import fit_discriminants
+from mepesd_gui.training.extractor_lesson import flipped
+from mepesd_gui.training.twin_features import twin_features
+from mepesd_gui.training.vote_fitting import fit_vote, twin_error
+from mepesd_gui.workflows.train import train
+
+
+@pytest.fixture
+def settings(tmp_path, monkeypatch):
+    monkeypatch.setattr(WorkerPool, "call", lambda _, function, *arguments: function(*arguments))
+    covers = write(tmp_path / "covers", {f"{number}.png": encoded(photo(number)) for number in range(20)})
+    return TrainingSettings((covers,), tmp_path / "out", "extractor", workers=1)
+
+
+def test_discriminants_come_near_the_best_error_and_stego_collects_more_votes():
+    rng = np.random.default_rng(0)
+    twins = (rng.standard_normal((1500, 2, 16)) + [[0], [0.5]]).astype(np.float32)  # 2 deviations apart: error 0.159
+    network = fit_discriminants(twins[:1000], "none", None, 0, Monitor())
+    stegos, held = (network(torch.from_numpy(rows)).numpy() for rows in (twins[:1000, 1], twins[1000:].reshape(-1, 16)))
+    assert 0.13 < twin_error(network, held) < 0.19
+    figures, facts = fit_vote(network, stegos, 1.0, held)
+    assert int(figures.split()[-1]) > 2 * facts["cover_votes"] > 0
+
+
+def test_trained_discriminants_stand_alone_and_are_named(settings):
+    train(replace(settings, variant=Variant(backbone="discriminants")), Monitor())
+    models, picture = ModelSet(settings.out), Raster(np.asarray(photo(50))[None])
+    assert backbone_label(models, "grey") == models.card("extractor")["Backbone"] == "map-weighted discriminants"
+    own, shipped = models.load("extractor").arrays, models.load("pixel-model").arrays
+    assert all(np.array_equal(own[f"pixel_model.{name}"], array) for name, array in shipped.items())
+    features = Describer(models).extracted(picture)
+    assert features.shape == (1, 1000) and features.std() > 0
+
+
+def test_describing_resumes_unless_the_recipe_changed(tmp_path):
+    covers, seen, monitor = [(Raster(np.asarray(photo(number))[None]), 0.4) for number in range(4)], [], Monitor()
+
+    def describe(picture):
+        seen.append(picture.digest())
+        if len(seen) == 4:
+            monitor.cancel()
+        return picture.planes[0, 0]
+
+    with pytest.raises(Cancelled):
+        twin_features(covers, describe, "a", 0, tmp_path / "x", monitor)
+    resumed = twin_features(covers, describe, "a", 0, tmp_path / "x", Monitor())
+    assert len(seen) == len(set(seen)) == 8
+    assert np.array_equal(twin_features(covers, describe, "b", 0, tmp_path / "x", Monitor()), resumed)
+    assert len(seen) == 16
+
+
+def test_training_continues_from_the_shipped_network_and_the_teacher_changes_it(settings, tmp_path):
+    parent, settings = model_library.paper_models(), replace(settings, steps=2, continued=True)
+    train(settings, Monitor())
+    train(replace(settings, out=tmp_path / "taught", taught=True), Monitor())
+    before, after, taught = (
+        models.load("extractor").arrays["stages.1.0.weight"]
+        for models in (parent, ModelSet(settings.out), ModelSet(tmp_path / "taught"))
+    )
+    assert 0 < np.abs(after - before).max() < 0.1 * before.std()
+    assert not np.array_equal(after, taught)
+    assert ModelSet(settings.out).card("extractor")["Continued from"].startswith(parent.sha256("extractor"))
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {"continued": True, "part": "detector"},
+        {"continued": True, "variant": Variant(fusions=1)},
+        {"taught": True, "part": "estimator"},
+        {"taught": True, "variant": Variant(backbone="discriminants")},
+    ],
+)
+def test_choices_that_would_be_ignored_are_refused(tmp_path, choices):
+    with pytest.raises(MepesdError, match="--continue|--teach"):
+        train(TrainingSettings((tmp_path,), tmp_path / "out", **{"part": "extractor"} | choices), Monitor())
+
+
+@given(st.integers(0, 1000))
+def test_a_mirrored_jpeg_keeps_each_probability_on_its_coefficient(seed):
+    rng = np.random.default_rng(seed)
+    component = Component(rng.integers(-9, 9, (2, 3, 8, 8)), np.ones((8, 8)))
+    tile, sizes = component.pixels(float), blocks_to_plane(np.abs(component.coefficients))
+    pixels, moved = flipped(tile[None, None], sizes[None, None], True, rng)
+    np.testing.assert_allclose(blocks_to_plane(np.abs(forward_dct(pixels[0, 0] - 128))), moved[0, 0], atol=1e-6)
