@@ -6,7 +6,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, get_
 from PySide6.QtGui import QImage
 
 from mepesd_gui import __version__
-from mepesd_gui.imaging.decode import JPEG_LIBRARY
+from mepesd_gui.imaging.libjpeg import JPEG_LIBRARY
 from mepesd_gui.workflows.demo import SAMPLE_PHOTOS
 
 here = Path(SPECPATH)

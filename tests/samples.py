@@ -4,6 +4,7 @@ import hashlib
 import io
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -11,6 +12,7 @@ from PIL import Image
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.picture import Raster
 
+HEIC = Path(__file__).with_name("small.heic").read_bytes()  # pi-heif cannot write one
 AWKWARD_NAMES = ["=1+1", "<b>x", "#panic()", "Иван", "محمد", "王小明", "a&b 'c'; DROP TABLE users"]
 
 

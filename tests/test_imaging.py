@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
-from samples import encoded, photo
+from samples import HEIC, encoded, photo
 
 from mepesd_gui.imaging import display, tiles
 from mepesd_gui.imaging.decode import decode
@@ -114,7 +114,7 @@ def huge_png():
         (b"hello", "not an image"),
         (encoded(COLOUR, "GIF"), "no detector for GIF"),
         (encoded(COLOUR, "WEBP"), "no detector for lossy WebP"),
-        (encoded(COLOUR, "HEIF"), "no detector for HEIC"),
+        (HEIC, "no detector for HEIC"),
         (encoded(COLOUR.quantize()), "no detector for palette PNG"),
         (encoded(COLOUR.convert("CMYK"), "JPEG"), "no detector for CMYK JPEG"),
         (encoded(Image.new("I;16", (40, 40))), "no detector for PNG with 16-bit samples"),
@@ -132,8 +132,8 @@ def test_a_skip_names_its_cause(data, reason):
     [
         (b"", ""),
         (b"\0" * 9, ""),
-        (b"PK\x03\x04abc", "7 bytes: a ZIP archive"),
-        (b"\0\0\0\x18ftypmp42", "12 bytes: the video of a motion photo"),
+        (b"PK\x03\x04abc", "7 bytes: data of an unknown kind"),
+        (bytes(20) + b"\x14\0\0\0ctrace\0\0", "32 bytes: Huawei's sensor log"),
     ],
 )
 @pytest.mark.parametrize("data", [JPEG, encoded(COLOUR)], ids=["jpeg", "png"])

@@ -1,50 +1,47 @@
 """Tell what a file is from its content, without decoding the picture."""
 
 import io
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-import pillow_heif
+import pi_heif
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
+from mepesd_gui.imaging import png_stream
+from mepesd_gui.imaging.jpeg_segments import FRAMES, walk
 from mepesd_gui.imaging.jpeg_structure import read_structure
-from mepesd_gui.imaging.trailer import describe_trailer
+from mepesd_gui.imaging.layout import describe_trailer, lay_out
+from mepesd_gui.imaging.layout.tiff import is_whole, raw_kind
+from mepesd_gui.imaging.signatures import UNREADABLE, claimed_format
 from mepesd_gui.records import limits
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.evidence import Header
 
-pillow_heif.register_heif_opener()
+pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # limits.MAX_PIXELS applies instead
 
 # Other Pillow readers stay out: some of them start outside programs.
 _READERS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP", "GIF", "AVIF", "HEIF")
-_SIGNATURES = {
-    "JPEG": rb"\xff\xd8\xff",
-    "PNG": rb"\x89PNG",
-    "TIFF": rb"II[*+]\0|MM\0[*+]",
-    "WebP": rb"RIFF....WEBP",
-    "GIF": rb"GIF8[79]a",
-    "BMP": rb"BM....\0\0\0\0",
-}
-_NAMES = {"WEBP": "WebP", "HEIF": "HEIC", "MPO": "JPEG"}
 _LOSSY_TIFF = {"jpeg", "tiff_jpeg", "webp"}
 
 
 @contextmanager
 def opened(data: bytes) -> Iterator[ImageFile.ImageFile]:
     """Open with Pillow. Whatever goes wrong inside becomes the reason for a skip."""
-    claimed = next((name for name, start in _SIGNATURES.items() if re.match(start, data, re.DOTALL)), "")
+    claimed = claimed_format(data)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow warns about odd metadata
-            with Image.open(io.BytesIO(data), formats=_READERS) as image:
+            readable = png_stream.for_pillow(data) if claimed == "PNG" else data
+            with Image.open(io.BytesIO(readable), formats=_READERS) as image:
                 if image.width * image.height > limits.MAX_PIXELS:
                     raise UnusableImage(limits.TOO_MANY_PIXELS)
                 yield image
     except UnidentifiedImageError:
+        if claimed == "TIFF" and is_whole(data):  # Pillow turns down many valid kinds without saying why
+            raise UnusableImage("no detector for this kind of TIFF") from None
         raise UnusableImage(f"truncated or damaged {claimed}" if claimed else "not an image") from None
     except (UnusableImage, MemoryError):
         raise
@@ -55,16 +52,16 @@ def opened(data: bytes) -> Iterator[ImageFile.ImageFile]:
         raise UnusableImage(f"{state} {claimed or 'image'}") from None
 
 
-def _webp_is_lossless(data: bytes) -> bool:
-    position = 12
-    while position < len(data) and data[position : position + 3] != b"VP8":
-        position += 8 + (int.from_bytes(data[position + 4 : position + 8], "little") + 1 & ~1)
-    if data[position : position + 4] == b"VP8X":
-        return _webp_is_lossless(data[:12] + data[position + 18 :])
-    return data[position : position + 4] == b"VP8L"
+def is_lossless(image: ImageFile.ImageFile, data: bytes) -> bool:
+    if image.format == "WEBP":
+        layout = lay_out(data)
+        return layout is not None and not any(data.startswith(b"VP8 ", each.start) for each in layout.spans)
+    if image.format == "TIFF":
+        return image.info.get("compression") not in _LOSSY_TIFF and not raw_kind(data)
+    return image.format in ("PNG", "BMP", "PPM", "GIF")
 
 
-def _sample_bits(image: ImageFile.ImageFile, data: bytes) -> int:
+def sample_bits(image: ImageFile.ImageFile, data: bytes) -> int:
     """Pillow widens and narrows samples to eight bits silently, so read the stored depth."""
     if image.mode == "1":
         return 1
@@ -89,11 +86,11 @@ def _missing_detector(image: ImageFile.ImageFile, name: str, data: bytes) -> str
         return name
     if name in ("WebP", "PNG") and getattr(image, "is_animated", False):
         return f"animated {name}"
-    if name == "WebP" and not _webp_is_lossless(data):
+    if name == "WebP" and not is_lossless(image, data):
         return "lossy WebP"
-    if name == "TIFF" and image.info.get("compression") in _LOSSY_TIFF:
+    if name == "TIFF" and not is_lossless(image, data):
         return "TIFF with lossy compression"
-    bits = _sample_bits(image, data)
+    bits = sample_bits(image, data)
     if image.mode in ("P", "PA"):
         palette = image.getpalette() or []
         grey = palette[0::3] == palette[1::3] == palette[2::3]  # optimisers store grey photos this way
@@ -103,36 +100,57 @@ def _missing_detector(image: ImageFile.ImageFile, name: str, data: bytes) -> str
     return None if image.mode in ("L", "LA", "RGB", "RGBA", "RGBX") else f"{image.mode} {name}"
 
 
-def _camera(image: ImageFile.ImageFile) -> str:
+def _camera(exif_block: bytes) -> str:
     exif = Image.Exif()
     try:
-        exif.load(image.info.get("exif", b""))
-        make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
+        with warnings.catch_warnings(action="ignore"):
+            exif.load(exif_block)
+            make, model = (str(exif.get(tag, "")).strip("\0 ") for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
     except Exception:
         return ""  # broken metadata does not stop the analysis
     return (model if model.startswith(make) else f"{make} {model}").strip()[:80]
 
 
+def _jpeg_facts(header: Header, data: bytes) -> Header:
+    """Without Pillow, which gives up on some metadata that does the picture no harm."""
+    segments = walk(data).all
+    frame = next((each.body(data) for each in segments if each.marker in FRAMES), b"")
+    exif = next((each.body(data) for each in segments if data.startswith(b"Exif\0", each.start + 4)), b"")
+    return replace(header, width=int.from_bytes(frame[3:5]), height=int.from_bytes(frame[1:3]), camera=_camera(exif))
+
+
+def _with_pillow(header: Header, data: bytes) -> tuple[Header, str | None]:
+    """The header with its size and camera, and the kind of picture if no detector covers it."""
+    if header.format == "TIFF" and (kind := raw_kind(data)):
+        return header, kind
+    with opened(data) as image:
+        width, height = image.size
+        if header.format == "TIFF":  # Pillow gives the size after turning
+            width, height = (image.getexif()[tag] for tag in (ExifTags.Base.ImageWidth, ExifTags.Base.ImageLength))
+        header = replace(header, width=width, height=height, camera=_camera(image.info.get("exif") or b""))
+        return header, _missing_detector(image, header.format, data)
+
+
 def read_header(data: bytes) -> Header:
-    header = Header()
+    """Damage inside the compressed picture shows only when it is decoded."""
+    name = claimed_format(data)
+    if not name:
+        return Header(skip_reason="not an image" if data else "empty file")
+    if name in UNREADABLE:
+        return Header(name, skip_reason=f"no detector for {name}")
+    header = Header(name, trailer=describe_trailer(lay_out(data)))
     try:
-        if not data:
-            raise UnusableImage("empty file")
-        if data.startswith(b"\xff\xd8\xff"):
-            header = Header("JPEG")
-            read_structure(data)
-        with opened(data) as image:
-            name = _NAMES.get(image.format or "", image.format or "")
-            if name == "PPM" and image.mode != "RGB":
-                name = "PGM"
-            width, height = image.size
-            if name == "TIFF":  # Pillow gives the size after turning
-                width, height = (image.getexif()[tag] for tag in (ExifTags.Base.ImageWidth, ExifTags.Base.ImageLength))
-            header = Header(name, width, height, _camera(image), describe_trailer(name, data))
-            if name != "JPEG" and (kind := _missing_detector(image, name, data)):
-                raise UnusableImage(f"no detector for {kind}")
-            if min(image.size) < limits.MIN_SIDE:
-                raise UnusableImage(f"too small: under {limits.MIN_SIDE} pixels on a side")
+        if name == "JPEG":
+            header = _jpeg_facts(header, data)
+            kind = read_structure(data).no_detector
+        else:
+            header, kind = _with_pillow(header, data)
+        if name == "PNG" and (damage := png_stream.chunk_damage(data)):
+            raise UnusableImage(damage)
+        if kind:
+            raise UnusableImage(f"no detector for {kind}")
+        if min(header.width, header.height) < limits.MIN_SIDE:
+            raise UnusableImage(f"too small: under {limits.MIN_SIDE} pixels on a side")
     except UnusableImage as error:
         return replace(header, skip_reason=str(error))
     return header

@@ -1,29 +1,36 @@
 """One file, parsed at most once however many detectors look at it. Use it only in a worker process."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from mepesd_gui.imaging.decode import decode
-from mepesd_gui.imaging.display import as_stored
-from mepesd_gui.imaging.header import opened, read_header
-from mepesd_gui.imaging.picture import Jpeg, Picture
-from mepesd_gui.records.arrays import Array
+from mepesd_gui.imaging.header import read_header
+from mepesd_gui.imaging.jpeg_reading import JpegReading, read_jpeg
+from mepesd_gui.imaging.layout import lay_out
+from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
+from mepesd_gui.imaging.png_stream import PngRows, read_rows
+from mepesd_gui.imaging.samples import RasterReading, Samples, read_raster
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.evidence import Header
+from mepesd_gui.records.layout import Layout
+
+__all__ = ["ImageFile", "Samples"]
 
 
-@dataclass(frozen=True)
-class Samples:
-    """Everything that a lossless file stores for each pixel, transparency and palette indices included."""
-
-    values: Array  # uint8 or uint16, [height, width, channel], top row first
-    channels: str  # one letter each, such as "RGBA", "L" or "P"
-    palette: Array | None = None  # uint8, [index, RGB]
+def _raster(samples: Samples) -> Raster:
+    if samples.palette is not None:  # all grey, or the header would have skipped it
+        greys = np.zeros(256, np.uint8)
+        greys[: len(samples.palette)] = samples.palette[:, 0]
+        return Raster(greys[samples.values[None, :, :, 0]])
+    planes = samples.values.transpose(2, 0, 1)[: 3 if samples.channels.startswith("RGB") else 1]
+    if all(np.array_equal(planes[0], other) for other in planes[1:]):
+        planes = planes[:1]  # grey, whatever the container says
+    return Raster(np.ascontiguousarray(planes))
 
 
 class ImageFile:
+    """A damaged file has no `picture`, but what can be read of it is offered to the exact checks."""
+
     def __init__(self, data: bytes) -> None:
         self.data = data
 
@@ -32,39 +39,51 @@ class ImageFile:
         return read_header(self.data)
 
     @cached_property
-    def _decoded(self) -> Picture | UnusableImage:
+    def _jpeg_reading(self) -> JpegReading:
         try:
-            return decode(self.data)
-        except UnusableImage as error:
-            return error
+            return read_jpeg(self.data) if self.header.format == "JPEG" else JpegReading(None, None)
+        except UnusableImage:  # the header gives the same reason
+            return JpegReading(None, None)
 
-    @property
-    def picture(self) -> Picture | None:
-        """What the statistics read. None if the file is damaged or of a kind that they do not cover."""
-        return None if isinstance(self._decoded, UnusableImage) else self._decoded
+    @cached_property
+    def _raster_reading(self) -> RasterReading:
+        return read_raster(self.data) if self.header.width and self.header.format != "JPEG" else RasterReading(None)
 
-    @property
+    @cached_property
+    def png_rows(self) -> PngRows:
+        return read_rows(self.data) if self.header.width and self.header.format == "PNG" else PngRows(None)
+
+    @cached_property
     def skip_reason(self) -> str | None:
         """Why there is no picture."""
-        return str(self._decoded) if isinstance(self._decoded, UnusableImage) else None
+        reason = self.header.skip_reason or self._jpeg_reading.damage or self.png_rows.damage
+        return reason or self._raster_reading.damage
+
+    @property
+    def damaged(self) -> bool:
+        """Whether some of `samples` or `jpeg` may be wrong or missing. A payload that validates is still a payload."""
+        reasons = (self.skip_reason, self._jpeg_reading.damage, self.png_rows.damage, self._raster_reading.damage)
+        return any(each.startswith(("damaged", "truncated")) for each in reasons if each)
+
+    @cached_property
+    def picture(self) -> Picture | None:
+        """What the statistics read. None if the file is damaged or of a kind that they do not cover."""
+        if self.skip_reason:
+            return None
+        return _raster(self.samples) if self.samples else self.jpeg
 
     @property
     def jpeg(self) -> Jpeg | None:
-        """The coefficients, for exact checks."""
-        return self.picture if isinstance(self.picture, Jpeg) else None
+        """The coefficients of a JPEG with one or three components, for exact checks."""
+        found = self._jpeg_reading.jpeg
+        return found if found and len(found.components) in (1, 3) else None
 
-    @cached_property
+    @property
     def samples(self) -> Samples | None:
         """The first frame of a lossless file, for exact checks."""
-        if self.header.format not in ("PNG", "BMP", "TIFF", "PPM", "PGM", "GIF", "WebP"):
-            return None
-        try:
-            with opened(self.data) as file:
-                image, _ = as_stored(file)
-                values, palette = np.atleast_3d(np.asarray(image)), image.getpalette()
-                channels = "".join(band[0] for band in image.getbands())
-        except UnusableImage:
-            return None
-        if values.dtype not in (np.uint8, np.uint16):
-            return None
-        return Samples(values, channels, np.array(palette, np.uint8).reshape(-1, 3) if palette else None)
+        return self._raster_reading.samples
+
+    @cached_property
+    def layout(self) -> Layout | None:
+        """Every byte, as named spans. None if the file is not in a format that we parse."""
+        return lay_out(self.data, self._jpeg_reading.coded_end or self.png_rows.coded_end)

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.libjpeg import utf8_paths
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.records.arrays import Array
 
@@ -31,7 +32,7 @@ def with_luminance(jpeg: bytes, coefficients: Array) -> bytes:
     """The same JPEG with other luminance coefficients. Not for evidence: it passes through named files."""
     import jpeglib
 
-    with tempfile.TemporaryDirectory(prefix="mepesd-") as folder:
+    with tempfile.TemporaryDirectory(prefix="mepesd-") as folder, utf8_paths():
         source, target = Path(folder, "source.jpg"), Path(folder, "target.jpg")
         source.write_bytes(jpeg)
         image = jpeglib.read_dct(str(source))

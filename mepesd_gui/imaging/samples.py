@@ -1,0 +1,124 @@
+"""The values that a lossless file stores. Pillow rescales several kinds for display, which is undone here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageFile
+
+from mepesd_gui.imaging.display import as_stored
+from mepesd_gui.imaging.header import is_lossless, opened, sample_bits
+from mepesd_gui.imaging.layout.pnm import read_pnm_header
+from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.errors import UnusableImage
+
+_STRIP_ROWS = 512
+# Pillow's ways of unpacking that change values, and those that copy the same bytes.
+_AS_STORED = {"RGBa": "RGBA", "RGBaX": "RGBAX", "RGBaXX": "RGBAXX", "RGBa;16L": "RGBA;16L", "RGBa;16B": "RGBA;16B"}
+_AS_STORED |= {"RGBa;16N": "RGBA;16N", "LA;16B": "RGBA"}
+_OTHER_BYTE = {";16B": ";16L", ";16L": ";16B", ";16N": ";16B"}  # Pillow keeps the high byte of 16-bit colour
+_BMP_BITS = {"BGR;15": (5, 5, 5), "BGR;16": (5, 6, 5)}
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Everything that a lossless file stores for each pixel, transparency and palette indices included."""
+
+    values: Array  # uint8 or uint16, [height, width, channel], top row first
+    channels: str  # one letter each, such as "RGBA", "L" or "P"
+    palette: Array | None = None  # uint8, [index, RGB]
+
+
+@dataclass(frozen=True)
+class RasterReading:
+    samples: Samples | None  # of a damaged file, the rows that could be read, and zeros for the rest
+    damage: str | None = None
+
+
+def _unpacking(image: ImageFile.ImageFile) -> str:
+    arguments = image.tile[0].args if image.tile else ""
+    return str(arguments[0] if isinstance(arguments, tuple) else arguments)
+
+
+def _unpack_as(image: ImageFile.ImageFile, change: Callable[[str], str]) -> None:
+    for index, tile in enumerate(image.tile):
+        if isinstance(tile.args, str):
+            image.tile[index] = tile._replace(args=change(tile.args))
+        elif isinstance(tile.args, tuple) and isinstance(tile.args[0], str):
+            image.tile[index] = tile._replace(args=(change(tile.args[0]), *tile.args[1:]))
+
+
+def _array(image: Image.Image) -> Array:
+    """Strips keep a huge image from being held three times."""
+    wide = image.mode.startswith("I")
+    values = np.empty((image.height, image.width, len(image.getbands())), np.uint16 if wide else np.uint8)
+    for top in range(0, image.height, _STRIP_ROWS):
+        strip = image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
+        values[top : top + _STRIP_ROWS] = np.asarray(strip).reshape(strip.height, strip.width, -1)
+    return values
+
+
+def _low_bytes(data: bytes) -> Array:
+    def other_byte(unpacking: str) -> str:
+        stored = _AS_STORED.get(unpacking, unpacking)
+        return stored[:-4] + _OTHER_BYTE[stored[-4:]]
+
+    with opened(data) as file:
+        _unpack_as(file, other_byte)
+        return _array(as_stored(file)[0])
+
+
+def _stored(image: Image.Image, unpacking: str, bits: int, data: bytes) -> Samples:
+    values, channels = _array(image), "".join(band[0] for band in image.getbands()).replace("I", "L").replace("1", "L")
+    if unpacking == "LA;16B":
+        return Samples(values.view(">u2").astype(np.uint16), "LA")
+    if values.dtype == np.uint8 and unpacking[-4:] in _OTHER_BYTE:
+        values = values.astype(np.uint16) << 8 | _low_bytes(data)
+    elif unpacking in _BMP_BITS:
+        values >>= 8 - np.array(_BMP_BITS[unpacking], np.uint8)
+    elif image.mode == "L" and bits < 8 and unpacking.startswith("L;"):
+        values >>= 8 - bits
+    palette = image.getpalette()
+    return Samples(values, channels, np.array(palette, np.uint8).reshape(-1, 3) if palette else None)
+
+
+def _read_pnm(data: bytes) -> RasterReading:
+    """Pillow would stretch the values to 255 or 65,535."""
+    header = read_pnm_header(data)
+    assert header  # Pillow has read it
+    count, stored = (
+        header.shape[0] * header.shape[1] * header.shape[2],
+        np.dtype(">u2" if header.largest > 255 else "u1"),
+    )
+    if header.decimal:
+        found = np.array(data[header.end :].split(maxsplit=count)[:count]).astype(stored)
+    else:
+        found = np.frombuffer(data, stored, min(count, (len(data) - header.end) // stored.itemsize), header.end)
+    values = np.zeros(count, stored.newbyteorder("="))
+    values[: len(found)] = found
+    name, channels = ("PPM", "RGB") if header.shape[2] == 3 else ("PGM", "L")
+    return RasterReading(
+        Samples(values.reshape(header.shape), channels), f"truncated {name}" * (len(found) < count) or None
+    )
+
+
+def read_raster(data: bytes) -> RasterReading:
+    """The first frame. There are no samples if the file is lossy, or holds numbers wider than 16 bits."""
+    samples = None
+    try:
+        with opened(data) as file:
+            bits, unpacking = sample_bits(file, data), _unpacking(file)
+            if not is_lossless(file, data) or bits > 16:
+                return RasterReading(None)
+            if file.format == "PPM" and file.mode != "1":
+                return _read_pnm(data)
+            _unpack_as(file, lambda each: _AS_STORED.get(each, each))
+            try:
+                image, _ = as_stored(file)
+            except (OSError, SyntaxError):
+                file.tile = []  # keep the rows that were read
+                samples = _stored(file, unpacking, bits, data)
+                raise
+            return RasterReading(_stored(image, unpacking, bits, data))
+    except UnusableImage as error:
+        return RasterReading(samples, str(error))
