@@ -1,5 +1,6 @@
 """Checks of the bytes around the picture."""
 
+from mepesd_gui.detectors.checks.container.every_byte import EveryByte
 from mepesd_gui.detectors.interface import Check
 
-CONTAINER_CHECKS: tuple[Check, ...] = ()
+CONTAINER_CHECKS: tuple[Check, ...] = (EveryByte(),)
