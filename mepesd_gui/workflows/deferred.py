@@ -9,6 +9,7 @@ from mepesd_gui.records.experiments import Calibration, CalibrationSettings
 from mepesd_gui.records.inspection import Inspection
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
+from mepesd_gui.records.votes import Votes
 
 
 def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> str:
@@ -49,7 +50,7 @@ def inspect_image(
     return inspect_image(case_path, file, corner, method, payload)
 
 
-def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> tuple[Array, Array]:
+def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> Votes:
     from mepesd_gui.workflows.votes import gaussian_votes
 
     return gaussian_votes(case_path, user_id, monitor)
