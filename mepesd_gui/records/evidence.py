@@ -1,30 +1,77 @@
 """What a case holds about users, files and runs."""
 
 import os
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mepesd_gui.records.errors import MepesdError
+
 NOT_YET_ANALYSED = "not analysed yet"
+_NEXT_ARCHIVE = "\x1f"  # separates the members of nested archives
 CASE_DETAILS = ("case number", "examiner", "requester", "description")
 
 
-def printable(name: str | Path) -> str:
+def printable(name: str | bytes | Path) -> str:
     """Bytes of a file name that are not UTF-8 become escapes such as \\xff."""
     return os.fsencode(name).decode("utf-8", "backslashreplace")
+
+
+def composed(name: str) -> str:
+    """macOS stores "é" as two characters and other systems as one. They are one name."""
+    return unicodedata.normalize("NFC", name)
+
+
+def person_name(typed: str) -> str:
+    if not (name := " ".join(composed(printable(typed)).split())):
+        raise MepesdError("A person's name cannot be empty.")
+    return name
 
 
 @dataclass(frozen=True)
 class Place:
     """Where a file lies."""
 
-    root: Path  # what was imported: a folder or a ZIP archive
+    root: Path  # what was imported: a folder, an archive or a single file
     location: str  # below the root; empty for the root itself
-    member: str = ""  # inside the ZIP archive at `location`
+    member: str = ""  # "NUMBER:NAME" inside the archive at `location`, and so on for each archive inside that
 
     @property
     def file(self) -> Path:
         return self.root / self.location
+
+    def inside(self, number: int, name: str) -> "Place":
+        outer = self.member + _NEXT_ARCHIVE if self.member else ""
+        return Place(self.root, self.location, f"{outer}{number}:{name.replace(_NEXT_ARCHIVE, chr(0))}")
+
+    @property
+    def steps(self) -> tuple[tuple[int, str], ...]:
+        """The member's number and name in each archive, from the outermost in."""
+        steps = (step.partition(":") for step in self.member.split(_NEXT_ARCHIVE) if step)
+        return tuple(
+            (int(number) if number.isdecimal() else -1, name.replace("\0", _NEXT_ARCHIVE)) for number, _, name in steps
+        )
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Stays the same when an archive is reordered, or its names are spelled the other Unicode way."""
+        return self.root, composed(self.location), *(composed(name) for _, name in self.steps)
+
+
+@dataclass(frozen=True)
+class Message:
+    """How a file was sent. All is empty for a file that is not from a chat export."""
+
+    sender: str = ""  # the name as the export shows it
+    sender_id: str = ""  # such as "Telegram user123", where the export has ids
+    sent: str = ""  # the time as the export writes it: WhatsApp names neither its date order nor its zone
+    chat: str = ""
+
+    def cleaned(self) -> "Message":
+        """JSON may hold numbers in place of text, and halves of characters."""
+        texts = (str(value or "").encode("utf-8", "backslashreplace").decode() for value in vars(self).values())
+        return Message(*(" ".join(composed(text).split()) for text in texts))
 
 
 @dataclass(frozen=True)
@@ -52,6 +99,8 @@ class EvidenceFile:
     trailer: str
     not_analysed: str | None  # the reason
     score: float | None  # in standard deviations of innocent images; None if it carries no weight
+    message: Message = Message()
+    excluded: str | None = None  # the examiner's reason for leaving it out
 
 
 @dataclass(frozen=True)
@@ -82,3 +131,4 @@ class AuditEntry:
     action: str
     detail: str
     hash: str
+    state: str | None = None  # a digest of the whole case at that moment; format 1 had none

@@ -8,3 +8,8 @@ MAX_PARTS = 500_000  # chunks, segments, tags or strips in one file; what follow
 DECODE_SECONDS = 180  # for one file in a worker; past that it counts as hung
 
 TOO_MANY_PIXELS = f"over the limit of {MAX_PIXELS // 10**6} megapixels"
+
+MAX_ARCHIVE_DEPTH = 4  # archives inside archives
+# An archive may unpack to this many times its size, or to the allowance if that is more. Photos barely compress.
+MAX_INFLATION = 100
+INFLATION_ALLOWANCE = 2 << 30
