@@ -23,6 +23,7 @@ from mepesd_gui.gui import app
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_SEED
 from mepesd_gui.records.evidence import Header, Place
+from mepesd_gui.records.importing import PlannedFile
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.demo import make_demo
@@ -44,16 +45,17 @@ def stored_case(path, users, images):
     shifts = {"s-uniward": np.append(reference.shifts[0], [0, 0])}
     create_case(path)
     with open_case(path, write=True) as case, case.transaction():
+        import_id = case.holdings.start_import("stored vectors")
         run_id = case.results.start_run("cpu", {"seed": DEFAULT_SEED, "false_alarm": 0.05}, {})
         for number, vector in enumerate(rng.multivariate_normal(reference.mean, reference.within, users * images)):
             name, sha256 = f"user-{number // images}", rng.bytes(32).hex()
             case.add_file(
-                case.user_id(name),
-                Place(path.parent, f"{number}.png"),
-                f"{name}/{number}.png",
+                case.holdings.user_for(name),
+                PlannedFile(Place(path.parent, f"{number}.png"), f"{name}/{number}.png", None),
                 1,
                 sha256,
                 Header("PNG", 256, 256),
+                import_id,
             )
             made = partial(Measurement, sha256, "grey", True, 1.0, vector, rng.normal(size=2))
             case.results.add_measurement(first, sha256, run_id, made())

@@ -17,6 +17,7 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import custody
 from mepesd_gui.workflows.import_evidence import import_evidence
 from mepesd_gui.workflows.ranking import export, overview
+from mepesd_gui.workflows.relink import relink
 
 PNG = encoded(photo())
 
@@ -198,5 +199,5 @@ def test_moved_evidence_is_relinked_by_hash(case, tmp_path):
     (moved / "ana/0.jpg").rename(moved / "renamed.bin")
     (moved / "bo/0.jpg").write_bytes(PNG)
     assert len(custody.verify(case, Monitor()).problems) == 12
-    assert "Relinked 11 files" in custody.relink(case, moved, Monitor())
+    assert "Relinked 11 files" in relink(case, moved, Monitor())
     assert custody.verify(case, Monitor()).problems == [("bo/0.jpg", "missing since import")]

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from mepesd_gui.records.evidence import AuditEntry, printable
 
-_HEAD = "audit head"
+HEAD = "audit head"
 
 
 def now() -> str:
@@ -17,7 +17,7 @@ def now() -> str:
 
 
 def _hash(previous: str, *fields: object) -> str:
-    return hashlib.sha256(json.dumps([previous, *fields]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([previous, *fields], default=repr).encode()).hexdigest()
 
 
 def _actor() -> str:
@@ -28,28 +28,34 @@ def _actor() -> str:
 
 
 def head(db: Database) -> str:
-    row = db.execute("SELECT value FROM details WHERE key = ?", [_HEAD]).fetchone()
-    return json.loads(row[0]) if row else ""
+    row = db.execute(
+        "SELECT json_extract(value, '$') FROM details WHERE key = ? AND json_valid(value)", [HEAD]
+    ).fetchone()
+    return str(row[0]) if row else ""
 
 
-def append(db: Database, action: str, detail: str) -> None:
+def append(db: Database, action: str, detail: str, state: str) -> None:
     """Call inside the transaction that makes the change."""
-    fields = (now(), _actor(), action, printable(detail))
+    fields = (now(), _actor(), action, printable(detail), state)
     digest = _hash(head(db), *fields)
-    db.execute("INSERT INTO audit (time, actor, action, detail, hash) VALUES (?, ?, ?, ?, ?)", [*fields, digest])
-    db.execute("REPLACE INTO details VALUES (?, ?)", [_HEAD, json.dumps(digest)])
+    db.execute(
+        "INSERT INTO audit (time, actor, action, detail, state, hash) VALUES (?, ?, ?, ?, ?, ?)", [*fields, digest]
+    )
+    db.execute("REPLACE INTO details VALUES (?, ?)", [HEAD, json.dumps(digest)])
 
 
 def entries(db: Database) -> list[AuditEntry]:
     return [
-        AuditEntry(*row) for row in db.execute("SELECT id, time, actor, action, detail, hash FROM audit ORDER BY id")
+        AuditEntry(*row)
+        for row in db.execute("SELECT id, time, actor, action, detail, hash, state FROM audit ORDER BY id")
     ]
 
 
 def fault(db: Database) -> str | None:
     previous = ""
     for entry in entries(db):
-        if entry.hash != _hash(previous, entry.time, entry.actor, entry.action, entry.detail):
+        state = () if entry.state is None else (entry.state,)
+        if entry.hash != _hash(previous, entry.time, entry.actor, entry.action, entry.detail, *state):
             return f"The audit log was altered at or before entry {entry.number}."
         previous = entry.hash
     return None if previous and previous == head(db) else "Entries are missing from the end of the audit log."

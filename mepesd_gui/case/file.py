@@ -3,24 +3,32 @@
 import os
 import sqlite3
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from sqlite_utils import Database
 
 from mepesd_gui.case import audit
 from mepesd_gui.case.migrations.format_1 import APPLICATION_ID
 from mepesd_gui.case.schema import FORMAT_VERSION, migrations
+from mepesd_gui.case.seal import Seal
 from mepesd_gui.case.store import Case
 from mepesd_gui.records.errors import CaseError
 
 _WAIT_SECONDS = 30  # for another connection's transaction
 
 
+def file_uri(path: PurePath) -> str:
+    """SQLite refuses a server in the host's place, so that of a network share goes into the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
 def _connect(path: Path, options: str, timeout: float = _WAIT_SECONDS) -> sqlite3.Connection:
     return sqlite3.connect(
-        f"{path.absolute().as_uri()}?{options}", uri=True, timeout=timeout, isolation_level="IMMEDIATE"
+        f"{file_uri(path.absolute())}?{options}", uri=True, timeout=timeout, isolation_level="IMMEDIATE"
     )
 
 
@@ -41,6 +49,8 @@ def _explained(path: Path) -> Iterator[None]:
             raise CaseError(f"Cannot write {path}: the file or its folder is read-only or missing.") from None
         if name.startswith("SQLITE_CORRUPT"):
             raise CaseError(f"{path} is damaged ({error}). Restore it from a backup.") from None
+        if str(error).startswith(("no such table", "no such column", "Could not decode")):
+            raise CaseError(f"{path} was altered by another program ({error}). Restore it from a backup.") from None
         if name == "SQLITE_NOTADB":
             raise CaseError(f"{path} is not a MEPESD case file.") from None
         raise
@@ -59,6 +69,10 @@ def _version(connection: sqlite3.Connection, path: Path) -> int:
 
 
 def is_read_only(path: Path) -> bool:
+    if sys.platform == "win32":  # it marks Documents and Desktop read-only although they can be written, so try
+        with suppress(OSError), path.open("r+b"):
+            return False
+        return True
     return not all(
         os.access(each, os.W_OK) and each.stat().st_mode & stat.S_IWUSR for each in (path, path.absolute().parent)
     )
@@ -72,13 +86,24 @@ def create_case(path: Path) -> None:
     try:
         with _explained(path), closing(_connect(partial, "mode=rwc")) as connection:
             db = Database(connection, execute_plugins=False)
-            migrations.apply(db)
             with db.atomic():
-                audit.append(db, "case created", path.name)
+                migrations.apply(db)
+                Seal(db).begin("case created", path.name)
         partial.rename(path)
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def _upgrade(db: Database, seal: bool) -> bool:
+    """All steps or none. Returns whether the case is sealed; a sealed one is never sealed afresh."""
+    with db.conn:
+        db.execute("BEGIN IMMEDIATE")
+        migrations.apply(db)
+        sealed = any(entry.state for entry in audit.entries(db))
+        if seal and not sealed:
+            Seal(db).begin("case upgraded", f"from format 1 to {FORMAT_VERSION}")
+    return seal or sealed
 
 
 @contextmanager
@@ -96,13 +121,15 @@ def open_case(path: Path, write: bool = False) -> Iterator[Case]:
         with closing(_connect(path, "mode=ro" if read_only else "mode=rw")) as connection:
             outdated = _version(connection, path) < FORMAT_VERSION
             db = Database(connection, execute_plugins=False)
+            sealed = True
             if outdated:
                 if read_only:  # upgrade a copy in memory
                     db = Database(memory=True, execute_plugins=False)
                     connection.backup(db.conn)
-                migrations.apply(db)
+                sealed = _upgrade(db, seal=not read_only)
             db.execute("PRAGMA foreign_keys = ON")
-            yield Case(db, read_only)
+            db.execute("PRAGMA temp_store = MEMORY")  # nothing of the case goes to the temporary folder
+            yield Case(db, read_only, not sealed)
 
 
 @contextmanager

@@ -126,6 +126,10 @@ class Results:
             ((score, user, sha256) for user, sha256, score in image_scores),
         )
 
+    def forget_verdicts(self) -> None:
+        """Everything that depends on who holds which files. What is stored by file hash stays."""
+        self.replace_findings({}, ())
+
     def findings(self) -> dict[int, UserResult]:
         return {
             user: UserResult(**json.loads(text))

@@ -4,32 +4,47 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
 from mepesd_gui.case import audit
+from mepesd_gui.case.holdings import Holdings
 from mepesd_gui.case.results import Results
-from mepesd_gui.records.evidence import NOT_YET_ANALYSED, AuditEntry, EvidenceFile, Header, Place, User
+from mepesd_gui.case.seal import Seal
+from mepesd_gui.records.evidence import NOT_YET_ANALYSED, AuditEntry, EvidenceFile, Header, Message, Place, User
+from mepesd_gui.records.importing import PlannedFile
 
-_WHY_NOT = f"COALESCE(skip_reason, CASE WHEN scored THEN NULL ELSE COALESCE(problem, '{NOT_YET_ANALYSED}') END)"
+_WHY_NOT = f"""COALESCE('excluded: ' || excluded, skip_reason,
+                        CASE WHEN scored THEN NULL ELSE COALESCE(problem, '{NOT_YET_ANALYSED}') END)"""
 _PAGE = 500
 
 
 class Case:
-    def __init__(self, db: Database, read_only: bool) -> None:
-        self._db = db
+    def __init__(self, db: Database, read_only: bool, never_sealed: bool) -> None:
+        self._db, self._never_sealed = db, never_sealed
         self.read_only = read_only
         self.results = Results(db)
+        self.holdings = Holdings(db)
+        self._seal = Seal(db)
+        self._unlogged: list[tuple[str, str]] = []
+        db.execute("PRAGMA query_only = ON")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Takes the write lock at once: a transaction that read first could not wait for it."""
-        with self._db.conn:
-            self._db.execute("BEGIN IMMEDIATE")
-            yield
+        """The only way to write, since a write outside it would go unsealed and look like tampering."""
+        self._db.execute("PRAGMA query_only = OFF")
+        try:
+            self._seal.watch()
+            with self._db.conn:
+                self._db.execute("BEGIN IMMEDIATE")  # a transaction that read first could not wait for the lock
+                with self._seal.following(self._unlogged):
+                    yield
+        finally:
+            self._unlogged.clear()
+            self._db.execute("PRAGMA query_only = ON")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -47,7 +62,9 @@ class Case:
         self._db.execute("REPLACE INTO details VALUES (?, ?)", [key, json.dumps(value)])
 
     def log(self, action: str, detail: str = "") -> None:
-        audit.append(self._db, action, detail)
+        """The entry is written as the transaction ends, so that it covers all of it."""
+        assert self._db.conn.in_transaction
+        self._unlogged.append((action, detail))
 
     def audit_entries(self) -> list[AuditEntry]:
         return audit.entries(self._db)
@@ -56,23 +73,33 @@ class Case:
         with self.snapshot():
             return audit.fault(self._db)
 
+    def damage(self) -> str | None:
+        """What SQLite's own checks find wrong with the file. Call inside a snapshot."""
+        [found] = self._db.execute("PRAGMA integrity_check(1)").fetchone()
+        [(pages, page_size, name)] = self._db.execute(
+            """SELECT page_count, page_size, CAST(file AS BLOB)
+               FROM pragma_page_count, pragma_page_size, pragma_database_list WHERE name = 'main'"""
+        )
+        if name and (size := Path(os.fsdecode(name)).stat().st_size) != pages * page_size:
+            found = f"it has {size:,} bytes, and should have {pages * page_size:,}"
+        return None if found == "ok" else f"The case file is damaged: {' '.join(found.split())}."
+
+    def seal_fault(self) -> str | None:
+        """Whether any row differs from what this program stored. Call inside a snapshot."""
+        return None if self._never_sealed else self._seal.fault()
+
+    def seal_extent(self) -> str:
+        return self._seal.extent()
+
     # Users
 
     def users(self) -> list[User]:
         return [User(*row) for row in self._db.execute("SELECT id, name, tags, notes FROM users ORDER BY name")]
 
-    def user_id(self, name: str) -> int:
-        """Adds the user if the name is new."""
-        self._db.execute("INSERT OR IGNORE INTO users (name) VALUES (?)", [name])
-        return int(self._db.execute("SELECT id FROM users WHERE name = ?", [name]).fetchone()[0])
-
     def annotate(self, user_id: int, tags: str, notes: str) -> None:
         self._db.execute("UPDATE users SET tags = ?, notes = ? WHERE id = ?", [tags, notes, user_id])
 
     # Files
-
-    def roots(self) -> dict[int, Path]:
-        return {number: Path(os.fsdecode(path)) for number, path in self._db.execute("SELECT id, path FROM roots")}
 
     def evidence_places(self) -> list[Path]:
         """Every place that import read: what it was given, and where links led from there."""
@@ -84,40 +111,30 @@ class Case:
         self._db.conn.executemany("INSERT OR IGNORE INTO linked_places (path) VALUES (?)", rows)
 
     def root_id(self, root: Path) -> int:
-        known = {path: number for number, path in self.roots().items()}
-        return (
-            known.get(root)
-            or self._db.execute("INSERT INTO roots (path) VALUES (?)", [os.fsencode(root)]).lastrowid
-            or 0
-        )
-
-    def file_at(self, place: Place) -> EvidenceFile | None:
-        where = "root_id IN (SELECT id FROM roots WHERE path = ?) AND location = ? AND member = ?"
-        return next(self._files(where, os.fsencode(place.root), os.fsencode(place.location), place.member), None)
+        known = self._db.execute("SELECT id FROM roots WHERE path = ?", [os.fsencode(root)]).fetchone()
+        if known:
+            return int(known[0])
+        return self._db.execute("INSERT INTO roots (path) VALUES (?)", [os.fsencode(root)]).lastrowid or 0
 
     def add_file(
-        self, user_id: int | None, place: Place, path: str, size: int, sha256: str | None, header: Header
+        self, user_id: int | None, file: PlannedFile, size: int, sha256: str | None, header: Header, import_id: int
     ) -> None:
-        self._db.execute(
-            """INSERT INTO files (root_id, user_id, location, member, path, size, sha256,
-               format, width, height, camera, trailer, skip_reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            [
-                self.root_id(place.root),
-                user_id,
-                os.fsencode(place.location),
-                place.member,
-                path,
-                size,
-                sha256,
-                *asdict(header).values(),
-            ],
-        )
+        row = {
+            "root_id": self.root_id(file.place.root),
+            "user_id": user_id,
+            "import_id": import_id,
+            "location": os.fsencode(file.place.location),
+            "member": file.place.member,
+            "path": file.path,
+            "size": size,
+            "sha256": sha256,
+            **vars(header),
+            **vars(file.message),
+        }
+        self._db.execute(f"INSERT INTO files ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
 
     def is_skipped(self, file_id: int) -> bool:
         return self._db.execute("SELECT skip_reason FROM files WHERE id = ?", [file_id]).fetchone()[0] is not None
-
-    def remove_file(self, file_id: int) -> None:
-        self._db.execute("DELETE FROM files WHERE id = ?", [file_id])
 
     def move_file(self, file_id: int, place: Place) -> None:
         self._db.execute(
@@ -127,12 +144,15 @@ class Case:
 
     def _files(self, where: str, *parameters: object) -> Iterator[EvidenceFile]:
         """A page at a time, so that no read stays open while the caller works."""
-        last, roots = 0, self.roots()
-        query = f"""SELECT id, user_id, root_id, location, member, path, size, sha256, format, width, height,
-                    camera, trailer, {_WHY_NOT}, score FROM files WHERE {where} AND id > ? ORDER BY id LIMIT {_PAGE}"""
+        last, as_path = 0, cache(lambda root: Path(os.fsdecode(root)))
+        query = f"""SELECT id, user_id, (SELECT CAST(path AS BLOB) FROM roots WHERE id = root_id),
+                    CAST(location AS BLOB), CAST(member AS TEXT), excluded,
+                    sender, sender_id, sent, chat, path, size, sha256, format, width, height, camera, trailer,
+                    {_WHY_NOT}, score FROM files WHERE {where} AND id > ? ORDER BY id LIMIT {_PAGE}"""
         while rows := self._db.execute(query, [*parameters, last]).fetchall():
-            for last, user_id, root_id, location, member, *rest in rows:
-                yield EvidenceFile(last, user_id, Place(roots[root_id], os.fsdecode(location), member), *rest)
+            for last, user_id, root, location, member, excluded, *rest in rows:
+                place = Place(as_path(root or b""), os.fsdecode(location), member)
+                yield EvidenceFile(last, user_id, place, *rest[4:], Message(*rest[:4]), excluded)  # type: ignore[call-arg]
 
     def files(self, user_id: int | None = None) -> Iterator[EvidenceFile]:
         return self._files("1") if user_id is None else self._files("user_id = ?", user_id)

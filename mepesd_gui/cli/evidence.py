@@ -5,14 +5,24 @@ from pathlib import Path
 
 from mepesd_gui.cli.options import add_case, tell
 from mepesd_gui.records.evidence import CASE_DETAILS
+from mepesd_gui.records.importing import ImportSettings
 from mepesd_gui.records.progress import Monitor
 
 
 def import_options(parser: argparse.ArgumentParser) -> None:
     add_case(parser)
     parser.add_argument(
-        "evidence", nargs="+", type=Path, metavar="EVIDENCE", help="a folder or ZIP archive with one sub-folder a user"
+        "evidence",
+        nargs="+",
+        type=Path,
+        metavar="EVIDENCE",
+        help="a folder or archive with one sub-folder a user, a chat export, or an image",
     )
+    parser.add_argument("--as-user", metavar="NAME", help="give every file to this person")
+    parser.add_argument("--users", type=Path, metavar="CSV", help="a table of path and person")
+    parser.add_argument("--keep-apart", action="store_true", help="a name that is taken makes a new person")
+    parser.add_argument("--name-encoding", metavar="CODEC", help="of names in archives that are not UTF-8")
+    parser.add_argument("--dry-run", action="store_true", help="print who would get which file, and write nothing")
     for key in CASE_DETAILS:
         parser.add_argument(
             f"--{key.replace(' ', '-')}", dest=key, metavar="TEXT", help="recorded in the case, for the report"
@@ -21,10 +31,22 @@ def import_options(parser: argparse.ArgumentParser) -> None:
 
 def import_(options: argparse.Namespace, monitor: Monitor) -> int:
     from mepesd_gui.records.evidence import printable
+    from mepesd_gui.report.tables import visible
     from mepesd_gui.workflows.custody import set_details
-    from mepesd_gui.workflows.import_evidence import import_evidence
+    from mepesd_gui.workflows.import_evidence import carry_out
+    from mepesd_gui.workflows.plan_import import plan_import
 
-    tell(import_evidence(options.case, options.evidence, monitor))
+    settings = ImportSettings(options.as_user, options.users, options.name_encoding, options.keep_apart)
+    plan = plan_import(options.case, options.evidence, settings, monitor)
+    for notice in plan.notices:
+        tell(visible(notice))
+    if plan.clashes:
+        tell("If they are different people, import with --keep-apart; `mepesd undo-import` takes an import back.")
+    if options.dry_run:
+        for file in plan.files:
+            print(visible(plan.names[file.person]) if file.person else "", visible(file.path), sep="\t")
+        return 0
+    tell(carry_out(options.case, plan, monitor))
     set_details(
         options.case, {key: printable(value) for key in CASE_DETAILS if (value := getattr(options, key)) is not None}
     )
@@ -37,12 +59,13 @@ def verify_options(parser: argparse.ArgumentParser) -> None:
 
 def verify(options: argparse.Namespace, monitor: Monitor) -> int:
     from mepesd_gui.report.tables import visible
-    from mepesd_gui.workflows.custody import verify
+    from mepesd_gui.workflows.custody import REWRITE_CAVEAT, verify
 
     result = verify(options.case, monitor)
     for path, problem in result.problems:
         print(f"{visible(path)}: {problem}")
-    print(result.summary)
+    print(visible(result.summary))
+    tell(f"{REWRITE_CAVEAT} Its last hash is now {visible(result.last_hash)}.")
     return 0 if result.intact else 1
 
 
@@ -52,7 +75,7 @@ def relink_options(parser: argparse.ArgumentParser) -> None:
 
 
 def relink(options: argparse.Namespace, monitor: Monitor) -> int:
-    from mepesd_gui.workflows.custody import relink
+    from mepesd_gui.workflows.relink import relink
 
     print(relink(options.case, options.evidence, monitor))
     return 0

@@ -1,16 +1,15 @@
 """Read evidence. Nothing here, or anywhere else, writes to it."""
 
 import hashlib
-import lzma
 import stat
-import zipfile
-import zlib
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
 
+from mepesd_gui.evidence import archives
+from mepesd_gui.evidence.archives.interface import OVERINFLATED, START_BYTES, Archive, allowance, explained, spool
 from mepesd_gui.records import limits
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import EvidenceFile, Place
@@ -18,58 +17,100 @@ from mepesd_gui.records.evidence import EvidenceFile, Place
 MISSING, CHANGED = "missing since import", "changed since import"
 TOO_LARGE = f"over the limit of {limits.MAX_FILE_BYTES >> 30} GiB a file"
 
-
-@lru_cache(maxsize=2)
-def _archive(path: Path, version: tuple[int, int]) -> zipfile.ZipFile:
-    """Kept open: listing a large archive for each of its files would take quadratic time."""
-    return zipfile.ZipFile(path)
-
-
-def open_archive(path: Path) -> zipfile.ZipFile:
-    status = path.stat()
-    return _archive(path, (status.st_mtime_ns, status.st_size))
-
-
-def member_of(place: Place) -> zipfile.ZipInfo:
-    """A member is named by its number too, since an archive may hold one name twice."""
-    number, _, name = place.member.partition(":")
-    archive = open_archive(place.file)
-    listed = archive.infolist()[int(number) : int(number) + 1]
-    return listed[0] if listed and listed[0].filename == name else archive.getinfo(name)
+_OPEN_ARCHIVES = 2 * limits.MAX_ARCHIVE_DEPTH
+_one_reader = threading.RLock()  # threads that share an archive move each other's position in it
 
 
 @contextmanager
-def _stream(place: Place) -> Iterator[tuple[IO[bytes], int]]:
+def _regular_file(path: Path) -> Iterator[tuple[int, ...]]:
+    """Yields the file's size, then whatever else changes when the file does."""
     try:
-        status = place.file.stat()
+        status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise EvidenceUnavailable("not a regular file")
-        if not place.member:
-            with place.file.open("rb") as file:
-                yield file, status.st_size
-            return
-        member = member_of(place)
-        if member.flag_bits & 1:
-            raise EvidenceUnavailable("encrypted in the ZIP archive")
-        with open_archive(place.file).open(member) as file:
-            yield file, member.file_size
-    except (FileNotFoundError, NotADirectoryError, KeyError):
+        yield status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    except (FileNotFoundError, NotADirectoryError):
         raise EvidenceUnavailable(MISSING) from None
     except OSError as error:
         raise EvidenceUnavailable(f"unreadable: {error.strerror or error}") from None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as error:
-        raise EvidenceUnavailable(f"unreadable in the ZIP archive: {error}") from None
+
+
+@contextmanager
+def _member(path: Path, version: tuple[int, ...], steps: tuple[tuple[int, str], ...]) -> Iterator[tuple[Archive, int]]:
+    with _one_reader:
+        archive = _archive(path, version, steps[:-1])
+        if (number := archive.find(*steps[-1])) is None:
+            raise EvidenceUnavailable(MISSING)
+        with explained(f"unreadable in the {archive.label} archive"):
+            yield archive, number
+
+
+@lru_cache(maxsize=_OPEN_ARCHIVES)
+def _archive(path: Path, version: tuple[int, ...], steps: tuple[tuple[int, str], ...]) -> Archive:
+    """Kept open: listing or unpacking an archive for each of its files would take quadratic time."""
+    if not steps:
+        return archives.open_archive(path.open("rb"))
+    inner = spool()
+    with _member(path, version, steps) as (outer, number):
+        for chunk in outer.chunks(number):
+            if inner.tell() > allowance(version[0]):
+                raise EvidenceUnavailable(OVERINFLATED)
+            inner.write(chunk)
+    return archives.open_archive(inner)
+
+
+def archive_at(place: Place) -> Archive:
+    with _regular_file(place.file) as version, _one_reader:
+        return _archive(place.file, version, place.steps)
+
+
+def _read_member(archive: Archive, number: int) -> bytes:
+    """The limit applies to the bytes really inflated. Those past the declared size are counted before they are kept."""
+    declared = archive.members[number].size
+    if declared > limits.MAX_FILE_BYTES:
+        raise EvidenceUnavailable(TOO_LARGE)
+    kept, total = [], 0
+    for chunk in archive.chunks(number):
+        if (total := total + len(chunk)) > limits.MAX_FILE_BYTES:
+            raise EvidenceUnavailable(TOO_LARGE)
+        if total <= declared:
+            kept.append(chunk)
+    return b"".join(kept if total <= declared else archive.chunks(number))
 
 
 def read_place(place: Place) -> bytes:
-    with _stream(place) as (file, size):
-        if size > limits.MAX_FILE_BYTES:
+    with _regular_file(place.file) as version:
+        if place.member:
+            with _member(place.file, version, place.steps) as (archive, number):
+                return _read_member(archive, number)
+        if version[0] > limits.MAX_FILE_BYTES:
             raise EvidenceUnavailable(TOO_LARGE)
-        return file.read()
+        return place.file.read_bytes()
+
+
+def read_start(place: Place) -> bytes:
+    """Enough to tell what kind of file it is; nothing if it cannot be read."""
+    try:
+        with _regular_file(place.file) as version:
+            if place.member:
+                with _member(place.file, version, place.steps) as (archive, number):
+                    return next(archive.chunks(number), b"")[:START_BYTES]
+            with place.file.open("rb") as file:
+                return file.read(START_BYTES)
+    except EvidenceUnavailable:
+        return b""
 
 
 def hash_place(place: Place) -> str:
     return hashlib.sha256(read_place(place)).hexdigest()
+
+
+def problem_of(file: EvidenceFile) -> str | None:
+    """Why the file is not the one that was imported."""
+    try:
+        return None if hash_place(file.place) == file.sha256 else CHANGED
+    except EvidenceUnavailable as error:
+        return CHANGED if str(error) == TOO_LARGE else str(error)
 
 
 def read_original(copies: Iterable[EvidenceFile]) -> bytes:

@@ -1,118 +1,139 @@
-"""Find every file of an evidence folder or ZIP export, and the user it belongs to."""
+"""List every file of a piece of evidence, through its folders, links and archives."""
 
 import errno
-import zipfile
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from mepesd_gui.evidence.reading import open_archive
+from mepesd_gui.evidence import archives
+from mepesd_gui.evidence.archives.interface import OVERINFLATED, Member, allowance
+from mepesd_gui.evidence.reading import archive_at, read_start
 from mepesd_gui.records import limits
-from mepesd_gui.records.errors import MepesdError
-from mepesd_gui.records.evidence import Place, printable
+from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
+from mepesd_gui.records.evidence import Place, composed, printable
 
-# Folders that systems add beside the real ones. Their files are listed, but they are not people.
-_NOT_USERS = {
-    "__MACOSX",
-    "@eaDir",
-    "$RECYCLE.BIN",
-    "System Volume Information",
-    ".Trashes",
-    ".Spotlight-V100",
-    ".fseventsd",
-}
+_IMAGE_START = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....WEBP|GIF8[79]a|BM....\0\0\0\0|BM.{12}[\x0c(48l|]\0\0\0|P[1-7][\s#]"
+    rb"|....ftyp(hei|hev|mif|msf|avi)|\0\0\0\x0c(jP  |JXL )|\xff\x4f\xff\x51|\xff\x0a",
+    re.DOTALL,
+)
+_LEAST_MEMBER_BYTES = 4096  # what a member costs of the allowance, so that millions of empty ones are refused too
+_LEGACY_ENCODING = "cp437"  # the ZIP standard's
+
+Parts = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Found:
-    user: str | None  # None for a file that lies loose in the root
-    place: Place | None  # None announces a user, who may have no files
-    path: str = ""
+class Entry:
+    place: Place
+    parts: Parts  # the path as shown, below what was imported
     problem: str | None = None  # why it cannot even be read
-    ownerless: bool = False
+    holds_files: bool = False  # a folder or an archive; it is listed as a file only if it has a problem
+    legacy_name: bool = False  # its archive names it in an encoding that is not known
 
 
-def _is_archive(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file() and zipfile.is_zipfile(path)
+def is_image(place: Place) -> bool:
+    return bool(_IMAGE_START.match(read_start(place)))
 
 
-def _members(archive: Path) -> list[tuple[str, tuple[str, ...]]]:
-    """Each file's member name and path parts."""
-    listed = enumerate(open_archive(archive).infolist())
-    return [
-        (f"{number}:{each.filename}", PurePosixPath(each.filename.replace("\\", "/").lstrip("/")).parts)
-        for number, each in listed
-        if not each.is_dir()
-    ]
+def shown_name(name: str) -> str:
+    return composed(printable(name))
 
 
-def _walk(root: Path, path: Path, user: str | None, seen: set[Path]) -> Iterator[Found]:
-    relative = path.relative_to(root)
-    place, shown = Place(root, relative.as_posix()), printable(relative.as_posix())
+def _member_parts(member: Member, encoding: str | None) -> tuple[Parts, bool]:
     try:
-        path.stat()
-        if _is_archive(path) and user is not None:
-            for member, parts in _members(path):
-                yield Found(user, Place(root, place.location, member), "/".join((shown, *parts)))
-        elif not path.is_dir():
-            yield Found(user, place, shown)
-        elif path.parent.resolve().is_relative_to(real := path.resolve()) or root.is_relative_to(real):
-            yield Found(user, place, shown, "link loop")
-        elif real in seen:
-            yield Found(user, place, shown, "link loop, or a second link to a folder that was already read")
-        elif len(relative.parts) > limits.MAX_FOLDER_DEPTH:
-            yield Found(user, place, shown, f"over the limit of {limits.MAX_FOLDER_DEPTH} nested folders")
+        name, legacy = member.stored_name.decode(), False
+    except UnicodeDecodeError:
+        name, legacy = member.stored_name.decode(encoding or _LEGACY_ENCODING, "backslashreplace"), True
+    # In Shift JIS, GBK and Big5 the byte of a backslash may be half of a character.
+    separators = "/" if legacy and "/" in name else r"[/\\]"
+    parts = tuple(part for part in re.split(separators, composed(name)) if part not in ("", ".", ".."))
+    return parts or ("unnamed",), legacy and not encoding
+
+
+class _Walk:
+    def __init__(self, root: Path, encoding: str | None) -> None:
+        self._root, self._encoding = root, encoding
+        self._allowance = 0  # the bytes that the outermost archive may still unpack to
+
+    def archive(self, place: Place, parts: Parts, legacy: bool = False) -> Iterator[Entry]:
+        try:
+            if len(place.steps) >= limits.MAX_ARCHIVE_DEPTH:
+                raise EvidenceUnavailable(f"over the limit of {limits.MAX_ARCHIVE_DEPTH} nested archives")
+            archive = archive_at(place)
+        except EvidenceUnavailable as error:
+            yield Entry(place, parts, str(error), True, legacy)
+            return
+        if not place.member:
+            self._allowance = allowance(archive.size)
+        yield Entry(place, parts, archive.fault, True, legacy)
+        for number, member in archive.members.items():
+            names, legacy = _member_parts(member, self._encoding)
+            inner = place.inside(number, member.name)
+            if member.size <= limits.MAX_FILE_BYTES or archives.ENDING.search(names[-1]):  # others are never read
+                self._allowance -= max(member.size, _LEAST_MEMBER_BYTES)
+            if self._allowance < 0:
+                yield Entry(inner, (*parts, *names), OVERINFLATED, False, legacy)
+            else:
+                yield from self._file(inner, (*parts, *names), legacy)
+
+    def _file(self, place: Place, parts: Parts, legacy: bool = False) -> Iterator[Entry]:
+        if archives.ENDING.search(parts[-1]) and not parts[-1].startswith("._") and not is_image(place):
+            yield from self.archive(place, parts, legacy)
         else:
-            seen.add(real)
-            for child in sorted(path.iterdir(), key=lambda child: (child.is_symlink(), child.name)):
-                yield from _walk(root, child, user, seen)
-    except zipfile.BadZipFile:
-        yield Found(user, place, shown, "damaged ZIP archive")
-    except OSError as error:
-        reasons = {errno.ELOOP: "link loop", errno.ENOENT: "broken link"}
-        yield Found(user, place, shown, reasons.get(error.errno or 0, f"unreadable: {error.strerror}"))
+            yield Entry(place, parts, None, False, legacy)
 
+    def children(self, folder: Path, parts: Parts, seen: set[Path]) -> Iterator[Entry]:
+        """Two people's folders may link to one place, so each top folder starts afresh."""
+        for child in sorted(folder.iterdir(), key=lambda child: (child.is_symlink(), child.name)):
+            yield from self._path(child, (*parts, shown_name(child.name)), seen if parts else set())
 
-def _walk_folder(root: Path) -> Iterator[Found]:
-    for child in sorted(root.iterdir()):
-        user = None
-        if child.is_dir() and not root.is_relative_to(child.resolve()):
-            user = printable(child.name)
-        elif _is_archive(child):  # one person's export
-            user = printable(child.stem)
-        if user is not None and user not in _NOT_USERS:
-            yield Found(user, None)
-        for found in _walk(root, child, user, set()):
-            yield Found(None, found.place, found.path, found.problem, True) if user in _NOT_USERS else found
-
-
-def _walk_archive(root: Path) -> Iterator[Found]:
-    members = _members(root)
-    real = [parts for _, parts in members if parts and parts[0] not in _NOT_USERS]
-    # Zipping a folder of users wraps them in that folder.
-    wrapped = len({parts[0] for parts in real}) == 1 and any(len(parts) > 2 for parts in real)
-    for member, parts in members:
-        ownerless = not parts or parts[0] in _NOT_USERS
-        shown = parts[1:] if wrapped and not ownerless else parts
-        yield Found(
-            shown[0] if len(shown) > 1 and not ownerless else None,
-            Place(root, "", member),
-            "/".join(shown),
-            None,
-            ownerless,
-        )
+    def _path(self, path: Path, parts: Parts, seen: set[Path]) -> Iterator[Entry]:
+        place = Place(self._root, path.relative_to(self._root).as_posix())
+        try:
+            path.stat()
+            if not path.is_dir():
+                yield from self._file(place, parts)
+            elif path.parent.resolve().is_relative_to(real := path.resolve()) or self._root.is_relative_to(real):
+                yield Entry(place, parts, "link loop")
+            elif real in seen:
+                yield Entry(place, parts, "link loop, or a second link to a folder that was already read")
+            elif len(parts) > limits.MAX_FOLDER_DEPTH:
+                yield Entry(place, parts, f"over the limit of {limits.MAX_FOLDER_DEPTH} nested folders")
+            else:
+                seen.add(real)
+                yield Entry(place, parts, holds_files=True)
+                yield from self.children(path, parts, seen)
+        except OSError as error:
+            reasons = {errno.ELOOP: "link loop", errno.ENOENT: "broken link"}
+            yield Entry(place, parts, reasons.get(error.errno or 0, f"unreadable: {error.strerror}"))
 
 
 def check_root(root: Path) -> Path:
     if not root.exists():
-        raise MepesdError(f"The evidence {root} does not exist.")
-    if not root.is_dir() and not zipfile.is_zipfile(root):
-        raise MepesdError(f"The evidence {root} is neither a folder nor a whole ZIP archive.")
+        raise MepesdError(f"The evidence {printable(root)} does not exist.")
     return root.resolve()
 
 
-def walk(root: Path) -> Iterator[Found]:
-    try:
-        yield from _walk_folder(root) if root.is_dir() else _walk_archive(root)
-    except (OSError, zipfile.BadZipFile) as error:
-        raise MepesdError(f"Cannot read the evidence {root}: {error}") from None
+def is_single_file(root: Path) -> bool:
+    """An image stays an image with an archive appended to it."""
+    place = Place(root, "")
+    if root.is_dir():
+        return False
+    return is_image(place) or not (archives.ENDING.search(root.name) or archives.kind_of(read_start(place)))
+
+
+def walk(root: Path, encoding: str | None = None) -> Iterator[Entry]:
+    """`encoding` is that of the names in archives, where they are not UTF-8."""
+    if is_single_file(root):
+        yield Entry(Place(root, ""), (shown_name(root.name),))
+    elif not root.is_dir():
+        for entry in _Walk(root, encoding).archive(Place(root, ""), ()):
+            if entry.parts or entry.problem:
+                yield entry if entry.parts else Entry(entry.place, (shown_name(root.name),), entry.problem)
+    else:
+        try:
+            yield from _Walk(root, encoding).children(root, (), set())
+        except OSError as error:
+            raise MepesdError(f"Cannot read the evidence {printable(root)}: {error.strerror}.") from None

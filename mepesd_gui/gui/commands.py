@@ -16,6 +16,7 @@ from mepesd_gui.records.evidence import printable
 from mepesd_gui.report.overview import Overview, counted
 from mepesd_gui.workflows import custody, deferred, ranking
 from mepesd_gui.workflows.import_evidence import import_evidence
+from mepesd_gui.workflows.relink import relink
 
 _CASE_FILTER = "MEPESD cases (*.mepesd)"
 
@@ -104,7 +105,7 @@ class Commands:
 
     def relink(self) -> None:
         if folder := self._folder("Choose the folder where the evidence is now"):
-            self._session.run(custody.relink, (self._case.path, folder), partial(dialogs.message, self._window))
+            self._session.run(relink, (self._case.path, folder), partial(dialogs.message, self._window))
 
     def show_skipped(self) -> None:
         case = self._case

@@ -1,24 +1,29 @@
-"""The chain of custody: verify the evidence, relink it after a move, and keep the analyst's records."""
+"""The chain of custody: verify the evidence and the case, and keep the analyst's records."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mepesd_gui.case.file import create_case, open_case, work_on_case
-from mepesd_gui.evidence.guard import OutputGuard, linked_places
-from mepesd_gui.evidence.reading import CHANGED, TOO_LARGE, hash_place
-from mepesd_gui.evidence.walk import check_root, walk
-from mepesd_gui.records.errors import EvidenceUnavailable
-from mepesd_gui.records.evidence import AuditEntry, EvidenceFile, Place, printable
+from mepesd_gui.case.file import create_case, open_case
+from mepesd_gui.evidence.guard import OutputGuard
+from mepesd_gui.evidence.reading import problem_of
+from mepesd_gui.records.errors import CaseError, MepesdError
+from mepesd_gui.records.evidence import AuditEntry
 from mepesd_gui.records.progress import Monitor
+
+REWRITE_CAVEAT = (
+    "The log uses no secret key, so someone who rewrites it from some entry on can hide any change made since. "
+    "Only a hash of the log that was kept elsewhere shows that."
+)
 
 
 @dataclass(frozen=True)
 class Verification:
     checked: int
     problems: list[tuple[str, str]]  # path, what is wrong
-    audit_fault: str | None
+    audit_fault: str | None  # what is wrong with the log, or with the rows that are bound to it
+    extent: str  # from when they are bound, in words
+    last_hash: str  # of the log, after this verification was entered in it
 
     @property
     def intact(self) -> bool:
@@ -31,57 +36,29 @@ class Verification:
             if self.problems
             else f"All {self.checked:,} files match their hashes."
         )
-        return f"{files} {self.audit_fault or 'The audit log is intact.'}"
-
-
-def _problem(file: EvidenceFile) -> str | None:
-    try:
-        return None if hash_place(file.place) == file.sha256 else CHANGED
-    except EvidenceUnavailable as error:
-        return CHANGED if str(error) == TOO_LARGE else str(error)
+        return f"{files} {self.audit_fault or f'The audit log is intact. {self.extent}'}"
 
 
 def verify(case_path: Path, monitor: Monitor) -> Verification:
+    """A damaged case file is an error: nothing read from it could be trusted, and nothing is written to it."""
     with open_case(case_path) as case:
+        monitor.report("Checking the case file")
+        with case.snapshot():
+            if damage := case.damage():
+                raise CaseError(f"{damage} Restore it from a backup.")
+            fault, extent = " ".join(filter(None, (case.audit_fault(), case.seal_fault()))), case.seal_extent()
         total, checked, problems = case.file_count(), 0, []
         for done, file in enumerate(case.files()):
             monitor.report("Verifying", done, total)
             if file.sha256:
                 checked += 1
-                if problem := _problem(file):
+                if problem := problem_of(file):
                     problems.append((file.path, problem))
-        result = Verification(checked, problems, case.audit_fault())
+        result = Verification(checked, problems, fault or None, extent, "")
         if not case.read_only:
             with case.transaction():
                 case.log("verified", result.summary)
-    return result
-
-
-def relink(case_path: Path, new_root: Path, monitor: Monitor) -> str:
-    """Point each file that is no longer in its place at a file with the same hash under `new_root`."""
-    new_root = check_root(new_root)
-    OutputGuard([new_root]).check_outside(case_path)
-    with work_on_case(case_path) as case:
-        lost = [file for file in monitor.each("Checking", list(case.files())) if file.sha256 and _problem(file)]
-        places: dict[str | None, dict[str, Place]] = defaultdict(dict)
-        for found in monitor.each("Searching", list(walk(new_root)) if lost else []):
-            if found.place and not found.problem:
-                try:
-                    places[hash_place(found.place)][found.path] = found.place
-                except EvidenceUnavailable:
-                    continue
-        moved = [file for file in lost if file.sha256 in places]
-        message = (
-            f"Relinked {len(moved):,} files to {printable(new_root)}; {len(lost) - len(moved):,} are still "
-            "changed or missing."
-        )
-        with case.transaction():
-            case.add_linked_places(linked_places(new_root) if moved else ())
-            for file in moved:
-                candidates = places[file.sha256]
-                case.move_file(file.id, candidates.get(file.path) or next(iter(candidates.values())))
-            case.log("relinked", message)
-    return message
+        return replace(result, last_hash="".join(entry.hash for entry in case.audit_entries()[-1:]))
 
 
 def guard_for(case_path: Path) -> OutputGuard:
@@ -107,7 +84,10 @@ def set_details(case_path: Path, details: Mapping[str, str]) -> None:
 
 def annotate(case_path: Path, user_name: str, tags: str, notes: str) -> None:
     with open_case(case_path, write=True) as case, case.transaction():
-        case.annotate(case.user_id(user_name), tags, notes)
+        user = next((user for user in case.users() if user.name == user_name), None)
+        if user is None:
+            raise MepesdError(f"Nobody in this case is called {user_name} any more, so the notes were not saved.")
+        case.annotate(user.id, tags, notes)
         case.log("notes edited", f"{user_name}: tags: {tags}; notes: {notes}")
 
 

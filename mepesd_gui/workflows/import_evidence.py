@@ -1,20 +1,22 @@
-"""Add folders of users to a case."""
+"""Carry out the plan of an import: hash each file, and add it to the case."""
 
 import hashlib
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mepesd_gui.case.file import create_case, work_on_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.evidence.guard import OutputGuard, linked_places
 from mepesd_gui.evidence.reading import read_place
-from mepesd_gui.evidence.walk import Found, check_root, walk
 from mepesd_gui.records.errors import EvidenceUnavailable
-from mepesd_gui.records.evidence import Header, printable
+from mepesd_gui.records.evidence import EvidenceFile, Header, printable
+from mepesd_gui.records.importing import ImportPlan, ImportSettings, PlannedFile, PlannedPerson
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.report.overview import counted
+from mepesd_gui.workflows.plan_import import plan_import
 
 _COMMIT_SECONDS = 0.5
 
@@ -27,8 +29,8 @@ class Imported:
     changed: int = 0
 
     def __str__(self) -> str:
-        text = f"Imported {self.added:,} files, {self.skipped:,} of which cannot be analysed."
-        text += f" {self.known:,} were already in the case." if self.known else ""
+        text = f"Imported {counted(self.added, 'file')}, {self.skipped:,} of which cannot be analysed."
+        text += f" {self.known:,} {'was' if self.known == 1 else 'were'} already in the case." if self.known else ""
         return text + (
             f" {self.changed:,} changed since their first import and were left out; verify the case to list them."
             if self.changed
@@ -38,80 +40,113 @@ class Imported:
 
 @dataclass(frozen=True)
 class _Examined:
-    found: Found
+    file: PlannedFile
     size: int
     sha256: str | None
     header: Header
 
 
-def _examine(found: Found) -> _Examined:
+def _examine(file: PlannedFile) -> _Examined:
     from mepesd_gui.imaging.header import read_header  # the window starts without the decoders
 
-    if found.place is None or found.problem:
-        return _Examined(found, 0, None, Header(skip_reason=found.problem))
+    if file.problem:
+        return _Examined(file, 0, None, Header(skip_reason=file.problem))
     try:
-        data = read_place(found.place)
+        data = read_place(file.place)
+        header = read_header(data)
     except EvidenceUnavailable as error:
-        return _Examined(found, 0, None, Header(skip_reason=str(error)))
-    return _Examined(found, len(data), hashlib.sha256(data).hexdigest(), read_header(data))
+        return _Examined(file, 0, None, Header(skip_reason=str(error)))
+    except MemoryError:
+        return _Examined(file, 0, None, Header(skip_reason="not enough memory for this file; import it again"))
+    if file.person is None and header.skip_reason is None:
+        header = replace(header, skip_reason=file.left_out or "belongs to no person")
+    return _Examined(file, len(data), hashlib.sha256(data).hexdigest(), header)
 
 
-def _store(case: Case, batch: list[_Examined], loose_user: str, counts: Counter[str]) -> None:
-    with case.transaction():
-        for each in batch:
-            found, name = each.found, each.found.user
-            if name is None and each.header.format and not found.ownerless:
-                name = loose_user
-            user_id = None if name is None else case.user_id(name)
-            assert found.place
-            if earlier := case.file_at(found.place):
-                if earlier.sha256 == each.sha256:
-                    counts["known"] += 1
-                    continue
-                if earlier.sha256 and not case.is_skipped(earlier.id):
-                    counts["changed"] += 1
-                    continue
-                case.remove_file(earlier.id)  # a bad copy has been mended
-                case.log(
-                    "file replaced", f"{earlier.path}: was {earlier.sha256} ({earlier.not_analysed}), now {each.sha256}"
-                )
-            case.add_file(user_id, found.place, found.path, each.size, each.sha256, each.header)
-            counts.update(added=1, skipped=each.header.skip_reason is not None)
-    batch.clear()
+class _Import:
+    """The one writer of an import. Every method but the first runs inside a transaction."""
+
+    def __init__(self, case: Case, plan: ImportPlan) -> None:
+        self._case, self._plan, self._number = case, plan, 0
+        self._users: dict[PlannedPerson, int] = {}
+        self._planned = Counter(file.place.identity for file in plan.files)
+        self._earlier: dict[tuple[object, ...], list[EvidenceFile]] = defaultdict(list)
+        for file in case.files():
+            self._earlier[file.place.identity].append(file)
+        self._unmatched = {identity: list(files) for identity, files in self._earlier.items()}
+        self.counts: Counter[str] = Counter()
+
+    def start(self, described: str, linked: list[Path]) -> None:
+        case, plan = self._case, self._plan
+        self._number = case.holdings.start_import(described)
+        case.add_linked_places(linked)
+        for root in plan.evidence:
+            case.root_id(root)
+        for person in sorted(plan.names.keys() - plan.counts.keys(), key=plan.names.__getitem__):
+            self._user(person)
+        case.log("import started", " ".join([f"import {self._number}: {described}", *plan.notices]))
+        opened = {identity[:length] for identity in self._planned for length in range(2, len(identity))}
+        for identity in opened - self._planned.keys():  # an archive that could not be read before
+            for file in self._earlier.get(identity, ()):
+                if case.is_skipped(file.id):
+                    self._replace(file, "read as an archive")
+
+    def finish(self) -> None:
+        self._case.holdings.finish_import(self._number)
+        self._case.log("import finished", f"import {self._number}: {Imported(**self.counts)}")
+
+    def _user(self, person: PlannedPerson) -> int:
+        if person not in self._users:
+            self._users[person] = self._case.holdings.user_for(self._plan.names[person], person.origin, self._number)
+        return self._users[person]
+
+    def _replace(self, file: EvidenceFile, now: str | None) -> None:
+        self._case.holdings.remove_files([file.id])
+        self._case.log("file replaced", f"{file.path}: was {file.sha256} ({file.not_analysed}), now {now}")
+
+    def store(self, each: _Examined) -> None:
+        file, identity = each.file, each.file.place.identity
+        earlier = self._unmatched.get(identity, [])
+        if same := next((old for old in earlier if old.sha256 == each.sha256), None):
+            earlier.remove(same)
+            if same.place != file.place:  # its archive has been reordered
+                self._case.move_file(same.id, file.place)
+            self.counts["known"] += 1
+            return
+        if earlier and self._planned[identity] <= len(self._earlier[identity]):
+            if earlier[0].sha256 and not (each.sha256 and self._case.is_skipped(earlier[0].id)):
+                self.counts["changed"] += 1
+                return
+            self._replace(earlier.pop(0), each.sha256)  # a bad copy has been mended
+        user_id = self._user(file.person) if file.person else None
+        self._case.add_file(user_id, file, each.size, each.sha256, each.header, self._number)
+        self.counts.update(added=1, skipped=each.header.skip_reason is not None)
 
 
-def import_evidence(case_path: Path, roots: Sequence[Path], monitor: Monitor) -> str:
-    """Creates the case if it is absent. Folders of the same name are the same user."""
-    roots = [check_root(root) for root in roots]
+def carry_out(case_path: Path, plan: ImportPlan, monitor: Monitor) -> str:
+    """Creates the case if it is absent."""
+    roots = {*plan.evidence, *(file.place.root for file in plan.files)}
     OutputGuard(roots).check_outside(case_path)
     if not case_path.exists():
         create_case(case_path)
-    total: Counter[str] = Counter()
     with work_on_case(case_path) as case:
-        for root in roots:
-            listing, users = [], set()
-            for found in walk(root):
-                monitor.report("Looking for files")
-                users.add(found.user)
-                listing += [found] if found.place else []
-            loose_user = printable(root.name if root.is_dir() else root.stem) or "loose files"
-            if loose_user in users:
-                loose_user += " (loose files)"
-            with case.transaction():
-                case.root_id(root)
-                case.add_linked_places(linked_places(root))
-                for name in sorted(filter(None, users)):  # a user may have no files
-                    case.user_id(name)
-                case.log("import started", printable(root))
-            counts: Counter[str] = Counter()
-            batch, stored_at = [], time.monotonic()
-            for found in monitor.each("Importing", listing):
-                batch.append(_examine(found))
-                if time.monotonic() - stored_at > _COMMIT_SECONDS:
-                    _store(case, batch, loose_user, counts)
-                    stored_at = time.monotonic()
-            _store(case, batch, loose_user, counts)
-            with case.transaction():
-                case.log("import finished", f"{printable(root)}: {Imported(**counts)}")
-            total += counts
-    return str(Imported(**total))
+        work, linked = _Import(case, plan), [place for root in roots for place in linked_places(root)]
+        with case.transaction():
+            work.start(", ".join(map(printable, plan.evidence)), linked)
+        batch, stored_at = [], time.monotonic()
+        for done, file in enumerate(monitor.each("Importing", plan.files), 1):
+            batch.append(_examine(file))
+            if done == len(plan.files) or time.monotonic() - stored_at > _COMMIT_SECONDS:
+                with case.transaction():
+                    for each in batch:
+                        work.store(each)
+                batch, stored_at = [], time.monotonic()
+        with case.transaction():
+            work.finish()
+    return str(Imported(**work.counts))
+
+
+def import_evidence(case_path: Path, evidence: Sequence[Path], monitor: Monitor) -> str:
+    """Plans with the default settings, and carries that out. Returns the plan's notices and the counts."""
+    plan = plan_import(case_path, evidence, ImportSettings(), monitor)
+    return " ".join([*plan.notices, carry_out(case_path, plan, monitor)])
