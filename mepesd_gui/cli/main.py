@@ -13,7 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mepesd_gui import __version__
-from mepesd_gui.cli import analysis, evidence, practice, reports, research, train
+from mepesd_gui.cli import analysis, evidence, people, practice, reports, research, train
+from mepesd_gui.cli.options import add_case
 from mepesd_gui.execution.worker import WORKER_FLAG, serve
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.progress import Monitor, Progress
@@ -28,6 +29,13 @@ COMMANDS: dict[str, Command] = {
     "report": ("write the PDF report", reports.report_options, reports.report),
     "verify": ("hash the evidence again and check the audit log", evidence.verify_options, evidence.verify),
     "relink": ("find moved evidence by its hashes", evidence.relink_options, evidence.relink),
+    "people": ("list the people and the imports", add_case, people.people),
+    "rename": ("give a person another name", people.rename_options, people.rename),
+    "merge": ("make several people one", people.merge_options, people.merge),
+    "split": ("give some of a person's files to another", people.split_options, people.split),
+    "exclude": ("leave out a person, some files, or known files", people.exclude_options, people.exclude),
+    "include": ("take excluded files in again", people.include_options, people.include),
+    "undo-import": ("remove what an import added", people.undo_import_options, people.undo_import),
     "train": ("train a detector or a network on your own covers", train.add_arguments, train.run),
     "calibrate": ("run Progonov's re-embedding experiment", research.calibrate_options, research.calibrate),
     "evaluate": ("run Zhong et al.'s experiments", research.evaluate_options, research.evaluate),
