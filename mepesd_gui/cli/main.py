@@ -15,6 +15,7 @@ from pathlib import Path
 from mepesd_gui import __version__
 from mepesd_gui.cli import analysis, evidence, people, practice, reports, research, train
 from mepesd_gui.cli.options import add_case
+from mepesd_gui.execution.compiled_cache import ensure_cache_folder
 from mepesd_gui.execution.worker import WORKER_FLAG, serve
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.progress import Monitor, Progress
@@ -97,6 +98,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments == [WORKER_FLAG]:
         return serve()
+    ensure_cache_folder()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -40,6 +40,7 @@ class Worker:
             [sys.executable, *([] if getattr(sys, "frozen", False) else ["-P", "-m", "mepesd_gui"]), WORKER_FLAG],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT,
             start_new_session=True,  # Ctrl-C is for the parent
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the same on Windows, and no console pops up
         )  # fmt: skip
         self._started = False
         self._sending = threading.Lock()

@@ -3,6 +3,7 @@
 import os
 import pickle
 import queue
+import sys
 import threading
 import traceback
 from typing import Any, BinaryIO
@@ -12,6 +13,7 @@ from mepesd_gui.records.progress import Monitor
 
 WORKER_FLAG = "--worker"
 CANCEL = b""
+_STD_INPUT_HANDLE = -10  # Windows' number for it
 
 
 class PassMonitor:
@@ -27,8 +29,21 @@ def _listen(requests: BinaryIO, calls: "queue.Queue[bytes]", monitor: Monitor) -
     os._exit(0)  # the parent is gone, perhaps in the middle of a call
 
 
+def _close_standard_input() -> None:
+    """On Windows a library that so much as looks at standard input, as numpy's do on loading, waits for as long as
+    a thread is reading it. Ours always is, so it reads a copy, and standard input becomes the null device."""
+    with open(os.devnull, "rb") as null:  # noqa: PTH123
+        os.dup2(null.fileno(), 0)
+    if sys.platform == "win32":  # dup2 tells the system only in a console program
+        import ctypes
+        import msvcrt
+
+        ctypes.windll.kernel32.SetStdHandle(_STD_INPUT_HANDLE, ctypes.c_void_p(msvcrt.get_osfhandle(0)))
+
+
 def serve() -> int:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _close_standard_input()
     os.dup2(2, 1)  # a library that prints must not corrupt the replies
 
     def reply(message: object) -> None:
