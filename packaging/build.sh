@@ -11,7 +11,7 @@ export MEPESD_DATA=$work/data
 demo() { "$1" demo --case "$2.mepesd" --no-window 2>/dev/null | grep '^1 lead' && echo "The demo runs from the $2."; }
 
 python3 -m venv venv
-venv/bin/pip install --quiet "git+file://$root" pyinstaller
+venv/bin/pip install --quiet "git+file://$root" pyinstaller "${MEPESD_TORCH:-torch==2.13.0}"
 demo venv/bin/mepesd git-install
 
 rm -f "$root"/dist/mepesd-*.whl
