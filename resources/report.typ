@@ -113,3 +113,5 @@ suspicious, and 3 means 1 in 1,000. It is not a probability of guilt.
 ]
 
 #small[Last hash of the audit log when this report was made:] #digest(data.audit_head)
+
+#small(data.integrity.caveat)

@@ -110,6 +110,7 @@ def test_the_report_shows_an_edit(case, tmp_path):
     write_report(case, tmp_path / "r.pdf", False, Monitor())
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages).split())
     assert "edited outside MEPESD: the people and their notes" in text and "intact" not in text
+    assert custody.REWRITE_CAVEAT in text
 
 
 def test_work_that_stops_between_entries_is_no_tampering(case):

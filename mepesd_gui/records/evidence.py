@@ -24,7 +24,7 @@ def composed(name: str) -> str:
 
 
 def person_name(typed: str) -> str:
-    if not (name := " ".join(composed(printable(typed)).split())):
+    if not (name := " ".join(composed(printable(typed)).replace("\0", " ").split())):
         raise MepesdError("A person's name cannot be empty.")
     return name
 

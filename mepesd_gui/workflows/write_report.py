@@ -16,7 +16,7 @@ from mepesd_gui.records.inspection import part_corners
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.report import charts, content, pdf
 from mepesd_gui.report.overview import Row
-from mepesd_gui.workflows.custody import verify
+from mepesd_gui.workflows.custody import REWRITE_CAVEAT, verify
 from mepesd_gui.workflows.inspect_image import inspect_image
 from mepesd_gui.workflows.ranking import read_overview
 from mepesd_gui.workflows.user_detail import user_detail
@@ -98,6 +98,7 @@ def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor
                 "with_images": with_images,
                 "integrity": {
                     "summary": checked.summary,
+                    "caveat": REWRITE_CAVEAT,
                     "problems": checked.problems,
                     "audit_broken": bool(checked.audit_fault),
                 },
