@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from mepesd_gui.detectors.checks.payloads.compression import INFLATE_LIMIT, inflate
 from mepesd_gui.detectors.checks.payloads.file_types import FILE_START, whole_file
-from mepesd_gui.detectors.checks.payloads.text import is_text, leading_text
+from mepesd_gui.detectors.checks.payloads.text import from_base64, is_text, leading_text
 
-__all__ = ["FILE_START", "INFLATE_LIMIT", "Recognised", "inflate", "is_text", "kind_of", "recognise"]
+__all__ = ["FILE_START", "INFLATE_LIMIT", "Recognised", "from_base64", "inflate", "is_text", "kind_of", "recognise"]
 
 _LARGEST_CHANCE = 2.0**-20  # about ten letters of prose
 
@@ -17,6 +17,10 @@ class Recognised:
     length: int
     description: str  # such as "a ZIP archive"
     chance: float = 0.0  # of so good a match in noise, at one place: multiply it by the number of places tried
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind in ("txt", "b64")
 
 
 def recognise(data: bytes) -> Recognised | None:

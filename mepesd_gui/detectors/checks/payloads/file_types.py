@@ -2,6 +2,7 @@
 
 import re
 import struct
+import zlib
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -57,6 +58,14 @@ FILE_TYPES = (
 _SIGNATURES = [re.compile(each.signature, re.DOTALL) for each in FILE_TYPES]
 # Where a file may start. Only `whole_file` says that one does.
 FILE_START = re.compile(b"|".join(each.signature for each in FILE_TYPES), re.DOTALL)
+# Two bytes of each signature, at its start or four bytes in: a quick first filter for compiled code.
+SIGNATURE_PAIRS = (
+    *(b"PK", b"7z", b"Ra", b"\x1f\x8b", b"BZ", b"\xfd7", b"\x28\xb5", b"x\x01", b"x\x5e", b"x\x9c", b"x\xda"),
+    *(bytes([tag, size]) for tag in b"\x8c\xc3" for size in b"\x0d\x1e\x2e\x3d\x4d"),
+    *(b"\x84\x5e", b"\x84\x8c", b"\x85\x01", b"\x85\x02", b"\xc1\x5e", b"\xc1\xc0", b"\xc1\xc1"),
+    *(b"Sa", b"ag", b"AE", b"\x03\xd9", b"%P", b"\xd0\xcf", b"SQ", b"\x89P", b"\xff\xd8", b"GI", b"BM", b"RI"),
+    *(b"ft", b"Og", b"ID", b"\x7fE", b"MZ"),
+)
 
 
 def whole_file(data: bytes) -> tuple[FileType, int] | None:
@@ -72,3 +81,13 @@ def whole_file(data: bytes) -> tuple[FileType, int] | None:
             if length and length <= len(data):
                 return kind, length
     return None
+
+
+def may_start_file(start: bytes) -> bool:
+    """Whether the first few hundred bytes make it worth reading all that follows."""
+    if start.startswith(b"x"):  # zlib's header is so short that noise often has it
+        try:
+            zlib.decompressobj().decompress(start)
+        except zlib.error:
+            return start.startswith(b"ustar", 257)
+    return bool(FILE_START.match(start))
