@@ -39,7 +39,8 @@ class Discriminants(nn.Module):
         add_vote(self, FEATURES)
 
     def forward(self, statistics: Tensor) -> Tensor:
-        return ((statistics - self.centre)[:, self.columns.long()] * self.weights).sum(dim=2)
+        # A feature votes only near its Gaussian's centre. Saturating keeps the plainest stego from overshooting it.
+        return ((statistics - self.centre)[:, self.columns.long()] * self.weights).sum(dim=2).tanh()
 
 
 def any_extractor(backbone: str, **settings: Any) -> Discriminants | Extractor:

@@ -20,31 +20,34 @@ from mepesd_gui.training.twin_features import twin_features
 from mepesd_gui.training.vote_fitting import fit_vote
 
 _LOSSLESS_PAYLOAD = 0.3  # below the paper's 0.4, so that the discriminants also suit the small payloads
-# Chosen on held-back images.
-_SUBSPACE = 400
-_RIDGE = 0.01  # times the mean variance of a statistic
-_SUREST = 1.0
+# The rest were chosen on held-back images.
+_SUBSPACE = 500
+_COVERS_A_STATISTIC = 4  # with fewer covers the subspaces shrink, or they would be learned by heart
+_RIDGE = 5e-4  # times the mean variance of a statistic
+_GAIN = 1.5  # a deviation of the covers, in the units of the tanh
+_SUREST = 0.4  # the other stego images, mostly busy ones, look like covers
 
 
 def fit_discriminants(
     twins: Array, maps: str, pixel_model: PixelModel | None, seed: int, monitor: Monitor
 ) -> Discriminants:
-    """`twins` is [cover, itself or its twin, statistic]. Each discriminant is in units of its spread, and 0 midway."""
+    """`twins` is [cover, itself or its twin, statistic]. Small payloads spread as covers do, so only covers whiten."""
     means, statistics = twins.mean(axis=0), twins.shape[2]
-    centred, shift = (twins - means).reshape(-1, statistics), means[1] - means[0]
+    centred, shift = twins[:, 0] - means[0], means[1] - means[0]
     covariance = centred.T @ centred / len(centred)
     covariance[np.diag_indices(statistics)] += _RIDGE * covariance.diagonal().mean() + 1e-12
-    size, rng = min(_SUBSPACE, len(twins) // 2, statistics), keyed_rng("subspaces", seed)
+    size, rng = min(_SUBSPACE, len(twins) // _COVERS_A_STATISTIC, statistics), keyed_rng("subspaces", seed)
     network = Discriminants(maps, statistics, size, pixel_model.settings if pixel_model else None)
     for number in monitor.each("Fitting discriminants", range(FEATURES)):
         columns = np.sort(rng.choice(statistics, size, replace=False))
         weights = solve(covariance[np.ix_(columns, columns)].astype(np.float64), shift[columns], assume_a="pos")
         network.columns[number] = torch.from_numpy(columns)
-        network.weights[number] = torch.from_numpy(weights / np.sqrt(weights @ shift[columns] + 1e-12))
-    with torch.no_grad():
-        network.centre.copy_(torch.from_numpy(means.mean(axis=0)))
-        network.classifier.weight.copy_(torch.tensor([[-0.5], [0.5]]) / FEATURES)
-        network.classifier.bias.zero_()
+        network.weights[number] = torch.from_numpy(_GAIN * weights / np.sqrt(weights @ shift[columns] + 1e-12))
+    network.centre.copy_(torch.from_numpy(means[0]))
+    midway = run_batched(network, twins.reshape(-1, statistics), batch=4).mean()
+    with torch.no_grad():  # the score is the mean feature, less its value midway between the classes
+        network.classifier.weight.zero_()[1] = 1 / FEATURES
+        network.classifier.bias.zero_()[1] = -float(midway)
     if network.pixel_model and pixel_model:
         network.pixel_model.load_state_dict(pixel_model.state_dict())
     return network

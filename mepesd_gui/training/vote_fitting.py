@@ -12,7 +12,7 @@ _FEWEST_STEGOS = 8
 
 
 def _scores(network: Extractor | Discriminants, features: Array) -> Array:
-    """The log odds of stego."""
+    """Above 0, the extractor says stego."""
     weights, bias = (each.detach().cpu().numpy() for each in (network.classifier.weight, network.classifier.bias))
     return features @ (weights[1] - weights[0]) + bias[1] - bias[0]
 
