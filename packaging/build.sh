@@ -22,6 +22,10 @@ demo venv/bin/mepesd wheel
 venv/bin/pyinstaller --noconfirm --log-level WARN --distpath "$root/dist" --workpath build "$root/packaging/mepesd.spec"
 cp "$root"/packaging/{install-desktop.sh,mepesd.desktop,mepesd-case.xml} "$root/resources/mepesd.svg" "$root/dist/mepesd/"
 rm -rf venv
+if find "$root/dist/mepesd" -name 'libx265*' -o -name 'libreadline*' | grep .; then
+    echo "The bundle must hold no library under the GPL." >&2
+    exit 1
+fi
 bundle=$root/dist/mepesd/mepesd
 demo "$bundle" bundle
 "$bundle" self-test 2>/dev/null

@@ -1,4 +1,5 @@
 # A one-folder bundle of the installed wheel, for Linux, Windows and macOS. See build.sh.
+import runpy
 import sys
 from pathlib import Path
 
@@ -28,12 +29,16 @@ analysis = Analysis(
         *((str(photos / name), "skimage/data") for name in SAMPLE_PHOTOS),
     ],
     hiddenimports=[*collect_submodules("mepesd_gui"), "mepesd_models", "mepesd_resources"],
-    excludes=["skimage", "dask", "distributed", "conseal", "tkinter", "matplotlib", "pytest", "mypy", "IPython"],
+    # readline and pillow_heif are under the GPL.
+    excludes=["readline", "pillow_heif", "skimage", "dask", "distributed", "conseal", "tkinter", "matplotlib", "pytest", "mypy", "IPython"],
     # numba caches compiled code only for modules that are files.
-    module_collection_mode={"mepesd_gui": "py"},
+    # The LGPL's modules stay files too, so that users can replace them.
+    module_collection_mode=dict.fromkeys(("mepesd_gui", "py7zr", "multivolumefile", "inflate64", "bcj", "pyppmd", "PySide6", "shiboken6"), "py"),
 )
 program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="mepesd", icon=icon, hide_console="hide-early" if sys.platform == "win32" else None, argv_emulation=sys.platform == "darwin")
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="mepesd")
+sources = [entry[1] for entry in (*analysis.pure, *analysis.binaries, *analysis.datas, *analysis.scripts) if entry[1]]
+runpy.run_path(str(here / "third_party.py"))["gather"](sources, Path(DISTPATH, "mepesd", "third-party-licences"))
 
 if sys.platform == "darwin":
     case_files = {"CFBundleTypeName": "MEPESD case", "CFBundleTypeExtensions": ["mepesd"], "CFBundleTypeRole": "Editor"}
