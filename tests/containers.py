@@ -35,6 +35,22 @@ def archive(size=3000):
     return buffer.getvalue()
 
 
+ZIP = archive()
+
+
+def mutated(data, random):
+    codes = np.frombuffer(data, np.uint8).copy()
+    for _ in range(random.integers(1, 6)):
+        at = int(
+            random.integers(2, min(len(codes), 400))
+            if random.random() < 0.6
+            else -random.integers(1, min(len(codes), 130))
+        )
+        codes[at : at + random.integers(1, 5)] = random.choice([0, 1, 0x7F, 0xFF, random.integers(256)])
+    cut = random.integers(len(codes)) if random.random() < 0.3 else len(codes)
+    return codes[:cut].tobytes() + ZIP[: random.choice([0, 0, 40, len(ZIP)])]
+
+
 def camera_jpeg(comment=None, **options):
     exif = Image.Exif()
     exif[271], exif[272] = "Maker", "Model 1"

@@ -14,10 +14,11 @@ from containers import (
     MESSAGE,
     PICTURE,
     PNG,
-    archive,
+    ZIP,
     box,
     camera_jpeg,
     chunk,
+    mutated,
     noise,
     png_of,
     video,
@@ -32,7 +33,6 @@ from mepesd_gui.detectors.checks.container.parts import parts_of
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import Weight
 
-ZIP = archive()
 PDF = b"%PDF-1.4\n1 0 obj<<>>endobj\n" + noise(400) + b"\nstartxref\n9\n%%EOF\n"
 INNOCENT = COVERS | CAMERA_FILES
 ROWS = np.asarray(PICTURE.convert("L"))
@@ -174,15 +174,6 @@ def test_the_command_in_a_finding_gives_its_payload(place, tmp_path):
 def test_compressed_chunks_share_one_limit():
     data = with_chunks(*[chunk(b"zTXt", b"a\0\0" + zlib.compress(b"\1" * (6 << 20)))] * 40)
     assert sum(len(part.content) for part in parts_of(data, ImageFile(data).layout.spans)) < 17 << 20
-
-
-def mutated(data, random):
-    codes = np.frombuffer(data, np.uint8).copy()
-    for _ in range(random.integers(1, 6)):
-        at = int(random.integers(2, min(len(codes), 400)) if random.random() < 0.6 else -random.integers(1, 130))
-        codes[at : at + random.integers(1, 5)] = random.choice([0, 1, 0x7F, 0xFF, random.integers(256)])
-    cut = random.integers(len(codes)) if random.random() < 0.3 else len(codes)
-    return codes[:cut].tobytes() + ZIP[: random.choice([0, 0, 40, len(ZIP)])]
 
 
 @pytest.mark.parametrize("name", INNOCENT)

@@ -1,6 +1,7 @@
 """Tell what a file is from its content, without decoding the picture."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from mepesd_gui.imaging import png_stream
 from mepesd_gui.imaging.jpeg_segments import FRAMES, walk
 from mepesd_gui.imaging.jpeg_structure import read_structure
 from mepesd_gui.imaging.layout import describe_trailer, lay_out
+from mepesd_gui.imaging.layout.heif import largest_size
 from mepesd_gui.imaging.layout.tiff import is_whole, raw_kind
 from mepesd_gui.imaging.signatures import UNREADABLE, claimed_format
 from mepesd_gui.records import limits
@@ -24,6 +26,9 @@ Image.MAX_IMAGE_PIXELS = None  # limits.MAX_PIXELS applies instead
 
 # Other Pillow readers stay out: some of them start outside programs.
 _READERS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP", "GIF", "AVIF", "HEIF")
+HEIF_FORMATS = ("HEIC", "AVIF")
+_HEIF_EXIF = re.compile(rb"Exif\0\0(?:II\*\0|MM\0\*)")
+_EXIF_BYTES = 1 << 16
 _LOSSY_TIFF = {"jpeg", "tiff_jpeg", "webp"}
 
 
@@ -82,7 +87,7 @@ def sample_bits(image: ImageFile.ImageFile, data: bytes) -> int:
 
 def _missing_detector(image: ImageFile.ImageFile, name: str, data: bytes) -> str | None:
     """The kind of picture this is, if no detector covers it."""
-    if name in ("GIF", "AVIF", "HEIC"):
+    if name == "GIF":
         return name
     if name in ("WebP", "PNG") and getattr(image, "is_animated", False):
         return f"animated {name}"
@@ -119,6 +124,13 @@ def _jpeg_facts(header: Header, data: bytes) -> Header:
     return replace(header, width=int.from_bytes(frame[3:5]), height=int.from_bytes(frame[1:3]), camera=_camera(exif))
 
 
+def _heif_facts(header: Header, data: bytes) -> Header:
+    """Without libheif, which crashes on some damaged files that the exact checks can still read."""
+    (width, height), exif = largest_size(data), _HEIF_EXIF.search(data)
+    block = data[exif.start() : exif.start() + _EXIF_BYTES] if exif else b""
+    return replace(header, width=width, height=height, camera=_camera(block))
+
+
 def _with_pillow(header: Header, data: bytes) -> tuple[Header, str | None]:
     """The header with its size and camera, and the kind of picture if no detector covers it."""
     if header.format == "TIFF" and (kind := raw_kind(data)):
@@ -143,6 +155,8 @@ def read_header(data: bytes) -> Header:
         if name == "JPEG":
             header = _jpeg_facts(header, data)
             kind = read_structure(data).no_detector
+        elif name in HEIF_FORMATS:
+            header, kind = _heif_facts(header, data), name
         else:
             header, kind = _with_pillow(header, data)
         if name == "PNG" and (damage := png_stream.chunk_damage(data)):

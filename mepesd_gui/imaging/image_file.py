@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mepesd_gui.imaging.header import read_header
+from mepesd_gui.imaging.header import HEIF_FORMATS, read_header
 from mepesd_gui.imaging.jpeg_reading import JpegReading, read_jpeg
 from mepesd_gui.imaging.layout import lay_out
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
@@ -47,7 +47,8 @@ class ImageFile:
 
     @cached_property
     def _raster_reading(self) -> RasterReading:
-        return read_raster(self.data) if self.header.width and self.header.format != "JPEG" else RasterReading(None)
+        readable = self.header.width and self.header.format not in ("JPEG", *HEIF_FORMATS)
+        return read_raster(self.data) if readable else RasterReading(None)
 
     @cached_property
     def png_rows(self) -> PngRows:

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mepesd_gui.records.limits import MAX_PARTS
-
+MOST_SEGMENTS = 20_000  # full ones would fill the largest file that is accepted
 END, SCAN, RESTART_INTERVAL, COMMENT = 0xD9, 0xDA, 0xDD, 0xFE
 APPLICATIONS = range(0xE0, 0xF0)
 FRAMES = {*range(0xC0, 0xD0)} - {0xC4, 0xC8, 0xCC}
@@ -43,12 +42,12 @@ def _covered(header: bytes, progressive: bool) -> set[tuple[int, int]]:
     return {(component, index) for component in header[1:-3:2][:4] for index in band}
 
 
-def walk(data: bytes, start: int = 0) -> Segments:
+def walk(data: bytes, start: int = 0, most: int = MOST_SEGMENTS) -> Segments:
     """Stray bytes between the first segments are passed over. After a scan they end the walk."""
     found: list[Segment] = []
     position, scanned, progressive, scan_end = start + 2, False, False, _SCAN_END
     missing: set[tuple[int, int]] = set()
-    while len(found) < MAX_PARTS:
+    while len(found) < most:
         match = _FILLED_MARKER.match(data, position) if scanned else _MARKER.search(data, position)
         if match is None:
             break

@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass
 
-from mepesd_gui.imaging.jpeg_segments import APPLICATIONS, COMMENT, FRAMES, PROGRESSIVE_FRAMES, SCAN, Segment, walk
+from mepesd_gui.imaging.jpeg_segments import (
+    APPLICATIONS,
+    COMMENT,
+    FRAMES,
+    MOST_SEGMENTS,
+    PROGRESSIVE_FRAMES,
+    SCAN,
+    Segment,
+    walk,
+)
 from mepesd_gui.records import limits
 from mepesd_gui.records.errors import UnusableImage
 
@@ -68,6 +77,8 @@ def _uncovered_colours(frame: bytes, segments: tuple[Segment, ...], data: bytes)
 def read_structure(data: bytes) -> JpegStructure:
     """Raises UnusableImage where there are no coefficients to read. Whether the last scan is whole is not known yet."""
     found = walk(data)
+    if len(found.all) == MOST_SEGMENTS:
+        raise UnusableImage(f"over the limit of {MOST_SEGMENTS:,} segments")
     frames = [each for each in found.all if each.marker in FRAMES]
     scans = [each for each in found.all if each.marker == SCAN]
     if frames and frames[0].marker not in _DCT_FRAMES:

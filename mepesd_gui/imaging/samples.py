@@ -1,5 +1,6 @@
 """The values that a lossless file stores. Pillow rescales several kinds for display, which is undone here."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ _STRIP_ROWS = 512
 _AS_STORED = {"RGBa": "RGBA", "RGBaX": "RGBAX", "RGBaXX": "RGBAXX", "RGBa;16L": "RGBA;16L", "RGBa;16B": "RGBA;16B"}
 _AS_STORED |= {"RGBa;16N": "RGBA;16N", "LA;16B": "RGBA"}
 _OTHER_BYTE = {";16B": ";16L", ";16L": ";16B", ";16N": ";16B"}  # Pillow keeps the high byte of 16-bit colour
+_PNM_COMMENT = re.compile(rb"#[^\r\n]*")
 _BMP_BITS = {"BGR;15": (5, 5, 5), "BGR;16": (5, 6, 5)}
 
 
@@ -91,7 +93,7 @@ def _read_pnm(data: bytes) -> RasterReading:
         np.dtype(">u2" if header.largest > 255 else "u1"),
     )
     if header.decimal:
-        found = np.array(data[header.end :].split(maxsplit=count)[:count]).astype(stored)
+        found = np.fromiter(map(int, _PNM_COMMENT.sub(b"", data[header.end :]).split(maxsplit=count)[:count]), stored)
     else:
         found = np.frombuffer(data, stored, min(count, (len(data) - header.end) // stored.itemsize), header.end)
     values = np.zeros(count, stored.newbyteorder("="))

@@ -18,6 +18,7 @@ _EMPTY = (b"free", b"skip", b"wide")
 _VIDEO_BOXES = (b"ftyp", b"moov", b"mdat", b"meta", b"uuid", b"moof", b"mfra", b"sidx", b"udta", b"sefd", *_EMPTY)
 _CONTENT_CREDENTIALS = bytes.fromhex("d8fec3d61b0e483c92975828877ec481")
 _VERSION_BYTES = 4
+_MOST_BOXES = 4096  # side by side; a video in fragments has two a second
 
 
 class Box(NamedTuple):
@@ -29,7 +30,7 @@ class Box(NamedTuple):
 
 def boxes(data: bytes, at: int, stop: int) -> Iterator[Box]:
     """The last may reach past `stop`."""
-    for _ in range(MAX_PARTS):
+    for _ in range(_MOST_BOXES):
         if at + 8 > min(stop, len(data)):
             return
         size, name = struct.unpack_from(">I4s", data, at)
@@ -43,6 +44,18 @@ def boxes(data: bytes, at: int, stop: int) -> Iterator[Box]:
 
 def _child(data: bytes, start: int, stop: int, name: bytes) -> Box | None:
     return next((each for each in boxes(data, start, stop) if each.name == name), None)
+
+
+def largest_size(data: bytes) -> tuple[int, int]:
+    """The stored width and height of the main picture, which is larger than its tiles, thumbnails and maps."""
+    start, stop = 0, len(data)
+    for name, skipped in ((b"meta", _VERSION_BYTES), (b"iprp", 0), (b"ipco", 0)):
+        if (box := _child(data, start, stop, name)) is None:
+            return 0, 0
+        start, stop = box.body + skipped, box.end
+    places = (box.body + _VERSION_BYTES for box in boxes(data, start, stop) if box.name == b"ispe")
+    sizes = ((int.from_bytes(data[at : at + 4]), int.from_bytes(data[at + 4 : at + 8])) for at in places)
+    return max(sizes, key=lambda size: size[0] * size[1], default=(0, 0))
 
 
 def video_at(data: bytes, start: int) -> tuple[int, float] | None:

@@ -43,7 +43,9 @@ class _Reader:
         self.big = b"+" in data[2:4]
         self.offset_code, self.count_code = ("Q", "Q") if self.big else ("I", "H")
         self.header_bytes, self.offset_bytes = (16, 8) if self.big else (8, 4)
-        self._budget = 4 * MAX_PARTS  # of entries and numbers read, since forged directories may overlap
+        self._budget = min(
+            len(data), 4 * MAX_PARTS
+        )  # of entries and numbers read, since forged directories may overlap
 
     def _read(self, code: str, at: int) -> tuple[int, ...]:
         return struct.unpack_from(self.order + code, self.data, at)

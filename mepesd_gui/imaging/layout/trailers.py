@@ -14,6 +14,7 @@ _VIDEO = "the video of a motion photo"
 _LONGEST_MOTION = 8.0  # seconds; phones keep about three
 _LONGEST_FILLER = 4096  # cameras start a listed picture on a sector, after whatever their buffer held
 _MOST_PICTURES = 64
+_MOST_SEGMENTS = 500  # in each of them
 _JPEG_START = re.compile(rb"\xff\xd8\xff[\xc0-\xc4\xdb\xdd\xe0-\xef\xfe]")
 _PICTURE_COUNT = re.compile(rb"\x01\xb0\x04\0\x01\0\0\0(....)|\xb0\x01\0\x04\0\0\0\x01(....)", re.DOTALL)  # MPF's tag
 _MOTION = re.compile(rb"MotionPhoto|MicroVideo")
@@ -60,7 +61,7 @@ def _pictures(data: bytes, at: int, listed: int) -> Iterator[Span]:
     for _ in range(_MOST_PICTURES):
         if not (match := _JPEG_START.search(data, at)):
             return
-        start, found = match.start(), walk(data, match.start())
+        start, found = match.start(), walk(data, match.start(), _MOST_SEGMENTS)
         unbroken = all(one.end == other.start for one, other in zip(found.all, found.all[1:2], strict=False))
         if found.end_marker is None or not unbroken or not any(each.marker == SCAN for each in found.all):
             at = match.end()
