@@ -3,17 +3,24 @@
 import numpy as np
 
 from mepesd_gui.imaging.picture import Jpeg, Picture
+from mepesd_gui.records.arrays import Array
 
 FEWEST_PIXELS = 64 * 64
 _NARROWEST = 32
+_FEWEST_LEVELS = 16
+# A photograph may have this much that is perfectly flat, and this much besides burnt-out sky and black shadow.
+_USUAL_FLAT, _USUAL_FLAT_UNCLIPPED = 0.5, 0.25
+# With more, it must be a subject on a plain background: large enough, grainy, and with few edges as hard as print's.
+_LEAST_SUBJECT, _LEAST_GRAIN, _MOST_PRINT = 0.25, 0.4, 0.02
+_GRAIN_STEP, _PRINT_STEP = 12, 80  # grey levels between neighbours
 
 
 def is_measurable(picture: Picture) -> bool:
     return min(picture.shape) >= _NARROWEST and picture.shape[0] * picture.shape[1] >= FEWEST_PIXELS
 
 
-def flat_shares(picture: Picture) -> tuple[float, float]:
-    """The share of the image that is perfectly flat: all of it, and that away from clipped black and white."""
+def _flat_places(picture: Picture) -> tuple[Array, Array]:
+    """Where 4x4 pixels, or 4x4 blocks of a JPEG, are all the same; and their level."""
     if isinstance(picture, Jpeg):
         blocks = picture.luminance.coefficients
         values = blocks[..., 0, 0] * picture.luminance.table[0, 0] / 8 + 128
@@ -24,13 +31,27 @@ def flat_shares(picture: Picture) -> tuple[float, float]:
         same = np.ones((values.shape[0] - 1, values.shape[1] - 1), bool)
     corner = values[1:, 1:]
     same &= (corner == values[:-1, 1:]) & (corner == values[1:, :-1]) & (corner == values[:-1, :-1])
-    same = same[2:, 2:] & same[:-2, 2:] & same[2:, :-2] & same[:-2, :-2]
-    return float(same.mean()), float((same & (corner[2:, 2:] > 2) & (corner[2:, 2:] < 253)).mean())
+    return same[2:, 2:] & same[:-2, 2:] & same[2:, :-2] & same[:-2, :-2], corner[2:, 2:]
+
+
+def _is_a_subject(plane: Array, share: float) -> bool:
+    """Whether the share of the plane that is not flat looks photographed, and not printed or drawn."""
+    plane = plane.astype(np.int16)
+    steps = np.maximum(np.abs(np.diff(plane, axis=0))[:, 1:], np.abs(np.diff(plane, axis=1))[1:])
+    return bool(
+        share >= _LEAST_SUBJECT
+        and np.mean((steps > 0) & (steps <= _GRAIN_STEP)) >= _LEAST_GRAIN * share
+        and np.mean(steps >= _PRINT_STEP) <= _MOST_PRINT * share
+    )
 
 
 def is_photograph(picture: Picture) -> bool:
     if not is_measurable(picture):
         return False
-    flat, flat_unclipped = flat_shares(picture)
-    levels = int(np.count_nonzero(np.bincount(picture.main_plane()[::2, ::2].ravel())))
-    return flat < 0.5 and flat_unclipped < 0.25 and levels >= 16
+    plane = picture.main_plane()
+    if np.count_nonzero(np.bincount(plane[::2, ::2].ravel())) < _FEWEST_LEVELS:
+        return False
+    flat, level = _flat_places(picture)
+    if flat.mean() < _USUAL_FLAT and np.mean(flat & (level > 2) & (level < 253)) < _USUAL_FLAT_UNCLIPPED:
+        return True
+    return _is_a_subject(plane, 1 - float(flat.mean()))
