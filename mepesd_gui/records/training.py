@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", "jpeg-extractor")
-DETECTOR_PARTS = ("detector", "residuals")
+COEFFICIENT_MODEL = "coefficient-model"
+DETECTOR_PARTS = ("detector", "residuals", COEFFICIENT_MODEL)
 PRESETS = ("quick", "thorough")
 DISCRIMINANTS = "discriminants"
 BACKBONES = {"alexnet": "the paper's network", "xunet": "XuNet", DISCRIMINANTS: "map-weighted discriminants"}

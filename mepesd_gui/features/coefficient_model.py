@@ -1,0 +1,132 @@
+"""A small network that predicts whether a coefficient of size 1 or 2 is a 2, from the sizes around it.
+
+It runs in numpy, so that JPEG work never loads torch.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from mepesd_gui.imaging.blocks import Component
+from mepesd_gui.imaging.picture import Jpeg
+from mepesd_gui.records.arrays import Array
+
+NEIGHBOURHOODS, MODE_FACTS = 9, 8
+INPUTS = NEIGHBOURHOODS + MODE_FACTS
+MODES = 128  # the 64 frequencies of luminance, then those of chrominance
+_LARGEST_SIZE = 8  # a larger neighbour says no more
+_BAND_BLOCKS = 4096  # read at once, which bounds the memory
+_LOG_1P = np.log1p(np.arange(4 * 63 * _LARGEST_SIZE + 1)).astype(np.float32)
+
+
+@njit(cache=True, nogil=True)
+def _neighbourhoods(sizes: Array, totals: Array, logs: Array, sums: Array, twos: Array, modes: Array) -> int:
+    """`sizes` has a border of one block, and of two frequencies in each block."""
+    count = 0
+    for y in range(1, sizes.shape[0] - 1):
+        for x in range(1, sizes.shape[1] - 1):
+            own = sizes[y, x]
+            beside = sizes[y - 1, x] + sizes[y + 1, x] + sizes[y, x - 1] + sizes[y, x + 1]
+            around = logs[totals[y - 1, x] + totals[y + 1, x] + totals[y, x - 1] + totals[y, x + 1]]
+            for v in range(2, 10):
+                for u in range(2, 10):
+                    size = own[v, u]
+                    if size != 1 and size != 2:
+                        continue
+                    row = sums[count]
+                    row[0] = logs[own[v - 1, u] + own[v, u - 1]]
+                    row[1] = logs[own[v + 1, u] + own[v, u + 1]]
+                    row[2] = logs[own[v - 1, u - 1] + own[v - 1, u + 1] + own[v + 1, u - 1] + own[v + 1, u + 1]]
+                    row[3] = logs[own[v - 2, u] + own[v, u - 2] + own[v + 2, u] + own[v, u + 2]]
+                    row[4] = logs[totals[y, x] - size]
+                    row[5] = logs[beside[v, u]]
+                    row[6] = logs[beside[v - 1, u] + beside[v + 1, u] + beside[v, u - 1] + beside[v, u + 1]]
+                    above = sizes[y - 1, x - 1, v, u] + sizes[y - 1, x + 1, v, u]
+                    row[7] = logs[above + sizes[y + 1, x - 1, v, u] + sizes[y + 1, x + 1, v, u]]
+                    row[8] = around
+                    twos[count], modes[count] = size - 1, (v - 2) * 8 + u - 2
+                    count += 1
+    return count
+
+
+@njit(cache=True, nogil=True)
+def _bordered_sizes(blocks: Array) -> tuple[Array, Array, Array, Array]:
+    """The AC sizes with their border, the total of each block, and counts by frequency of sizes over 0 and over 2."""
+    sizes = np.zeros((blocks.shape[0] + 2, blocks.shape[1] + 2, 12, 12), np.uint8)
+    totals, used, large = np.zeros(sizes.shape[:2], np.int32), np.zeros((8, 8)), np.zeros((8, 8))
+    for y in range(blocks.shape[0]):
+        for x in range(blocks.shape[1]):
+            for v in range(8):
+                for u in range(0 if v else 1, 8):
+                    size = min(abs(blocks[y, x, v, u]), _LARGEST_SIZE)
+                    if size > 0:
+                        sizes[y + 1, x + 1, v + 2, u + 2] = size
+                        totals[y + 1, x + 1] += size
+                        used[v, u] += 1
+                        large[v, u] += size > 2
+    sizes[0], sizes[-1] = sizes[2], sizes[-3]  # mirrored
+    sizes[:, 0], sizes[:, -1] = sizes[:, 2], sizes[:, -3]
+    totals[0], totals[-1] = totals[2], totals[-3]
+    totals[:, 0], totals[:, -1] = totals[:, 2], totals[:, -3]
+    return sizes, totals, used.ravel(), large.ravel()
+
+
+def _mode_facts(part: Component, chrominance: bool, used: Array, large: Array) -> Array:
+    """[frequency, fact]. None of them tells ones from twos, so exchanging those leaves them alone."""
+    blocks, (v, u) = part.coefficients.size // 64, np.divmod(np.arange(64), 8)
+    steps = np.pad(np.log(np.maximum(part.table, 1)), 1, "edge")
+    neighbours = (steps[:-2, 1:-1] + steps[2:, 1:-1] + steps[1:-1, :-2] + steps[1:-1, 2:]) / 4
+    facts = [
+        np.log((used + 1) / (blocks - used + 1)) / 2,
+        np.log((large + 0.5) / (used + 10)) / 2,
+        (u + v) / 6,
+        (u == 0) | (v == 0),
+        u + v == 1,
+        np.full(64, chrominance),
+        3 * (steps[1:-1, 1:-1] - neighbours).ravel(),
+        steps[1:-1, 1:-1].ravel() / 2,
+    ]
+    return np.stack(facts, axis=1).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class SmallCoefficients:
+    """The coefficients of size 1 or 2 in one band of one component."""
+
+    neighbourhoods: Array  # [coefficient, NEIGHBOURHOODS]
+    frequencies: Array
+    twos: Array  # 1 for a size of 2
+    mode_facts: Array  # [frequency, MODE_FACTS]
+    chrominance: bool
+
+    def inputs(self) -> Array:
+        return np.hstack([self.neighbourhoods, self.mode_facts[self.frequencies]])
+
+
+def small_coefficients(picture: Jpeg) -> Iterator[SmallCoefficients]:
+    for number, part in enumerate(picture.components):
+        sizes, totals, used, large = _bordered_sizes(part.coefficients)
+        facts, rows = _mode_facts(part, number > 0, used, large), max(1, _BAND_BLOCKS // sizes.shape[1])
+        for top in range(0, len(sizes) - 2, rows):
+            band = slice(top, top + rows + 2)
+            room = int(totals[band].sum())
+            sums, twos, modes = np.empty((room, NEIGHBOURHOODS), np.float32), *np.empty((2, room), np.uint8)
+            count = _neighbourhoods(sizes[band], totals[band], _LOG_1P, sums, twos, modes)
+            yield SmallCoefficients(sums[:count], modes[:count], twos[:count], facts, number > 0)
+
+
+@dataclass(frozen=True)
+class CoefficientModel:
+    hidden_weights: Array  # [INPUTS, unit]
+    hidden_bias: Array
+    output_weights: Array
+    output_bias: Array
+
+    def logits(self, band: SmallCoefficients) -> Array:
+        """The log odds of a 2 against a 1."""
+        by_frequency = band.mode_facts @ self.hidden_weights[NEIGHBOURHOODS:] + self.hidden_bias
+        hidden = band.neighbourhoods @ self.hidden_weights[:NEIGHBOURHOODS]
+        hidden += by_frequency[band.frequencies]
+        return np.maximum(hidden, 0, out=hidden) @ self.output_weights + self.output_bias
