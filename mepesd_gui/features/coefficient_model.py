@@ -22,8 +22,8 @@ _LOG_1P = np.log1p(np.arange(4 * 63 * _LARGEST_SIZE + 1)).astype(np.float32)
 
 
 @njit(cache=True, nogil=True)
-def _neighbourhoods(sizes: Array, totals: Array, logs: Array, sums: Array, twos: Array, modes: Array) -> int:
-    """`sizes` has a border of one block, and of two frequencies in each block."""
+def _neighbourhoods(sizes: Array, totals: Array, logs: Array, sums: Array, facts: Array) -> int:
+    """`sizes` has a border of one block, and of two frequencies in each. `facts` gets size, frequency and block."""
     count = 0
     for y in range(1, sizes.shape[0] - 1):
         for x in range(1, sizes.shape[1] - 1):
@@ -46,7 +46,8 @@ def _neighbourhoods(sizes: Array, totals: Array, logs: Array, sums: Array, twos:
                     above = sizes[y - 1, x - 1, v, u] + sizes[y - 1, x + 1, v, u]
                     row[7] = logs[above + sizes[y + 1, x - 1, v, u] + sizes[y + 1, x + 1, v, u]]
                     row[8] = around
-                    twos[count], modes[count] = size - 1, (v - 2) * 8 + u - 2
+                    facts[0, count], facts[1, count] = size - 1, (v - 2) * 8 + u - 2
+                    facts[2, count], facts[3, count] = y - 1, x - 1
                     count += 1
     return count
 
@@ -98,6 +99,7 @@ class SmallCoefficients:
     neighbourhoods: Array  # [coefficient, NEIGHBOURHOODS]
     frequencies: Array
     twos: Array  # 1 for a size of 2
+    quarters: Array  # of the picture, 0 to 3 in reading order
     mode_facts: Array  # [frequency, MODE_FACTS]
     chrominance: bool
 
@@ -109,12 +111,15 @@ def small_coefficients(picture: Jpeg) -> Iterator[SmallCoefficients]:
     for number, part in enumerate(picture.components):
         sizes, totals, used, large = _bordered_sizes(part.coefficients)
         facts, rows = _mode_facts(part, number > 0, used, large), max(1, _BAND_BLOCKS // sizes.shape[1])
-        for top in range(0, len(sizes) - 2, rows):
+        height, width = part.coefficients.shape[:2]
+        for top in range(0, height, rows):
             band = slice(top, top + rows + 2)
-            room = int(totals[band].sum())
-            sums, twos, modes = np.empty((room, NEIGHBOURHOODS), np.float32), *np.empty((2, room), np.uint8)
-            count = _neighbourhoods(sizes[band], totals[band], _LOG_1P, sums, twos, modes)
-            yield SmallCoefficients(sums[:count], modes[:count], twos[:count], facts, number > 0)
+            room = int(np.minimum(totals[band], 63).sum())
+            sums, found = np.empty((room, NEIGHBOURHOODS), np.float32), np.empty((4, room), np.int16)
+            count = _neighbourhoods(sizes[band], totals[band], _LOG_1P, sums, found)
+            twos, frequencies, y, x = found[:, :count]
+            quarters = 2 * (y + top >= height // 2) + (x >= width // 2)
+            yield SmallCoefficients(sums[:count], frequencies, twos, quarters, facts, number > 0)
 
 
 @dataclass(frozen=True)
