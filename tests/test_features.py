@@ -9,6 +9,8 @@ from samples import encoded, hidden, photo
 from mepesd_gui.detectors import strata as history
 from mepesd_gui.detectors.learned.model import EARLIER_GRID, SAVED_TWICE
 from mepesd_gui.detectors.measure import survey
+from mepesd_gui.detectors.sign_test import SignTest
+from mepesd_gui.detectors.weighted_stego import WeightedStego
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features import maps
 from mepesd_gui.features.content import is_photograph
@@ -16,7 +18,6 @@ from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.features.on_device import features_and_map
 from mepesd_gui.features.spam import spam_features
-from mepesd_gui.features.structural import structural_tests
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.networks.weights import ModelSet
 
@@ -73,7 +74,7 @@ def test_the_device_path_equals_the_compiled_one(size):
 def test_structural_tests_see_replacement(method, test):
     covers = [photo(number, (200, 200), "RGB") for number in range(6)]
     clean, stego = (
-        np.mean([structural_tests(decode(encoded(each)))[test] for each in images])
+        np.mean([WeightedStego().read(decode(encoded(each)), DESCRIBER, 0)[test] for each in images])
         for images in (covers, [hidden(each, method, 0.2, key) for key, each in enumerate(covers)])
     )
     assert clean < 1 and stego > 3.5
@@ -83,7 +84,9 @@ def test_a_stretched_histogram_is_not_replacement():
     stretched = [
         photo(number, (200, 200), "RGB").point(lambda value: min(255, round(1.37 * value))) for number in range(6)
     ]
-    assert np.mean([structural_tests(decode(encoded(each))) for each in stretched], axis=0).max() < 1.5
+    assert (
+        np.mean([WeightedStego().read(decode(encoded(each)), DESCRIBER, 0) for each in stretched], axis=0).max() < 1.5
+    )
 
 
 def test_the_sign_test_sees_outguess_and_not_a_second_save():
@@ -91,11 +94,11 @@ def test_the_sign_test_sees_outguess_and_not_a_second_save():
         decode(encoded(Image.open(io.BytesIO(encoded(photo(number, (280, 280), "RGB"), "JPEG", quality=70))), "JPEG"))
         for number in range(4)
     ]
-    assert np.mean([structural_tests(each)[0] for each in covers]) < 1
+    assert np.mean([SignTest().read(each, DESCRIBER, 0)[0] for each in covers]) < 1
     assert (
         np.mean(
             [
-                structural_tests(embed("outguess", each, 0.5, np.random.default_rng(key)))[0]
+                SignTest().read(embed("outguess", each, 0.5, np.random.default_rng(key)), DESCRIBER, 0)[0]
                 for key, each in enumerate(covers)
             ]
         )
@@ -131,3 +134,16 @@ def test_only_photographs_are_judged():
             for each in (screen, Image.new("L", (99, 99), 7), photo(0, (20, 20)))
         )
     assert np.isfinite(DESCRIBER.combined(decode(encoded(screen)))).all()
+
+
+@pytest.mark.parametrize("background", [0, 128, 246, 255])
+@pytest.mark.parametrize("kind", ["PNG", "JPEG"])
+def test_a_subject_on_a_plain_background_is_a_photograph(background, kind):
+    plain = Image.new("RGB", (400, 300), (background,) * 3)
+    plain.paste(photo(0, (240, 200), "RGB"), (80, 50))
+    assert is_photograph(decode(encoded(plain, kind)))
+
+
+@pytest.mark.real_data
+def test_a_real_photo_on_a_plain_background_is_judged(data):
+    assert is_photograph(decode((data / "carriers/rgba-two-bits.png").read_bytes()))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from mepesd_gui.detectors.registry import CHECKS
 from mepesd_gui.imaging.image_file import ImageFile
-from mepesd_gui.records.errors import UnusableImage
-from mepesd_gui.records.findings import CheckResults, Finding
+from mepesd_gui.records.arrays import stable_number
+from mepesd_gui.records.findings import CheckPass, CheckResults, Finding
 
 
 def _repeats(finding: Finding, earlier: Sequence[Finding]) -> bool:
@@ -26,6 +26,15 @@ def run_checks(file: ImageFile, passphrases: Sequence[str] = (), slow: bool = Fa
         try:
             findings += [each for each in check.find(file, tried) if not _repeats(each, findings)]
             ran.append(check.name)
-        except UnusableImage:
+        except MemoryError:
+            raise
+        except Exception:  # one strange file must not stop a case, nor one check hide what the others find
             failed.append(check.name)
-    return CheckResults(tuple(findings), tuple(ran), tuple(failed), tuple(each.name for each in applying if each.slow))
+    searchable = tuple(each.name for each in applying if each.slow)
+    return CheckResults(tuple(findings), tuple(ran), tuple(failed), searchable, file.damaged or not file.header.width)
+
+
+def check_pass(slow: bool, passphrases: Sequence[str]) -> CheckPass:
+    """The quick pass also notes which slow checks apply, so it depends on those too."""
+    suite = [(name, check.version) for name, check in CHECKS.items() if check.slow or not slow]
+    return CheckPass(slow, f"{stable_number(suite):x}", f"{stable_number(*passphrases):x}" if passphrases else "")

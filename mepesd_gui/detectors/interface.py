@@ -3,9 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 
+from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.picture import Picture
+from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.domains import DOMAINS, Domain
 from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.nulls import MixtureNull, ScalarNull
 
 
 class Detector(ABC):
@@ -32,3 +37,29 @@ class Check(Detector):
     def locate(self, file: ImageFile, finding: Finding) -> Array | None:
         """The pixels that hold what was found, as booleans in the stored position; None if that cannot be drawn."""
         return None
+
+
+class Measure(Detector):
+    """Describes a photograph by a few numbers, its reading."""
+
+    domains: tuple[Domain, ...]
+    models: tuple[str, ...] = ()  # the model files that its readings depend on
+    whole_file = False  # otherwise it is too costly for that, and reads a sample of tiles
+
+    def applies_to(self, file: ImageFile) -> bool:
+        return file.picture is not None and DOMAINS[file.picture.domain] in self.domains
+
+    @abstractmethod
+    def read(self, picture: Picture, describer: Describer, key: object) -> Array:
+        """`key` seeds any random choice."""
+
+
+class Statistic(Measure):
+    """A measure behind the verdicts. It says how innocent readings are spread, and scoring does the rest."""
+
+    @abstractmethod
+    def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull | MixtureNull: ...
+
+
+class SecondOpinion(Measure):
+    """A measure that ranks users but gives no verdicts. Its reading is [score, votes, features...]."""

@@ -1,47 +1,48 @@
-"""The first stage of analysis: one pure function from a file's bytes to a record.
+"""The first stage of analysis: pure functions from a file's bytes to records.
 
-Local workers and cluster workers both run it.
+Local workers and cluster workers both run them.
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from mepesd_gui.detectors.learned.model import DetectorModel
-from mepesd_gui.detectors.second_opinions import SECOND_OPINIONS
-from mepesd_gui.embedding.methods import embed
+from mepesd_gui.detectors.checking import run_checks
+from mepesd_gui.detectors.interface import Measure
+from mepesd_gui.detectors.registry import SECOND_OPINIONS, STATISTICS
+from mepesd_gui.embedding.methods import embed, room
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.jpeg_coefficients import history_traces
-from mepesd_gui.features.structural import structural_tests
 from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.arrays import keyed_rng, stable_number
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import ModelError
-from mepesd_gui.records.measurements import Measurement
-from mepesd_gui.records.methods import FAMILIES, Family
+from mepesd_gui.records.findings import CheckResults
+from mepesd_gui.records.measurements import Measurement, Readings
+from mepesd_gui.records.methods import Target
 
-FIRST_PASS, SECOND_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING = (
-    "first pass",
-    "second pass",
-    "re-embedding",
-    "reference re-embedding",
-)
-DEFAULT_MODELS = ("pixel-model", "detector-grey", "detector-colour", "detector-jpeg")
+FIRST_PASS, SECOND_PASS = "first pass", "second pass"
+RE_EMBEDDING, REFERENCE_RE_EMBEDDING = "re-embedding", "reference re-embedding"
 _SECOND_PASS_VIEWS = 4
-_FEATURE_VERSION = 1  # raise it when a change of the code changes a result
-_NOTHING = np.zeros(0, np.float32)
+
+
+def _measures(work: str) -> list[Measure]:
+    return [SECOND_OPINIONS[work]] if work in SECOND_OPINIONS else list(STATISTICS.values())
 
 
 @dataclass(frozen=True)
 class Request:
-    work: str  # a pass of the default detector, or the name of a second opinion
+    work: str  # a pass of the statistics, or the name of a second opinion
     seed: int
     hashes: tuple[tuple[str, str], ...]  # of the models that the work needs
     models: ModelSet
@@ -49,7 +50,7 @@ class Request:
 
     @classmethod
     def of(cls, work: str, seed: int, models: ModelSet, device: str = "auto") -> "Request":
-        names = SECOND_OPINIONS[work].models if work in SECOND_OPINIONS else DEFAULT_MODELS
+        names = [name for each in _measures(work) for name in each.models]
         return cls(work, seed, tuple((name, models.sha256(name)) for name in names), models, device)
 
     def with_local_models(self) -> "Request":
@@ -59,17 +60,8 @@ class Request:
     @property
     def recipe(self) -> str:
         """Names everything that a result depends on besides the image."""
-        return f"{self.work}/{stable_number(_FEATURE_VERSION, self.seed, self.hashes):x}"
-
-
-@lru_cache(maxsize=8)
-def detector_for(models: ModelSet, domain: str) -> DetectorModel:
-    model = DetectorModel.from_weights(models.load(f"detector-{domain}"))
-    if model.pixel_model and model.pixel_model != models.sha256("pixel-model"):
-        raise ModelError(
-            f"The {domain} detector was fitted to another pixel model. Train the detector again with the new one."
-        )
-    return model
+        versions = [each.version for each in _measures(self.work)]
+        return f"{self.work}/{stable_number(*versions, self.seed, self.hashes):x}"
 
 
 @lru_cache(maxsize=16)
@@ -84,53 +76,87 @@ def _check_models(models: ModelSet, hashes: tuple[tuple[str, str], ...]) -> None
 
 def survey(picture: Picture) -> Measurement:
     """What can be said without a model."""
-    found = Measurement("", picture.domain, True, 1.0, _NOTHING, _NOTHING)
+    rooms = {family.method: room(family.method, picture) for family in DOMAINS[picture.domain].families}
+    found = Measurement("", picture.domain, True, 1.0, room=rooms)
     if not isinstance(picture, Jpeg):
         return found
     table = hashlib.sha256(picture.luminance.table.astype("<i4").tobytes()).hexdigest()[:8]
-    return replace(found, quality=picture.quality, table=table, traces=history_traces(picture))
+    return replace(found, quality=picture.quality, table=table, history=history_traces(picture))
 
 
-def re_embedding_shifts(
-    view: Picture, vector: Array, families: Sequence[Family], key: object, describe: Callable[[Picture], Array]
-) -> dict[str, Array]:
-    """Embed in memory, with a key of its own for each image and method, and see how vector and tests move."""
-    tests, shifts = structural_tests(view), {}
-    for family in families:
-        stego = embed(family.method, view, family.payload, keyed_rng("re-embedding", key, family.method))
-        moved = np.zeros_like(vector) if family.structural else describe(stego) - vector
-        shifts[family.method] = np.concatenate([moved, structural_tests(stego) - tests])
-    return shifts
+class _Reader:
+    """Runs the measures of one request on one picture."""
+
+    def __init__(self, picture: Picture, request: Request) -> None:
+        self.domain, self.digest = DOMAINS[picture.domain], picture.digest()
+        self.key = request.seed, self.digest
+        self._describer = describer_for(request.models, request.device)
+        self._measures = [each for each in _measures(request.work) if self.domain in each.domains]
+
+    def read(self, picture: Picture, whole_file: bool) -> Readings:
+        chosen = [each for each in self._measures if each.whole_file == whole_file]
+        return {each.name: each.read(picture, self._describer, self.key) for each in chosen}
+
+    def shifts(self, view: Picture, first_pass: Readings, every_family: bool) -> dict[Target, Readings]:
+        """Embed in memory, with a key of its own each time, and see how the readings move."""
+        wanted: dict[Target, list[bool]] = defaultdict(list)
+        for family in self.domain.families if every_family else ():
+            for whole_file, steps in ((False, family.trained_steps), (True, family.whole_file_steps)):
+                for step in steps:
+                    wanted[family.at(step)].append(whole_file)
+        before = first_pass | (self.read(view, True) if every_family else {})
+        shifts: dict[Target, Readings] = defaultdict(dict)
+        for target, kinds in (wanted or {self.domain.reference.target: [False]}).items():
+            stego = embed(target.method, view, target.payload, keyed_rng("re-embedding", self.key, target))
+            for whole_file in kinds:
+                shifts[target] |= {name: after - before[name] for name, after in self.read(stego, whole_file).items()}
+        return dict(shifts)
 
 
-def measure_picture(picture: Picture, request: Request, first_pass: Array | None = None) -> Measurement:
-    """Later passes are given the first pass's vector, which they build on."""
+def measure_picture(picture: Picture, request: Request, first_pass: Readings | None = None) -> Measurement:
+    """Later passes are given the first pass's readings, which they build on."""
     _check_models(request.models, request.hashes)
-    digest, describer = picture.digest(), describer_for(request.models, request.device)
-
-    def describe(view: Picture) -> Array:
-        return detector_for(request.models, view.domain).projection(describer.combined(view))
-
-    seen = views(picture, (request.seed, digest), _SECOND_PASS_VIEWS if request.work == SECOND_PASS else 1)
+    reader = _Reader(picture, request)
+    seen = views(picture, reader.key, _SECOND_PASS_VIEWS if request.work == SECOND_PASS else 1)
     examined = sum(view.shape[0] * view.shape[1] for view in seen) / (picture.shape[0] * picture.shape[1])
-    result = Measurement(
-        digest, picture.domain, first_pass is not None or is_photograph(seen[0]), examined, _NOTHING, _NOTHING
-    )
+    result = Measurement(reader.digest, picture.domain, first_pass is not None or is_photograph(seen[0]), examined)
     if not result.photograph:
         return result
-    if request.work in SECOND_OPINIONS:
-        return replace(
-            result, vector=SECOND_OPINIONS[request.work].describe(seen[0], describer, (request.seed, digest))
-        )
     if first_pass is None:
-        return replace(
-            survey(picture), digest=digest, examined=examined, vector=describe(seen[0]), tests=structural_tests(picture)
-        )
+        readings = reader.read(seen[0], False) | reader.read(picture, True)
+        return replace(survey(picture), digest=reader.digest, examined=examined, readings=readings)
     if request.work == SECOND_PASS:
-        return replace(result, vector=np.mean([first_pass, *map(describe, seen[1:])], axis=0))
-    families = FAMILIES[picture.domain][: 1 if request.work == REFERENCE_RE_EMBEDDING else None]
-    return replace(result, shifts=re_embedding_shifts(seen[0], first_pass, families, (request.seed, digest), describe))
+        more = [reader.read(view, False) for view in seen[1:]]
+        means = {
+            name: np.mean([reading, *(each[name] for each in more if name in each)], axis=0)
+            for name, reading in first_pass.items()
+        }
+        return replace(result, readings=means)
+    return replace(result, shifts=reader.shifts(seen[0], first_pass, request.work == RE_EMBEDDING))
 
 
-def measure(data: bytes, request: Request, first_pass: Array | None = None) -> Measurement:
+def measure(data: bytes, request: Request, first_pass: Readings | None = None) -> Measurement:
     return measure_picture(decode(data), request, first_pass)
+
+
+@dataclass(frozen=True)
+class Examination:
+    """Each part is None if it was not asked for."""
+
+    measurement: Measurement | None = None
+    skip_reason: str | None = None  # why there is no measurement, though one was asked for
+    checks: CheckResults | None = None
+
+
+def examine(data: bytes, request: Request, measured: bool, passphrases: Sequence[str] | None) -> Examination:
+    """Decode a file once, for its first pass if `measured`, and for the quick checks unless `passphrases` is None."""
+    file = ImageFile(data)
+    checks = None if passphrases is None else run_checks(file, passphrases)
+    if not measured or file.picture is None:
+        return Examination(None, file.skip_reason if measured else None, checks)
+    return Examination(measure_picture(file.picture, request), None, checks)
+
+
+def search(data: bytes, _: Request) -> Examination:
+    """The slow checks."""
+    return Examination(checks=run_checks(ImageFile(data), slow=True))

@@ -3,9 +3,28 @@
 from mepesd_gui.detectors.checks.container import CONTAINER_CHECKS
 from mepesd_gui.detectors.checks.jpeg import JPEG_CHECKS
 from mepesd_gui.detectors.checks.pixels import PIXEL_CHECKS
-from mepesd_gui.detectors.interface import Check, Detector
+from mepesd_gui.detectors.exchange_rate import ExchangeRate
+from mepesd_gui.detectors.interface import Check, Detector, SecondOpinion, Statistic
+from mepesd_gui.detectors.learned.statistic import Learned
+from mepesd_gui.detectors.second_opinions import Extractor, Residuals, Spam
+from mepesd_gui.detectors.sign_test import SignTest
+from mepesd_gui.detectors.weighted_stego import WeightedStego
 
-# Where two checks recover one payload, the earlier names it.
-DETECTORS: tuple[Detector, ...] = (*JPEG_CHECKS, *PIXEL_CHECKS, *CONTAINER_CHECKS)
+DETECTORS: tuple[Detector, ...] = (
+    # Where two statistics speak, the earlier names the family: the later ones answer to other methods too.
+    WeightedStego(),
+    SignTest(),
+    ExchangeRate(),
+    Learned(),
+    Residuals(),
+    Extractor(),
+    Spam(),
+    # Where two checks recover one payload, the earlier names it.
+    *JPEG_CHECKS,
+    *PIXEL_CHECKS,
+    *CONTAINER_CHECKS,
+)
 
+STATISTICS = {each.name: each for each in DETECTORS if isinstance(each, Statistic)}
+SECOND_OPINIONS = {each.name: each for each in DETECTORS if isinstance(each, SecondOpinion)}
 CHECKS = {each.name: each for each in DETECTORS if isinstance(each, Check)}

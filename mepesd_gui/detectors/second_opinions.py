@@ -1,12 +1,11 @@
-"""Detectors that rank users but give no verdicts. Each describes an image as [score, votes, features...]."""
+"""Detectors that rank users but give no verdicts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from mepesd_gui.detectors.fld_ensemble import Ensemble
+from mepesd_gui.detectors.interface import SecondOpinion
 from mepesd_gui.detectors.learned.model import DetectorModel
 from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.features.description import Describer
@@ -15,8 +14,7 @@ from mepesd_gui.features.spam import spam_features
 from mepesd_gui.imaging.picture import Picture, Raster
 from mepesd_gui.networks.weights import ModelSet, Weights
 from mepesd_gui.records.arrays import Array, keyed_rng
-
-_NOT_APPLICABLE = np.zeros(0, np.float32)
+from mepesd_gui.records.domains import DOMAINS, LOSSLESS
 
 
 @lru_cache(maxsize=4)
@@ -28,38 +26,34 @@ def _row(score: float, votes: float, features: Array) -> Array:
     return np.concatenate([[score, votes], features]).astype(np.float32)
 
 
-def _residuals(view: Picture, describer: Describer, _: object) -> Array:
-    if not isinstance(view, Raster):
-        return _NOT_APPLICABLE
-    vector = DetectorModel.from_weights(_weights(describer.models, "residuals")).projection(describer.residuals(view))
-    return _row(vector[0], 0, vector)
+class Residuals(SecondOpinion):
+    name, label, domains = "residuals", "residuals weighted by the estimated map", LOSSLESS
+    models = ("estimator", "residuals")
+
+    def read(self, picture: Picture, describer: Describer, key: object) -> Array:
+        assert isinstance(picture, Raster)
+        model = DetectorModel.from_weights(_weights(describer.models, "residuals"))
+        vector = model.projection(describer.residuals(picture))
+        return _row(vector[0], 0, vector)
 
 
-def _extractor(view: Picture, describer: Describer, _: object) -> Array:
-    features = describer.extracted(view)
-    arrays = _weights(describer.models, "extractor" if isinstance(view, Raster) else "jpeg-extractor").arrays
-    votes = GaussianVote(arrays["vote_mean"], arrays["vote_deviation"], arrays["vote_density"]).votes(features)
-    cover, stego = arrays["classifier.weight"] @ features.mean(axis=0) + arrays["classifier.bias"]
-    return _row(stego - cover, votes.mean(), features.mean(axis=0))
+class Extractor(SecondOpinion):
+    name, label, domains = "extractor", "the features of the Gaussian vote", tuple(DOMAINS.values())
+    models = ("estimator", "extractor", "jpeg-estimator", "jpeg-extractor")
+
+    def read(self, picture: Picture, describer: Describer, key: object) -> Array:
+        features = describer.extracted(picture)
+        arrays = _weights(describer.models, "extractor" if isinstance(picture, Raster) else "jpeg-extractor").arrays
+        votes = GaussianVote(arrays["vote_mean"], arrays["vote_deviation"], arrays["vote_density"]).votes(features)
+        cover, stego = arrays["classifier.weight"] @ features.mean(axis=0) + arrays["classifier.bias"]
+        return _row(stego - cover, votes.mean(), features.mean(axis=0))
 
 
-def _spam(view: Picture, describer: Describer, key: object) -> Array:
-    if not isinstance(view, Raster):
-        return _NOT_APPLICABLE
-    saved, rng = _weights(describer.models, "spam"), keyed_rng("spam", key)
-    again = re_embedded_spam(view.main_plane(), saved.settings["re_embedder"], rng.uniform(*RE_EMBEDDING_PAYLOADS), rng)
-    features = calibrated(saved.settings["features"], spam_features(view.main_plane()), again)
-    return _row(float(Ensemble(**saved.arrays).votes(features)), 0, features)
+class Spam(SecondOpinion):
+    name, label, domains, models = "spam", "a saved ensemble on calibrated SPAM features", LOSSLESS, ("spam",)
 
-
-@dataclass(frozen=True)
-class SecondOpinion:
-    models: tuple[str, ...]
-    describe: Callable[[Picture, Describer, object], Array]  # the last argument keys any random choice
-
-
-SECOND_OPINIONS = {
-    "residuals": SecondOpinion(("estimator", "residuals"), _residuals),
-    "extractor": SecondOpinion(("estimator", "extractor", "jpeg-estimator", "jpeg-extractor"), _extractor),
-    "spam": SecondOpinion(("spam",), _spam),
-}
+    def read(self, picture: Picture, describer: Describer, key: object) -> Array:
+        saved, rng, plane = _weights(describer.models, "spam"), keyed_rng("spam", key), picture.main_plane()
+        again = re_embedded_spam(plane, saved.settings["re_embedder"], rng.uniform(*RE_EMBEDDING_PAYLOADS), rng)
+        features = calibrated(saved.settings["features"], spam_features(plane), again)
+        return _row(float(Ensemble(**saved.arrays).votes(features)), 0, features)

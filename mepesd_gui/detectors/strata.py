@@ -12,13 +12,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mepesd_gui.detectors.learned.model import EARLIER_GRID, SAVED_TWICE, stratum_of
 from mepesd_gui.features.jpeg_coefficients import HISTORY_SHAPE
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.domains import DOMAINS, EARLIER_GRID, SAVED_TWICE
 from mepesd_gui.records.measurements import Measurement
 
-_RIPPLE_LIMIT = 0.055
-_SIGNIFICANCE = 6.0
+# Each sign must be large enough to matter, and so many standard errors.
+_RIPPLE_LIMIT, _SIGNIFICANCE = 0.055, 6.0
 _GRID_LIMIT, _GRID_SIGNIFICANCE = 0.02, 5.0
 
 
@@ -57,8 +57,8 @@ def strata_of(images: Sequence[Measurement]) -> list[str]:
     """The stratum of each of one user's photographs. Those that share a table are taken to share a history."""
     by_table = defaultdict(list)
     for image in images:
-        if image.traces is not None:
-            by_table[image.table].append(image.traces)
+        if image.history is not None:
+            by_table[image.table].append(image.history)
     histories = {}
     for table, rows in by_table.items():
         traces = np.stack(rows)
@@ -66,4 +66,4 @@ def strata_of(images: Sequence[Measurement]) -> list[str]:
             histories[table] = EARLIER_GRID
         elif _rippled(traces[:, :-1].sum(axis=0).reshape(HISTORY_SHAPE)):
             histories[table] = SAVED_TWICE
-    return [histories.get(image.table) or stratum_of(image.domain, image.quality) for image in images]
+    return [histories.get(image.table) or DOMAINS[image.domain].stratum(image.quality) for image in images]

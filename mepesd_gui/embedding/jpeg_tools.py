@@ -41,3 +41,19 @@ def outguess(coefficients: Array, payload: float) -> ChangeMap:
     flows = capacity * payload * np.maximum(counts[:-1], counts[1:])
     flows[1::2] = flows[_ZERO] = 0
     return _exchange(index, counts, flows)
+
+
+def _steghide_bits(components: list[Array]) -> float:
+    """Three non-zero coefficients hold one bit."""
+    return sum(map(np.count_nonzero, components)) / 3
+
+
+def _outguess_bits(components: list[Array]) -> float:
+    """As many as leave enough unused coefficients to mend the histogram."""
+    zeros, ones, minus_ones, minus_twos = (
+        sum(np.count_nonzero(part == value) for part in components) for value in (0, 1, -1, -2)
+    )
+    return (sum(part.size for part in components) - zeros - ones) * 2 * minus_twos / max(minus_ones + minus_twos, 1)
+
+
+CAPACITY_BITS = {"steghide": _steghide_bits, "outguess": _outguess_bits}

@@ -97,6 +97,16 @@ def change_map(method: str, plane: Array, payload: float) -> ChangeMap:
     return _simulator(method, Raster(plane[None])).changes(plane, payload)
 
 
+def room(method: str, picture: Picture) -> float:
+    """The bytes that a payload of 1 stands for in this picture."""
+    if isinstance(picture, Raster):
+        return picture.planes.size / 8
+    if method in jpeg_tools.CAPACITY_BITS:
+        return jpeg_tools.CAPACITY_BITS[method]([part.coefficients for part in picture.components]) / 8
+    luminance = picture.luminance.coefficients
+    return (np.count_nonzero(luminance) - np.count_nonzero(luminance[..., 0, 0])) / 8
+
+
 def embed(method: str, picture: Picture, payload: float, rng: np.random.Generator) -> Picture:
     """Simulate hiding a random message. The cover is not changed."""
     return _simulator(method, picture).embed(picture, payload, rng)

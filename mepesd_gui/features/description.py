@@ -1,25 +1,23 @@
 """The features that each kind of detector reads from one view of an image."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from mepesd_gui.embedding import juniward, suniward
-from mepesd_gui.features.jpeg_coefficients import coefficient_features
-from mepesd_gui.features.jpeg_residuals import phase_features
+from mepesd_gui.embedding import suniward
+from mepesd_gui.features.blocks import joined_blocks
 from mepesd_gui.features.map_weighted import map_weighted_features
-from mepesd_gui.features.maps import MAP_PAYLOAD, estimated_map, extractor_map
+from mepesd_gui.features.maps import estimated_map, extractor_map
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, pixel_features
-from mepesd_gui.features.residuals import channel_difference_features, residual_features
+from mepesd_gui.features.residuals import residual_features
 from mepesd_gui.imaging import tiles
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.training import DISCRIMINANTS
-
-# Beside the features that they join; chosen by cross-validation.
-_RESIDUAL_WEIGHT, _CHANNEL_DIFFERENCE_WEIGHT, _COEFFICIENT_WEIGHT = 35.0, 6.0, 0.1
 
 
 class Describer:
@@ -52,7 +50,7 @@ class Describer:
     def extractor_for(self, picture: Picture) -> Any:
         return self.network("jpeg-extractor" if isinstance(picture, Jpeg) else "extractor")
 
-    def _pixel_features_and_map(self, plane: Array) -> tuple[Array, Array]:
+    def pixel_features_and_map(self, plane: Array) -> tuple[Array, Array]:
         from mepesd_gui.features.on_device import features_and_map
         from mepesd_gui.networks.runtime import on_cpu
 
@@ -62,22 +60,9 @@ class Describer:
         chances = suniward.changes(plane, WEIGHTING_PAYLOAD).up
         return pixel_features(model, plane, chances), chances
 
-    def combined(self, view: Picture) -> Array:
-        """The default detector's. Its maps are computed, which is quicker than estimating them."""
-        if isinstance(view, Jpeg):
-            probabilities = juniward.changes(view.luminance, MAP_PAYLOAD).up
-            return np.concatenate(
-                [phase_features(view.luminance, probabilities), _COEFFICIENT_WEIGHT * coefficient_features(view)]
-            )
-        by_plane, maps = zip(*map(self._pixel_features_and_map, view.planes), strict=True)
-        features = np.mean(by_plane, axis=0)
-        if view.domain == "grey":
-            return np.concatenate(
-                [features, _RESIDUAL_WEIGHT * residual_features(view.planes[0], maps[0], extremes=False)]
-            )
-        return np.concatenate(
-            [features, _CHANNEL_DIFFERENCE_WEIGHT * channel_difference_features(view.planes, np.sqrt(maps[1] + 1e-4))]
-        )
+    def combined(self, view: Picture, blocks: Sequence[str] | None = None) -> Array:
+        """The default detector's features: the named blocks, or those that a new detector is trained on."""
+        return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self.pixel_features_and_map)
 
     def residuals(self, view: Raster) -> Array:
         """Squaring the estimated map moves its weight to where smaller payloads go."""

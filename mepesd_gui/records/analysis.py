@@ -1,11 +1,15 @@
 """The choices of an analysis and of a ranking."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from mepesd_gui.records.errors import MepesdError
 
 DEFAULT_DETECTOR = "combined"
 DEFAULT_SEED = 2019
 DEFAULT_FALSE_ALARM = 0.05
+DEFAULT_SEARCHES = 12  # files that get the slow searches
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 DETECTORS = {
@@ -23,6 +27,13 @@ RANKINGS = {
 }
 
 
+def default_searches() -> int:
+    text = os.environ.get("MEPESD_SEARCHES", str(DEFAULT_SEARCHES))
+    if not text.isdecimal():
+        raise MepesdError(f"MEPESD_SEARCHES must be a whole number, not {text!r}.")
+    return int(text)
+
+
 def rankings_for(detector: str) -> list[str]:
     """Only the extractor's features have the vote's Gaussians."""
     return [name for name in RANKINGS if detector == "extractor" or not name.startswith("vote")]
@@ -37,3 +48,7 @@ class AnalysisSettings:
     models: Path | None = None
     seed: int | None = None  # None keeps the case's
     false_alarm: float | None = None
+    searches: int | None = None  # how many of the likeliest files get the slow searches
+    deep: bool = False  # all of them do
+    search_files: frozenset[int] = frozenset()  # and these do in any case
+    passphrases: tuple[str, ...] = field(default=(), repr=False)

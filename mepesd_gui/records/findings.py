@@ -30,9 +30,23 @@ class Finding:
 
 @dataclass(frozen=True)
 class CheckResults:
-    """One pass of checks over one file."""
+    """What one or more passes of checks made of one file."""
 
     findings: tuple[Finding, ...] = ()
     ran: tuple[str, ...] = ()
     failed: tuple[str, ...] = ()  # checks that apply, but could not finish
     searchable: tuple[str, ...] = ()  # slow checks that apply
+    partial: bool = False  # the file is damaged or cannot be decoded, so the checks saw only some of it
+
+    @property
+    def unsearched(self) -> bool:
+        return any(name not in self.ran for name in self.searchable)
+
+
+@dataclass(frozen=True)
+class CheckPass:
+    """Everything that a pass of checks depends on besides the file."""
+
+    slow: bool
+    suite: str  # a digest of the checks and their versions
+    passphrases: str  # a digest of the analyst's list; empty if there is none

@@ -3,17 +3,20 @@
 from dataclasses import dataclass, field
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.methods import Target
+
+Readings = dict[str, Array]  # by detector
 
 
 @dataclass(frozen=True)
 class Measurement:
     digest: str  # of the decoded content, so the same in any container
-    domain: str  # grey, colour or jpeg
-    photograph: bool  # false for screenshots, drawings, blanks and thumbnails
-    examined: float  # the share of the image behind `vector`
-    vector: Array  # the detector's description of the image; empty if it is not a photograph
-    tests: Array  # the structural tests, on the whole image
+    domain: str
+    photograph: bool  # false for screenshots, drawings, blanks and thumbnails, which get no readings
+    examined: float  # the share of the image behind the readings of tiles
+    readings: Readings = field(default_factory=dict)
     quality: int = 0  # of a JPEG
     table: str = ""  # names a JPEG's quantisation table
-    traces: Array | None = None  # of a JPEG's processing history
-    shifts: dict[str, Array] = field(default_factory=dict)  # by method: how re-embedding moved vector and tests
+    history: Array | None = None  # the traces of a JPEG's earlier saves
+    room: dict[str, float] = field(default_factory=dict)  # by family: the bytes that a payload of 1 stands for
+    shifts: dict[Target, Readings] = field(default_factory=dict)  # how re-embedding moved the readings

@@ -1,6 +1,7 @@
 """The names of the hiding methods, and the families that verdicts speak of."""
 
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,21 @@ METHODS = {
 }
 
 
+class Target(NamedTuple):
+    """One method at one payload."""
+
+    method: str
+    payload: float
+
+    def __str__(self) -> str:
+        return f"{self.method}@{self.payload}"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        method, payload = text.split("@")
+        return cls(method, float(payload))
+
+
 @dataclass(frozen=True)
 class Family:
     """Methods that leave alike traces, represented by one method at one payload."""
@@ -38,35 +54,33 @@ class Family:
     method: str
     payload: float
     label: str
-    structural: bool = False  # found by a test that needs no training
+    # The multiples of the payload at which re-embedding is measured. No power is claimed above the largest.
+    trained_steps: tuple[float, ...]  # by the trained detector, which is costly; none if it is blind to the family
+    whole_file_steps: tuple[float, ...] = ()  # by the cheap statistics
 
     @property
-    def target(self) -> str:
-        return f"{self.method}@{self.payload}"
+    def target(self) -> Target:
+        return self.at(1)
+
+    def at(self, multiple: float) -> Target:
+        return Target(self.method, round(multiple * self.payload, 4))
 
 
-_LOSSLESS = (
-    Family("s-uniward", 0.4, "adaptive (such as S-UNIWARD)"),
-    Family("lsb-matching", 0.2, "LSB matching"),
-    Family("lsb-replacement", 0.1, "LSB replacement", structural=True),
-)
-# The first family of each domain is its reference embedding, and the last is its structural one.
+_UP_TO_FULL = (0.25, 1.0, 2.0, 4.0)
+ADAPTIVE = Family("s-uniward", 0.4, "adaptive (such as S-UNIWARD)", (1.0, 2.0))
+LSB_MATCHING = Family("lsb-matching", 0.2, "LSB matching", (1.0, 2.0))
+LSB_REPLACEMENT = Family("lsb-replacement", 0.1, "LSB replacement", (), _UP_TO_FULL)
+ADAPTIVE_JPEG = Family("j-uniward", 0.4, "adaptive JPEG (such as J-UNIWARD)", (1.0, 2.0))
+F5 = Family("nsf5", 0.2, "F5 and its kin", (1.0, 2.0))
+STEGHIDE = Family("steghide", 0.25, "Steghide", (1.0,), _UP_TO_FULL)
+OUTGUESS = Family("outguess", 0.25, "OutGuess or JSteg", (), _UP_TO_FULL)
+
 FAMILIES = {
-    "grey": _LOSSLESS,
-    "colour": _LOSSLESS,
-    "jpeg": (
-        Family("j-uniward", 0.4, "adaptive JPEG (such as J-UNIWARD)"),
-        Family("nsf5", 0.2, "F5 and its kin"),
-        Family("steghide", 0.25, "Steghide"),
-        Family("outguess", 0.25, "OutGuess or JSteg", structural=True),
-    ),
+    each.method: each for each in (ADAPTIVE, LSB_MATCHING, LSB_REPLACEMENT, ADAPTIVE_JPEG, F5, STEGHIDE, OUTGUESS)
 }
-FAMILY_LABELS = {family.method: family.label for families in FAMILIES.values() for family in families}
-FAMILY_PAYLOADS = {family.method: family.payload for families in FAMILIES.values() for family in families}
 
 
-def family_of(method: str) -> str:
-    """The method that stands for this method's family."""
-    if method in FAMILY_LABELS:
-        return method
-    return "lsb-replacement" if method == "lsb-top" else "j-uniward" if METHODS[method].jpeg else "s-uniward"
+def family_of(method: str) -> Family:
+    if method in FAMILIES:
+        return FAMILIES[method]
+    return LSB_REPLACEMENT if method == "lsb-top" else ADAPTIVE_JPEG if METHODS[method].jpeg else ADAPTIVE

@@ -1,11 +1,38 @@
-"""What the second stage concludes about one user."""
+"""What the second stage concludes about files and users."""
 
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import EvidenceFile
+from mepesd_gui.records.findings import Finding, Weight
 
-LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"
+LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"  # a user's verdict
+FOUND, CLEAN, INCOMPLETE = "found", "clean", "incomplete"  # a user's checks
+CONFIRMED, SUSPECTED, NOT_EXAMINED = "confirmed", "suspected", "not-examined"  # a file's status, or NOTHING_FOUND
+STATUSES = (CONFIRMED, SUSPECTED, NOTHING_FOUND, NOT_EXAMINED)  # the weightiest first
+FEW, POOLED = "few", "pooled"  # what a lead rests on, or CONFIRMED or SUSPECTED
+
+POWER_STEPS = (0.125, 0.1875, 0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0)  # times the family's payload
+
+
+@dataclass(frozen=True)
+class FileResult:
+    status: str
+    score: float | None = None  # in standard deviations of innocent files; None if no statistic read it
+    scores: dict[str, float] = field(default_factory=dict)  # by family
+    family: str = ""  # of a file whose statistics pass the threshold
+    reason: str = ""  # what was not examined, and why
+    unsearched: bool = False  # a slow search applies, and has not run
+
+
+@dataclass(frozen=True)
+class Amount:
+    """The least of one family's data that would have made a lead 8 times in 10."""
+
+    payload: float  # in the method's unit
+    bytes: int  # in one image
+    images: int  # how many of the user's images the claim covers
 
 
 @dataclass(frozen=True)
@@ -14,18 +41,32 @@ class UserResult:
     score: float | None  # -log10 of the chance that an innocent user looks this suspicious
     images: int  # distinct analysed images
     reason: str = ""  # why the verdict is inconclusive
-    family: str = ""  # of a lead: the method that stands for the likeliest family
-    caught: dict[str, float | None] = field(
-        default_factory=dict
-    )  # by method: the smallest payload that would be caught
-    power: dict[str, list[float]] = field(
-        default_factory=dict
-    )  # by method: the chance of a lead at each of POWER_STEPS
+    family: str = ""  # of a statistical lead: the method that stands for the likeliest family
+    caught: dict[str, float | None] = field(default_factory=dict)  # by family: the least payload, in every image
+    power: dict[str, list[float]] = field(default_factory=dict)  # by family: the chance of a lead at POWER_STEPS
     saved_twice: bool = False
-    examined: float = 1.0  # the mean share of each image that the learned detector saw
+    examined: float = 1.0  # the mean share of each image that the trained detector saw
+    checks: str = INCOMPLETE
+    basis: str = ""  # of a lead
+    confirmed: int = 0  # files
+    suspected: int = 0
+    pooled: int = 0  # the images that a statistical lead weighed together
+    named: list[str] = field(default_factory=list)  # of a lead: the paths that stand out, the weightiest first
+    unsearched: int = 0  # files that a slow search did not reach
+    in_every_image: dict[str, Amount] = field(default_factory=dict)  # by family
+    in_one_image: dict[str, Amount] = field(default_factory=dict)
 
+    @property
+    def carriers(self) -> int:
+        return self.confirmed + self.suspected
 
-POWER_STEPS = (0.125, 0.1875, 0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0)  # times the family's payload
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> Self:
+        amounts: dict[str, Any] = {
+            name: {family: Amount(**each) for family, each in fields.get(name, {}).items()}
+            for name in ("in_every_image", "in_one_image")
+        }
+        return cls(**fields | amounts)
 
 
 @dataclass(frozen=True)
@@ -37,6 +78,22 @@ class Outcome:
     false_alarm: float
     seed: int
     models: str | None  # the folder of the analyst's own models
+    recipe: str = ""  # of the first pass
+    file_threshold: float | None = None  # None if the analysis gave files no status
+
+
+@dataclass(frozen=True)
+class FileRow:
+    """Everything that a case says about one file. The findings come without their payloads."""
+
+    file: EvidenceFile
+    user: str
+    result: FileResult
+    findings: tuple[Finding, ...]
+
+    @property
+    def has_trace(self) -> bool:
+        return any(each.weight != Weight.NOTE for each in self.findings)
 
 
 @dataclass(frozen=True)

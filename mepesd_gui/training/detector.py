@@ -11,23 +11,19 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from mepesd_gui.detectors.fld_ensemble import total_error
-from mepesd_gui.detectors.learned.model import DetectorModel, parse_target
+from mepesd_gui.detectors.learned.model import DetectorModel
 from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.networks.weights import ModelSet, save_model
 from mepesd_gui.records.arrays import stable_number
+from mepesd_gui.records.domains import DOMAINS, Domain
 from mepesd_gui.records.errors import MepesdError, ModelError
-from mepesd_gui.records.methods import FAMILIES, METHODS, family_of
+from mepesd_gui.records.methods import METHODS, Target, family_of
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.training.covers import CoverFile, list_covers, require
 from mepesd_gui.training.fitting import Group, Tuning, fit_detector
 from mepesd_gui.training.groups import Budget, collect, heavy_targets, plan
 
-THOROUGH_TARGETS = {
-    "grey": ("s-uniward@0.4", "s-uniward@0.1", "hill@0.2", "mipod@0.2", "lsb-matching@0.2"),
-    "colour": ("s-uniward@0.4", "hill@0.4", "lsb-matching@0.2"),
-    "jpeg": ("j-uniward@0.4", "uerd@0.4", "nsf5@0.2", "steghide@0.25"),
-}
 _THOROUGH = {"grey": Budget(130, 2), "colour": Budget(110, 3), "jpeg": Budget(300, 4)}
 _QUICK = {"grey": Budget(60, 2), "colour": Budget(30, 1), "jpeg": Budget(90, 2)}
 TUNING = {
@@ -36,30 +32,30 @@ TUNING = {
     "jpeg": Tuning(0.002, 1.0),
     "residuals": Tuning(0.05, 1.0),
 }
-_RESIDUAL_TARGETS, _RESIDUAL_BUDGET = ("s-uniward@0.3",), Budget(0, 1)
+_RESIDUAL_TARGETS, _RESIDUAL_BUDGET = (Target("s-uniward", 0.3),), Budget(0, 1)
 _GROUP_SECONDS = 1800
 
 
-def _targets(settings: TrainingSettings, domain: str) -> list[str]:
+def _targets(settings: TrainingSettings, domain: Domain) -> list[Target]:
     """Those that verdicts need, then the analyst's."""
-    targets = [family.target for family in FAMILIES[domain] if not family.structural]
+    targets = [family.target for family in domain.families if family.trained_steps]
     if settings.part == "residuals":
         targets = list(_RESIDUAL_TARGETS)
     elif settings.preset == "thorough":
-        targets = list(THOROUGH_TARGETS[domain])
-    for method in settings.methods or [FAMILIES[domain][0].method] * bool(settings.payloads):
-        if method not in METHODS or METHODS[method].jpeg != (domain == "jpeg"):
-            fitting = ", ".join(name for name, each in METHODS.items() if each.jpeg == (domain == "jpeg"))
-            raise MepesdError(f"{method} is not a method for {domain} images. Choose from: {fitting}.")
-        targets += [f"{method}@{payload}" for payload in settings.payloads or (0.2,)]
-    if not all(0 < parse_target(target)[1] <= 1 for target in targets):
+        targets = list(domain.thorough_targets)
+    fitting = [name for name, each in METHODS.items() if each.jpeg == METHODS[domain.reference.method].jpeg]
+    for method in settings.methods or [domain.reference.method] * bool(settings.payloads):
+        if method not in fitting:
+            raise MepesdError(f"{method} is not a method for {domain.name} images. Choose from: {', '.join(fitting)}.")
+        targets += [Target(method, payload) for payload in settings.payloads or (0.2,)]
+    if not all(0 < target.payload <= 1 for target in targets):
         raise MepesdError("A payload must be above 0 and at most 1.")
     return list(dict.fromkeys(targets))
 
 
 def training_groups(
     settings: TrainingSettings, monitor: Monitor
-) -> tuple[str, list[str], list[CoverFile], list[Group]]:
+) -> tuple[str, list[Target], list[CoverFile], list[Group]]:
     """The domain, the targets, the covers and their features."""
     with WorkerPool(settings.workers, _GROUP_SECONDS) as pool:
         covers = require(list_covers(settings.covers, pool, monitor, settings.limit), "images")
@@ -68,7 +64,7 @@ def training_groups(
             if settings.part == "residuals"
             else settings.domain or Counter(cover.domain for cover in covers).most_common(1)[0][0]
         )
-        targets = _targets(settings, domain)
+        targets = _targets(settings, DOMAINS[domain])
         budget = (
             _RESIDUAL_BUDGET
             if settings.part == "residuals"
@@ -76,8 +72,8 @@ def training_groups(
         )
         budget = replace(budget, simulated_groups=min(budget.simulated_groups, len(covers) // 3))
         kind = "residuals" if settings.part == "residuals" else "combined"
-        recipes = plan(kind, domain, covers, targets, budget, settings.seed)
-        groups = collect(recipes, ModelSet(settings.base), settings.device, pool, settings.out / "features", monitor)
+        plans = plan(kind, domain, covers, targets, budget, settings.seed)
+        groups = collect(plans, ModelSet(settings.base), settings.device, pool, settings.out / "features", monitor)
     targets = list(dict.fromkeys([*targets, *heavy_targets(kind, domain)]))
     if len({group.unit for group in groups}) < 5 or any(
         all(target not in group.shifts for group in groups) for target in targets
@@ -88,14 +84,10 @@ def training_groups(
     return domain, targets, covers, groups
 
 
-def _error(model: DetectorModel, groups: Sequence[Group], target: str) -> float:
+def _error(model: DetectorModel, groups: Sequence[Group], target: Target) -> float:
     """P_E on single images, along the direction that the model would use for the target's family."""
-    method = parse_target(target)[0]
-    number = (
-        model.targets.index(target)
-        if target in model.targets
-        else [family_of(parse_target(each)[0]) for each in model.targets].index(family_of(method))
-    )
+    families = [family_of(each.method) for each in model.targets]
+    number = model.targets.index(target) if target in model.targets else families.index(family_of(target.method))
     covers, stegos = [], []
     for group in groups:
         vectors = model.projection(group.covers)
@@ -113,7 +105,7 @@ def _error(model: DetectorModel, groups: Sequence[Group], target: str) -> float:
 def _compare(
     domain: str,
     groups: list[Group],
-    targets: list[str],
+    targets: list[Target],
     tuning: Tuning,
     current: DetectorModel | None,
     monitor: Monitor,
@@ -125,7 +117,7 @@ def _compare(
     held_units = set(units[::5])
     held = [group for group in usable if group.unit in held_units]
     trial = fit_detector(domain, [group for group in groups if group.unit not in held_units], targets, tuning, monitor)
-    method, payload = parse_target(targets[0])
+    method, payload = targets[0]
     text = (
         f"{METHODS[method].label} at {METHODS[method].amount(payload)}, "
         f"{sum(len(group.covers) for group in held)} pairs: error {_error(trial, held, targets[0]):.3f}"
@@ -146,6 +138,7 @@ def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
     if (settings.out / f"{name}.md").exists():
         raise ModelError(f"{settings.out} already holds {name}, and models are never overwritten.")
     pixel_model = base.sha256("pixel-model") if settings.part == "detector" and domain != "jpeg" else ""
+    blocks = DOMAINS[domain].blocks
     current = DetectorModel.from_weights(base.load(name)) if base.has(name) else None
     with threadpool_limits(settings.workers or default_workers()):
         figures = _compare(
@@ -153,10 +146,10 @@ def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
             groups,
             targets,
             tuning,
-            current if current and current.pixel_model == pixel_model else None,
+            current if current and (current.pixel_model, current.blocks) == (pixel_model, blocks) else None,
             monitor,
         )
-        model = replace(fit_detector(domain, groups, targets, tuning, monitor), pixel_model=pixel_model)
+        model = replace(fit_detector(domain, groups, targets, tuning, monitor), blocks=blocks, pixel_model=pixel_model)
     real, simulated = (
         sum(len(group.covers) for group in groups if bool(group.collection) == wanted) for wanted in (True, False)
     )
@@ -165,7 +158,7 @@ def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
             f"{real} images as they are and {simulated} with simulated processing, from {len(covers)} "
             f"photographs. {settings.credit}"
         ),
-        "Trained on": ", ".join(targets),
+        "Trained on": ", ".join(map(str, targets)),
         "Command": f"`{settings.command}`",
         "Training": f"{(time.monotonic() - started) / 60:.0f} minutes in its last sitting ({platform.machine()})",
         "On the held-back images": f"{figures}. The saved model was then fitted on all images.",

@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from mepesd_gui.detectors.learned.model import TAIL_SPREAD, DetectorModel, Projection, Reference, is_adaptive, with_tail
+from mepesd_gui.detectors.learned.model import TAIL_SPREAD, DetectorModel, Projection, is_adaptive, with_tail
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.methods import Target
+from mepesd_gui.records.nulls import Reference
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.scoring.null_mixture import tamed, whitener_of
+from mepesd_gui.scoring.null_mixture import whitener_of, winsorised
 
 _FOLDS = 5
 _COMPONENTS = 12
@@ -19,7 +21,7 @@ _LEAST_EFFECT = 0.08  # of a crude method's shift: innocent processing can imita
 _ENOUGH_SOURCES = 8
 _ENOUGH_IMAGES = 150
 _FEWEST_GROUPS = 12
-_WANDER_DIRECTIONS, _WANDER_REACH = 8, 5.0  # the reach allows for payloads well above those trained on
+_SUBSPACE_DIRECTIONS, _SUBSPACE_REACH = 8, 5.0  # the reach allows for payloads well above those trained on
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Group:
     unit: str  # groups that may share a photograph have the same unit, and stay in one fold
     stratum: str
     covers: Array  # [image, feature]
-    shifts: dict[str, Array] = field(default_factory=dict)  # by target: stego minus cover
+    shifts: dict[Target, Array] = field(default_factory=dict)  # stego minus cover
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def _principal_components(rows: Array, count: int) -> Array:
 
 
 def _discriminants(
-    groups: Sequence[Group], targets: Sequence[str], folds: Array, tuning: Tuning, monitor: Monitor
+    groups: Sequence[Group], targets: Sequence[Target], folds: Array, tuning: Tuning, monitor: Monitor
 ) -> Array:
     """[fold, feature, discriminant]: Fisher's, for each focus and target, each fitted without its fold."""
     means = np.stack([group.covers.mean(axis=0) for group in groups])
@@ -90,7 +92,7 @@ def _discriminants(
     gram = rows @ rows.T
     typical = float(np.median(gram.diagonal()[~is_mean]))
     # Wild images and sources would otherwise use up the fit.
-    taming = np.minimum(1, np.where(is_mean, 8, 4) * typical / np.maximum(gram.diagonal(), 1e-12))
+    damping = np.minimum(1, np.where(is_mean, 8, 4) * typical / np.maximum(gram.diagonal(), 1e-12))
     sums = np.array(
         [
             [group.shifts[each].sum(axis=0) if each in group.shifts else np.zeros_like(means[0]) for each in targets]
@@ -108,7 +110,7 @@ def _discriminants(
         weights = np.full(len(groups), tuning.outside_weight)
         weights[members] = 1
         weights[folds == fold] = 0
-        scales = np.sqrt(taming * weights[owner] * np.where(is_mean, source_weight * np.minimum(sizes[owner], 12), 1))
+        scales = np.sqrt(damping * weights[owner] * np.where(is_mean, source_weight * np.minimum(sizes[owner], 12), 1))
         used = np.flatnonzero(scales)
         shifts = np.einsum("g,gtf->ft", weights**2, sums) / (weights**2 @ counts + 1e-9)
         system = gram[np.ix_(used, used)] * scales[used] * scales[used, None]
@@ -147,7 +149,7 @@ def _spread(means: Array, sizes: Array, within: Array) -> tuple[Array, Array]:
     return centre @ back, back.T @ (vectors * values) @ vectors.T @ back
 
 
-def _doubt(real: list[Group]) -> float:
+def _variance_inflation(real: list[Group]) -> float:
     """Simulated sources understate how real ones differ, so the fewer real ones, the more the spread is widened."""
     sources = len({group.source for group in real})
     if sources >= _ENOUGH_SOURCES:
@@ -156,7 +158,7 @@ def _doubt(real: list[Group]) -> float:
 
 
 def _reference(
-    name: str, groups: list[Group], targets: Sequence[str], general: bool, fallback: Array | None
+    name: str, groups: list[Group], targets: Sequence[Target], general: bool, fallback: Array | None
 ) -> Reference:
     def covariance(vectors: list[Array]) -> Array:
         deviations = np.concatenate([each - each.mean(axis=0) for each in vectors])
@@ -165,7 +167,7 @@ def _reference(
         return estimate + share * np.diag(estimate.diagonal() + 0.05)
 
     whitener = whitener_of(covariance([group.covers for group in groups]))
-    vectors = [tamed(group.covers, whitener) for group in groups]
+    vectors = [winsorised(group.covers, whitener) for group in groups]
     within, sizes = covariance(vectors), np.array([len(each) for each in vectors])
     if not general and len({group.source for group in groups}) == 1:
         mean, between = np.concatenate(vectors).mean(axis=0), np.zeros_like(within)
@@ -174,20 +176,22 @@ def _reference(
     shifts = np.zeros((len(targets), len(mean))) if fallback is None else fallback.copy()
     for number, target in enumerate(targets):
         if samples := [group.shifts[target] for group in groups if target in group.shifts]:
-            shifts[number] = tamed(np.concatenate(samples), whitener).mean(axis=0)
+            shifts[number] = winsorised(np.concatenate(samples), whitener).mean(axis=0)
     moves = [
         group.shifts[each].mean(axis=0) for group in groups for each in group.shifts if len(group.shifts[each]) >= 3
     ]
     moves_whitened = np.array([*moves, *shifts]) @ whitener
     _, lengths, axes = np.linalg.svd(moves_whitened / np.sqrt(len(moves_whitened)), full_matrices=False)
-    wander = np.zeros((_WANDER_DIRECTIONS, len(mean)))
-    wander[: len(lengths)] = (_WANDER_REACH * lengths[:, None] * axes)[:_WANDER_DIRECTIONS] @ np.linalg.inv(whitener)
+    subspace = np.zeros((_SUBSPACE_DIRECTIONS, len(mean)))
+    subspace[: len(lengths)] = (_SUBSPACE_REACH * lengths[:, None] * axes)[:_SUBSPACE_DIRECTIONS] @ np.linalg.inv(
+        whitener
+    )
     if general:
-        between = between * _doubt([group for group in groups if group.collection])
-    return Reference(name, groups[0].stratum, general, mean, within, between, shifts, wander)
+        between = between * _variance_inflation([group for group in groups if group.collection])
+    return Reference(name, groups[0].stratum, general, mean, within, between, shifts, subspace)
 
 
-def _references(groups: list[Group], targets: Sequence[str]) -> tuple[Reference, ...]:
+def _references(groups: list[Group], targets: Sequence[Target]) -> tuple[Reference, ...]:
     pooled_shifts = _reference("", groups, targets, True, None).shifts  # for a target that a stratum never saw
     kinds = [("any source", members, True) for members in _strata(groups).values()]
     kinds += [(name, members, False) for (name, _), members in _collections(groups, _ENOUGH_IMAGES).items()]
@@ -203,7 +207,7 @@ def _tailed(group: Group, tail: Array) -> Group:
     return replace(group, covers=covers, shifts=shifts)
 
 
-def _widened(reference: Reference, targets: Sequence[str]) -> Reference:
+def _widened(reference: Reference, targets: Sequence[Target]) -> Reference:
     """Allow for what a sample of sources understates: the tail's skew, and users who photograph one kind of scene."""
     within, between = reference.within.copy(), reference.between.copy()
     within[-1, -1] += TAIL_SPREAD**2
@@ -222,7 +226,7 @@ def _widened(reference: Reference, targets: Sequence[str]) -> Reference:
 
 
 def fit_detector(
-    domain: str, groups: Sequence[Group], targets: Sequence[str], tuning: Tuning, monitor: Monitor
+    domain: str, groups: Sequence[Group], targets: Sequence[Target], tuning: Tuning, monitor: Monitor
 ) -> DetectorModel:
     """The references are measured on vectors from fits that never saw the group, as a new user's will be."""
     units = sorted({group.unit for group in groups}, key=stable_number)

@@ -11,9 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mepesd_gui.detectors import strata as history
-from mepesd_gui.detectors.learned.model import parse_target
 from mepesd_gui.detectors.measure import survey
+from mepesd_gui.detectors.strata import strata_of
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.features.content import is_photograph
@@ -25,7 +24,9 @@ from mepesd_gui.imaging.processing import History, random_history
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import UnusableImage
+from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.training.covers import CoverFile
 from mepesd_gui.training.fitting import Group
@@ -44,7 +45,7 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class GroupPlan:
     """One group to be made."""
 
     kind: str  # a method of Describer
@@ -52,46 +53,46 @@ class Recipe:
     files: tuple[CoverFile, ...]
     unit: str
     history: History | None
-    targets: tuple[str, ...]
+    targets: tuple[Target, ...]
     key: str
 
 
-def _pictures(recipe: Recipe, rng: np.random.Generator) -> list[Picture]:
+def _pictures(planned: GroupPlan, rng: np.random.Generator) -> list[Picture]:
     pictures = []
-    for file in recipe.files:
+    for file in planned.files:
         try:
             data = file.path.read_bytes()
-            if recipe.history is None:
+            if planned.history is None:
                 picture = decode(data)
             else:
                 with opened(data) as image:
-                    picture = recipe.history.apply(image, rng)
+                    picture = planned.history.apply(image, rng)
         except UnusableImage:
             continue
         view = views(picture, file.digest, 1)[0]
-        if view.domain == recipe.domain and is_photograph(view):
+        if view.domain == planned.domain and is_photograph(view):
             pictures.append(view)
     return pictures
 
 
-def make_groups(recipe: Recipe, models: ModelSet, device: str) -> list[Group]:
+def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group]:
     """Runs in a worker. A real source whose images fall into several strata gives a group for each."""
-    rng, describe = keyed_rng("training", recipe.key), getattr(describer_for(models, device), recipe.kind)
-    pictures, by_stratum = _pictures(recipe, rng), defaultdict(list)
-    for picture, stratum in zip(pictures, history.strata_of([survey(picture) for picture in pictures]), strict=True):
+    rng, describe = keyed_rng("training", planned.key), getattr(describer_for(models, device), planned.kind)
+    pictures, by_stratum = _pictures(planned, rng), defaultdict(list)
+    for picture, stratum in zip(pictures, strata_of([survey(picture) for picture in pictures]), strict=True):
         by_stratum[stratum].append(picture)
-    groups, first = [], recipe.files[0]
+    groups, first = [], planned.files[0]
     for stratum, members in by_stratum.items():
         if len(members) >= 3:
             covers = np.stack([describe(picture) for picture in members])
-            shifts: dict[str, Array] = {}
-            for target in recipe.targets:
-                method, payload = parse_target(target)
+            shifts: dict[Target, Array] = {}
+            for target in planned.targets:
+                method, payload = target
                 shifts[target] = (
                     np.stack([describe(embed(method, picture, payload, rng)) for picture in members]) - covers
                 )
             groups.append(
-                Group("" if recipe.history else first.collection, first.source, recipe.unit, stratum, covers, shifts)
+                Group("" if planned.history else first.collection, first.source, planned.unit, stratum, covers, shifts)
             )
     return groups
 
@@ -108,26 +109,25 @@ def units_of(files: Sequence[CoverFile]) -> dict[str, list[CoverFile]]:
     return units
 
 
-def heavy_targets(kind: str, domain: str) -> tuple[str, ...]:
-    """A heavy payload changes the features in kind, not just in degree. It is easy to learn, so few groups get it."""
-    return ("lsb-matching@0.8",) if kind == "combined" and domain != "jpeg" else ()
+def heavy_targets(kind: str, domain: str) -> tuple[Target, ...]:
+    return DOMAINS[domain].heavy_targets if kind == "combined" else ()
 
 
 def plan(
-    kind: str, domain: str, files: Sequence[CoverFile], targets: Sequence[str], budget: Budget, seed: int
-) -> list[Recipe]:
-    rng, units, recipes = keyed_rng("plan", seed), units_of(files), []
+    kind: str, domain: str, files: Sequence[CoverFile], targets: Sequence[Target], budget: Budget, seed: int
+) -> list[GroupPlan]:
+    rng, units, plans = keyed_rng("plan", seed), units_of(files), []
     turn = 0
 
-    def next_targets(count: int) -> tuple[str, ...]:
+    def next_targets(count: int) -> tuple[Target, ...]:
         nonlocal turn
         turn += count
         return tuple({targets[(turn - step) % len(targets)]: None for step in range(count, 0, -1)})
 
     for unit, members in units.items():
         if own := tuple(file for file in members if file.domain == domain):
-            recipes.append(
-                Recipe(kind, domain, own, unit, None, next_targets(budget.targets_per_real_group), f"{seed}/{unit}")
+            plans.append(
+                GroupPlan(kind, domain, own, unit, None, next_targets(budget.targets_per_real_group), f"{seed}/{unit}")
             )
     usable = {
         unit: [file for file in members if file.short_side >= _SMALLEST_SIDE and (file.colour or domain != "colour")]
@@ -148,20 +148,22 @@ def plan(
         steps = random_history(
             domain, chosen[0].domain == "jpeg", rng.random() < (0.4 if domain == "jpeg" else 0.12), rng
         )
-        recipes.append(
-            Recipe(
+        plans.append(
+            GroupPlan(
                 kind, domain, chosen, unit, steps, next_targets(budget.targets_per_simulated_group), f"{seed}/{number}"
             )
         )
     heavy = heavy_targets(kind, domain)
     return [
-        replace(each, targets=each.targets + heavy) if number % 4 == 0 else each for number, each in enumerate(recipes)
+        replace(each, targets=each.targets + heavy) if number % 4 == 0 else each for number, each in enumerate(plans)
     ]
 
 
-def _saved_name(recipe: Recipe, folder: Path) -> Path:
-    digests = [file.digest for file in recipe.files]
-    key = stable_number(recipe.key, recipe.kind, recipe.domain, recipe.history, recipe.targets, digests)
+def _saved_name(planned: GroupPlan, folder: Path) -> Path:
+    digests = [file.digest for file in planned.files]
+    key = stable_number(
+        planned.key, planned.kind, planned.domain, planned.history, tuple(map(str, planned.targets)), digests
+    )
     return folder / f"{key:x}.safetensors"
 
 
@@ -169,7 +171,7 @@ def _save(groups: list[Group], path: Path) -> None:
     arrays = {
         f"{number}/{name}": array
         for number, group in enumerate(groups)
-        for name, array in {"covers": group.covers, **group.shifts}.items()
+        for name, array in [("covers", group.covers), *group.shifts.items()]
     }
     write_weights(
         path,
@@ -177,7 +179,8 @@ def _save(groups: list[Group], path: Path) -> None:
             arrays,
             {
                 "groups": [
-                    [group.collection, group.source, group.unit, group.stratum, list(group.shifts)] for group in groups
+                    [group.collection, group.source, group.unit, group.stratum, list(map(str, group.shifts))]
+                    for group in groups
                 ]
             },
         ),
@@ -193,27 +196,27 @@ def _load(path: Path) -> list[Group]:
             unit,
             stratum,
             saved.arrays[f"{number}/covers"],
-            {each: saved.arrays[f"{number}/{each}"] for each in targets},
+            {Target.parse(each): saved.arrays[f"{number}/{each}"] for each in targets},
         )
         for number, (collection, source, unit, stratum, targets) in enumerate(saved.settings["groups"])
     ]
 
 
 def collect(
-    recipes: list[Recipe], models: ModelSet, device: str, pool: WorkerPool, folder: Path, monitor: Monitor
+    plans: list[GroupPlan], models: ModelSet, device: str, pool: WorkerPool, folder: Path, monitor: Monitor
 ) -> list[Group]:
     """Make the groups. Each is kept in `folder` as it comes, so stopped work resumes."""
     folder.mkdir(parents=True, exist_ok=True)
-    missing = [recipe for recipe in recipes if not _saved_name(recipe, folder).exists()]
-    total, done = sum(len(recipe.files) * (1 + len(recipe.targets)) for recipe in missing), 0
+    missing = [planned for planned in plans if not _saved_name(planned, folder).exists()]
+    total, done = sum(len(planned.files) * (1 + len(planned.targets)) for planned in missing), 0
     so_far: list[Group] = []
     monitor.report("Describing images", done, total)
-    for recipe, groups in run_all(
-        lambda recipe: pool.call(make_groups, recipe, models, device), missing, pool.size, monitor
+    for planned, groups in run_all(
+        lambda planned: pool.call(make_groups, planned, models, device), missing, pool.size, monitor
     ):
-        _save(groups, _saved_name(recipe, folder))
+        _save(groups, _saved_name(planned, folder))
         so_far += groups
-        before, done = done, done + len(recipe.files) * (1 + len(recipe.targets))
+        before, done = done, done + len(planned.files) * (1 + len(planned.targets))
         due = _CURVE_POINTS * done // total > _CURVE_POINTS * before // total
-        monitor.report("Describing images", done, total, learning_point(so_far, recipes[0].targets[0]) if due else None)
-    return [group for recipe in recipes for group in _load(_saved_name(recipe, folder))]
+        monitor.report("Describing images", done, total, learning_point(so_far, plans[0].targets[0]) if due else None)
+    return [group for planned in plans for group in _load(_saved_name(planned, folder))]

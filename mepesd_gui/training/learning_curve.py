@@ -6,12 +6,13 @@ import numpy as np
 
 from mepesd_gui.detectors.fld_ensemble import total_error
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.methods import Target
 from mepesd_gui.training.fitting import Group
 
 _MOST_GROUPS = 40
 
 
-def learning_point(groups: Sequence[Group], target: str) -> dict[str, float]:
+def learning_point(groups: Sequence[Group], target: Target) -> dict[str, float]:
     """The squared loss of a ridge regression, and its error on a quarter of the units. Empty if there are too few."""
     usable = [group for group in groups if target in group.shifts][:_MOST_GROUPS]
     held_units = list(dict.fromkeys(group.unit for group in usable))[1::4]

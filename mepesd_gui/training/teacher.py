@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from mepesd_gui.detectors.measure import detector_for
+from mepesd_gui.detectors.learned.statistic import Learned
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.weights import ModelSet
@@ -20,7 +20,7 @@ def default_teacher(models: ModelSet, device: str, twins: Iterable[tuple[Picture
     describer = describer_for(models, device)
 
     def vector(picture: Picture) -> Array:
-        return detector_for(models, picture.domain).projection(describer.combined(picture))
+        return Learned().read(picture, describer, None)
 
     vectors = np.array([[vector(picture) for picture in pair] for pair in twins], np.float64)
     means = vectors.mean(axis=0)

@@ -7,27 +7,20 @@ import numpy as np
 
 from mepesd_gui.networks.weights import Weights
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.methods import family_of
+from mepesd_gui.records.methods import Target, family_of
+from mepesd_gui.records.nulls import Reference
 
-SAVED_TWICE, EARLIER_GRID = "jpeg-twice", "jpeg-earlier-grid"
-_FINE_QUALITY = 83
-
-
-def stratum_of(domain: str, quality: int) -> str:
-    """Images are compared only with others of their stratum."""
-    if domain != "jpeg":
-        return domain
-    return "jpeg-fine" if quality >= _FINE_QUALITY else "jpeg-coarse"
+# Model files of format 1 do not name their feature blocks.
+_FORMAT_1_BLOCKS = {
+    "grey": ("pixel-evidence", "weighted-residuals"),
+    "colour": ("pixel-evidence", "channel-differences"),
+    "jpeg": ("jpeg-phases", "jpeg-coefficients"),
+}
 
 
-def parse_target(target: str) -> tuple[str, float]:
-    method, payload = target.split("@")
-    return method, float(payload)
-
-
-def is_adaptive(targets: Sequence[str]) -> Array:
-    families = np.array([family_of(parse_target(target)[0]) for target in targets])
-    return np.asarray(families == families[0])
+def is_adaptive(targets: Sequence[Target]) -> Array:
+    """Which are of the first target's family."""
+    return np.array([family_of(target.method) == family_of(targets[0].method) for target in targets])
 
 
 TAIL_SPREAD = 0.2  # its least standard deviation: it is skewed, and a sample of covers looks too quiet
@@ -51,29 +44,17 @@ class Projection:
         return with_tail((features - self.centre) @ self.matrix, self.tail)
 
 
-@dataclass(frozen=True)
-class Reference:
-    """What innocent users of one kind look like."""
-
-    name: str
-    stratum: str
-    general: bool  # made of every source, not of one collection
-    mean: Array
-    within: Array  # covariance of one user's images
-    between: Array  # covariance of users' means
-    shifts: Array  # [target, vector]: the mean effect of each embedding
-    wander: Array  # [direction, vector]: the directions in which any embedding moves a user
-
-
-_REFERENCE_ARRAYS = ("mean", "within", "between", "shifts", "wander")
+# A reference's fields, and their names in the model file.
+_REFERENCE_ARRAYS = {"mean": "mean", "within": "within", "between": "between", "shifts": "shifts", "subspace": "wander"}
 
 
 @dataclass(frozen=True)
 class DetectorModel:
     domain: str
-    targets: tuple[str, ...]  # "method@payload"; the first is the reference embedding
+    targets: tuple[Target, ...]  # the first is the reference embedding
     projection: Projection
     references: tuple[Reference, ...]
+    blocks: tuple[str, ...] = ()  # the feature blocks that it reads, in order
     pixel_model: str = ""  # the hash of the pixel model that its features came from
 
     def references_for(self, stratum: str) -> list[Reference]:
@@ -91,27 +72,32 @@ class DetectorModel:
     def to_weights(self) -> Weights:
         arrays = dict(vars(self.projection))
         arrays |= {
-            f"{number}.{name}": getattr(each, name)
+            f"{number}.{name}": getattr(each, field)
             for number, each in enumerate(self.references)
-            for name in _REFERENCE_ARRAYS
+            for field, name in _REFERENCE_ARRAYS.items()
         }
         references = [[each.name, each.stratum, each.general] for each in self.references]
-        return Weights(
-            arrays,
-            {"domain": self.domain, "targets": self.targets, "references": references, "pixel_model": self.pixel_model},
-        )
+        settings = {
+            "domain": self.domain,
+            "targets": [str(target) for target in self.targets],
+            "references": references,
+            "blocks": self.blocks,
+            "pixel_model": self.pixel_model,
+        }
+        return Weights(arrays, settings)
 
     @classmethod
     def from_weights(cls, weights: Weights) -> "DetectorModel":
         arrays, settings = weights.arrays, weights.settings
         references = tuple(
-            Reference(name, stratum, general, *(arrays[f"{number}.{part}"] for part in _REFERENCE_ARRAYS))
+            Reference(name, stratum, general, *(arrays[f"{number}.{part}"] for part in _REFERENCE_ARRAYS.values()))
             for number, (name, stratum, general) in enumerate(settings["references"])
         )
         return cls(
             settings["domain"],
-            tuple(settings["targets"]),
+            tuple(map(Target.parse, settings["targets"])),
             Projection(arrays["centre"], arrays["matrix"], arrays["tail"]),
             references,
+            tuple(settings.get("blocks", _FORMAT_1_BLOCKS[settings["domain"]])),
             settings["pixel_model"],
         )

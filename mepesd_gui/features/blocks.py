@@ -1,0 +1,65 @@
+"""The named blocks of features that the default detector is built from.
+
+A trained model names those that it reads, so a released block never changes: add another.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mepesd_gui.embedding import juniward
+from mepesd_gui.features.jpeg_coefficients import coefficient_features
+from mepesd_gui.features.jpeg_residuals import phase_features
+from mepesd_gui.features.maps import MAP_PAYLOAD
+from mepesd_gui.features.residuals import channel_difference_features, residual_features
+from mepesd_gui.imaging.picture import Picture
+from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.errors import ModelError
+
+PixelReader = Callable[[Array], tuple[Array, Array]]  # from a plane to the pixel model's features and the S-UNIWARD map
+
+
+class _View:
+    """What several blocks share. The maps are computed, which is quicker than estimating them."""
+
+    def __init__(self, picture: Any, read_pixels: PixelReader) -> None:
+        self.picture, self._read_pixels = picture, read_pixels
+
+    @cached_property
+    def by_plane(self) -> list[tuple[Array, Array]]:
+        return [self._read_pixels(plane) for plane in self.picture.planes]
+
+
+def _pixel_evidence(view: _View) -> Array:
+    return np.mean([features for features, _ in view.by_plane], axis=0)
+
+
+def _weighted_residuals(view: _View) -> Array:
+    return residual_features(view.picture.planes[0], view.by_plane[0][1], extremes=False)
+
+
+def _channel_differences(view: _View) -> Array:
+    return channel_difference_features(view.picture.planes, np.sqrt(view.by_plane[1][1] + 1e-4))
+
+
+def _jpeg_phases(view: _View) -> Array:
+    return phase_features(view.picture.luminance, juniward.changes(view.picture.luminance, MAP_PAYLOAD).up)
+
+
+# Each with its weight beside the blocks that it joins, chosen by cross-validation.
+_BLOCKS: dict[str, tuple[float, Callable[[_View], Array]]] = {
+    "pixel-evidence": (1.0, _pixel_evidence),
+    "weighted-residuals": (35.0, _weighted_residuals),
+    "channel-differences": (6.0, _channel_differences),
+    "jpeg-phases": (1.0, _jpeg_phases),
+    "jpeg-coefficients": (0.1, lambda view: coefficient_features(view.picture)),
+}
+
+
+def joined_blocks(picture: Picture, names: Sequence[str], read_pixels: PixelReader) -> Array:
+    if unknown := [name for name in names if name not in _BLOCKS]:
+        raise ModelError(f"The detector reads the features “{unknown[0]}”, which need a newer version of MEPESD.")
+    view = _View(picture, read_pixels)
+    return np.concatenate([weight * block(view) for weight, block in map(_BLOCKS.__getitem__, names)])

@@ -1,0 +1,72 @@
+"""One record for each kind of picture that the statistics read."""
+
+from dataclasses import dataclass
+
+from mepesd_gui.records.methods import (
+    ADAPTIVE,
+    ADAPTIVE_JPEG,
+    F5,
+    LSB_MATCHING,
+    LSB_REPLACEMENT,
+    OUTGUESS,
+    STEGHIDE,
+    Family,
+    Target,
+)
+
+# Strata of JPEGs with a processing history, which is told from all of an owner's files.
+SAVED_TWICE, EARLIER_GRID = "jpeg-twice", "jpeg-earlier-grid"
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str
+    reference: Family  # whose embedding must be ruled out before anyone is cleared
+    other_families: tuple[Family, ...]
+    strata: tuple[tuple[int, str], ...]  # the least JPEG quality of each, and its name
+    re_embedded: int  # of a user's images in one stratum, how many get the reference embedding
+    blocks: tuple[str, ...]  # the features that a new detector is trained on
+    thorough_targets: tuple[Target, ...]  # and what it is trained against, with the thorough preset
+    # A heavy payload changes the features in kind, not just in degree. It is easy to learn, so few covers get it.
+    heavy_targets: tuple[Target, ...] = ()
+
+    @property
+    def families(self) -> tuple[Family, ...]:
+        return self.reference, *self.other_families
+
+    def stratum(self, quality: int) -> str:
+        """Images are compared only with others of their stratum."""
+        return max(each for each in self.strata if each[0] <= quality)[1]
+
+
+GREY = Domain(
+    "grey",
+    ADAPTIVE,
+    (LSB_MATCHING, LSB_REPLACEMENT),
+    ((0, "grey"),),
+    6,
+    ("pixel-evidence", "weighted-residuals"),
+    (ADAPTIVE.target, Target("s-uniward", 0.1), Target("hill", 0.2), Target("mipod", 0.2), LSB_MATCHING.target),
+    (LSB_MATCHING.at(4),),
+)
+COLOUR = Domain(
+    "colour",
+    ADAPTIVE,
+    (LSB_MATCHING, LSB_REPLACEMENT),
+    ((0, "colour"),),
+    6,
+    ("pixel-evidence", "channel-differences"),
+    (ADAPTIVE.target, Target("hill", 0.4), LSB_MATCHING.target),
+    (LSB_MATCHING.at(4),),
+)
+JPEG = Domain(
+    "jpeg",
+    ADAPTIVE_JPEG,
+    (F5, STEGHIDE, OUTGUESS),
+    ((0, "jpeg-coarse"), (83, "jpeg-fine")),  # messengers lie below that quality, cameras and photo sites above
+    12,
+    ("jpeg-phases", "jpeg-coefficients"),
+    (ADAPTIVE_JPEG.target, Target("uerd", 0.4), F5.target, STEGHIDE.target),
+)
+LOSSLESS = (GREY, COLOUR)
+DOMAINS = {each.name: each for each in (*LOSSLESS, JPEG)}

@@ -1,0 +1,121 @@
+"""What every detector in the list must do."""
+
+import pickle
+from functools import cache
+
+import numpy as np
+import pytest
+from PIL import Image
+from samples import encoded, photo
+
+from mepesd_gui.detectors.exchange_rate import ExchangeRate
+from mepesd_gui.detectors.interface import Check, Measure
+from mepesd_gui.detectors.learned.model import DetectorModel
+from mepesd_gui.detectors.learned.statistic import detector_for
+from mepesd_gui.detectors.registry import DETECTORS, STATISTICS
+from mepesd_gui.embedding.methods import embed
+from mepesd_gui.features.description import describer_for
+from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.processing import History
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.errors import ModelError
+from mepesd_gui.records.findings import Weight
+from mepesd_gui.scoring.stratum import shipped_engines
+
+DESCRIBER = describer_for(ModelSet())
+every_detector = pytest.mark.parametrize("detector", DETECTORS, ids=lambda each: each.name)
+
+
+@cache
+def innocent_files():
+    colour = photo(1, (128, 128), "RGB")
+    made = {kind: encoded(colour, kind) for kind in ("PNG", "JPEG", "BMP", "GIF", "TIFF")}
+    return made | {
+        "grey": encoded(photo(2, (128, 128))),
+        "grey JPEG": encoded(photo(2, (128, 128)), "JPEG"),
+        "alpha": encoded(colour.convert("RGBA")),
+        "narrow JPEG": encoded(photo(3, (32, 200), "RGB"), "JPEG"),
+        "blank": encoded(Image.new("L", (64, 64), 9)),
+        "blank JPEG": encoded(Image.new("RGB", (64, 64)), "JPEG"),
+    }
+
+
+def result_of(detector, file):
+    if isinstance(detector, Check):
+        return [] if detector.slow else list(detector.find(file, ("",)))
+    return detector.read(file.picture, DESCRIBER, "a key").tolist()
+
+
+def test_names_are_distinct_and_fit_the_case_file():
+    names = [each.name for each in DETECTORS]
+    assert len(set(names)) == len(names) and all(name.replace("-", "").isalnum() for name in names)
+    assert all(each.label for each in DETECTORS)
+
+
+@every_detector
+def test_it_may_be_asked_about_any_bytes(detector):
+    broken = [data[:length] for data in innocent_files().values() for length in (0, 3, 30, 700)]
+    assert {type(detector.applies_to(ImageFile(data))) for data in broken} <= {bool, np.bool_}
+    assert not detector.applies_to(ImageFile(b""))
+
+
+@every_detector
+def test_it_is_a_pure_function_that_accuses_no_innocent_file(detector):
+    files = [file for file in map(ImageFile, innocent_files().values()) if detector.applies_to(file)]
+    assert files
+    if isinstance(detector, Measure) and not all(map(ModelSet().has, detector.models)):
+        with pytest.raises(ModelError, match="missing"):  # the analyst makes this one
+            result_of(detector, files[0])
+        return
+    for file in files:
+        before = file.picture and file.picture.digest()
+        result = result_of(detector, file)
+        assert result == result_of(pickle.loads(pickle.dumps(detector)), ImageFile(file.data))
+        assert before == (file.picture and file.picture.digest())
+        if isinstance(detector, Check):
+            assert {each.weight for each in result} <= {Weight.NOTE}
+        else:
+            assert len(result) and np.isfinite(result).all()
+
+
+@pytest.mark.parametrize("detector", STATISTICS.values(), ids=STATISTICS)
+def test_a_statistic_fits_its_null_and_answers_to_each_family(detector):
+    for domain in detector.domains:
+        engine = shipped_engines(ModelSet(), domain, domain.stratum(75))[detector.name]
+        mode, kind = "L" if domain.name == "grey" else "RGB", "JPEG" if domain.name == "jpeg" else "PNG"
+        covers = [decode(encoded(photo(number, (160, 160), mode), kind)) for number in range(4)]
+        readings = np.array([detector.read(each, DESCRIBER, 0) for each in covers])
+        assert readings.shape == (4, engine.width) and engine.pooled(readings).min() > np.log(0.001)
+        for family in {test.family for test in engine.tests}:
+            assert family in domain.families
+            assert family.whole_file_steps if detector.whole_file else family.trained_steps
+            stegos = [embed(family.method, each, 2 * family.payload, np.random.default_rng(1)) for each in covers]
+            moved = np.array([detector.read(each, DESCRIBER, 0) for each in stegos])
+            first = [test.family for test in engine.tests].index(family)
+            gains = engine.among_siblings(moved - readings)[:, first]
+            assert gains.mean() > 1 if detector.whole_file else gains.all()  # four small images may hide the rest
+
+
+def test_one_steghide_image_stands_far_out():
+    covers = [decode(encoded(photo(number, (400, 280), "RGB"), "JPEG")) for number in range(3)]
+    stegos = [embed("steghide", each, 0.5, np.random.default_rng(key)) for key, each in enumerate(covers)]
+    assert max(ExchangeRate().read(each, DESCRIBER, 0) for each in covers) < 2.5
+    assert min(ExchangeRate().read(each, DESCRIBER, 0) for each in stegos) > 7
+
+
+@pytest.mark.parametrize(("first", "second"), [(50, 75), (60, 70), (70, 80), (70, 90), (80, 90), (90, 75), (75, 100)])
+def test_saving_twice_is_not_taken_for_steghide(first, second):
+    history = History(first_quality=first, quality=second)
+    pictures = [history.apply(photo(number, (400, 280), "RGB"), None) for number in range(3)]
+    assert max(ExchangeRate().read(each, DESCRIBER, 0) for each in pictures) < 3
+
+
+def test_a_model_names_its_blocks_and_one_of_format_1_gets_those_of_its_time():
+    shipped = detector_for(ModelSet(), "jpeg")
+    weights = shipped.to_weights()
+    assert weights.settings.pop("blocks") == DetectorModel.from_weights(weights).blocks == shipped.blocks
+    picture = decode(innocent_files()["JPEG"])
+    assert len(DESCRIBER.combined(picture, shipped.blocks[1:])) < len(DESCRIBER.combined(picture, shipped.blocks))
+    with pytest.raises(ModelError, match="newer version"):
+        DESCRIBER.combined(picture, ["from-the-future"])
