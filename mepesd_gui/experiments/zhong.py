@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mepesd_gui.detectors.learned.model import parse_target, stratum_of
-from mepesd_gui.detectors.measure import FIRST_PASS, Request, detector_for, measure_picture
+from mepesd_gui.detectors.learned.statistic import Learned
+from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure_picture
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.pool import WorkerPool, run_all
@@ -14,19 +14,21 @@ from mepesd_gui.experiments import protocol
 from mepesd_gui.experiments.protocol import COVER, Ranker
 from mepesd_gui.features import maps
 from mepesd_gui.features.description import describer_for
-from mepesd_gui.features.structural import TEST_COUNT
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster, standard_table
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, RANKINGS, rankings_for
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.domains import GREY, JPEG
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.experiments import EvaluationSettings, Rate
+from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.report.experiments import evaluation_files
-from mepesd_gui.scoring.budget import UncalibratedScorer, threshold
+from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.rankers import UserFeatures, rank_users
+from mepesd_gui.scoring.uncalibrated import UncalibratedScorer
 from mepesd_gui.training.covers import CoverFile, list_covers, lossless
 
 _USUAL_OMEGA = 0.17  # sets the F-beta target for an estimator trained without normalisation
@@ -41,10 +43,10 @@ def _row(file: CoverFile, target: str, quality: int | None, request: Request) ->
     """Empty for an image that the analysis would not judge."""
     picture = _cover(file, quality)
     if target != COVER:
-        method, payload = parse_target(target)
+        method, payload = Target.parse(target)
         picture = embed(method, picture, payload, keyed_rng("evaluation", request.seed, file.digest, target))
-    result = measure_picture(picture, request)
-    return np.concatenate([result.vector, result.tests])
+    readings = measure_picture(picture, request).readings
+    return np.concatenate([np.zeros(0), *(readings[name] for name in sorted(readings))])
 
 
 def _rows(
@@ -106,29 +108,31 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
     with WorkerPool(settings.workers) as pool:
         files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
         rows = {target: _rows(files, target, settings, request, pool, monitor) for target in targets}
-    domain = "jpeg" if settings.quality else "grey"
+    domain, budget = (
+        JPEG if settings.quality else GREY,
+        Budget(settings.users, settings.users * settings.images, DEFAULT_FALSE_ALARM),
+    )
     facts = (
         models.load("jpeg-extractor" if settings.quality else "extractor").settings
         if settings.detector == "extractor"
         else {}
     )
-    scorer = (
-        UncalibratedScorer(detector_for(models, domain), stratum_of(domain, settings.quality or 0)) if default else None
-    )
+    scorer = UncalibratedScorer(models, domain, domain.stratum(settings.quality or 0), budget) if default else None
     needs_features = any(name.startswith("mmd") for name in settings.rankings)
 
     def summarise(drawn: Array) -> UserFeatures:
         drawn = _judged(drawn)
         if scorer is not None:
-            score = scorer(drawn[:, :-TEST_COUNT], drawn[:, -TEST_COUNT:])
+            readings = scorer.split(drawn)
+            score, features = scorer(readings), readings[Learned.name]
             drawn = np.column_stack(
-                [np.tile([score, 0], (len(drawn), 1)), drawn[:, : -TEST_COUNT if needs_features else 0]]
+                [np.tile([score, 0], (len(drawn), 1)), features[:, : None if needs_features else 0]]
             )
         return UserFeatures.of(drawn)
 
     if not default and not needs_features:
         rows = {target: each[:, :2] for target, each in rows.items()}
-    limits = {"vote-threshold": 0.0} | ({"pooled": threshold(settings.users, DEFAULT_FALSE_ALARM)} if default else {})
+    limits = {"vote-threshold": 0.0} | ({"pooled": budget.threshold} if default else {})
     rankers = {
         name: Ranker(partial(rank_users, name, extractor_facts=facts), limits.get(name)) for name in settings.rankings
     }

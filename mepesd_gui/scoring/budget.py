@@ -1,51 +1,49 @@
-"""The scale of user scores.
+"""The one budget of false alarms, and the scale of scores.
 
-A user is tested once for each stratum of their images and each target. The tests share one budget
-of false alarms, so the score is the smallest chance divided by that test's share, as -log10.
+Every test's p-value is divided by its share of the budget, and the shares sum to 1 (weighted Bonferroni).
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from mepesd_gui.detectors.learned.model import DetectorModel, is_adaptive, parse_target
-from mepesd_gui.features.structural import TEST_COUNT
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.scoring.null_mixture import Scale, pool, shipped_candidates, whitener_of
-from mepesd_gui.scoring.scalar_null import structural_log_chance
 
-STRUCTURAL_SHARE = np.log(0.2 / TEST_COUNT)  # of each structural test, as a log
-_FAINTEST_SHARE, _OTHER_ADAPTIVE_SHARE, _CRUDE_SHARE = 0.55, 0.08, 0.07
+# Pooling gets most, since it alone finds faint embedding, where a little more budget buys the most power.
+POOLED_SHARE, FILE_SHARE, FEW_SHARE, WEAK_TRACE_SHARE = 0.7, 0.2, 0.05, 0.05
+CONFIRMING_CHANCE = 0.001  # that any innocent file of the case gives such a trace
+LOWEST_SCORE = -2.0
 
 
 def threshold(users: int, false_alarm: float) -> float:
-    """The score that any of so many innocent users passes at most `false_alarm` of the time (Bonferroni)."""
+    """The score that any of so many innocent users passes at most `false_alarm` of the time."""
     return float(np.log10(max(users, 1) / false_alarm))
 
 
-def target_shares(targets: Sequence[str]) -> Array:
-    """The log of each learned target's share of the false alarms.
-
-    The faintest adaptive target is the hardest to find and gets most. The other adaptive tests nearly
-    coincide with it, so they cost little on top.
-    """
-    adaptive = is_adaptive(targets)
-    shares = np.where(adaptive, _OTHER_ADAPTIVE_SHARE, _CRUDE_SHARE / max((~adaptive).sum(), 1))
-    shares[min(np.flatnonzero(adaptive).tolist(), key=lambda number: parse_target(targets[number])[1])] = (
-        _FAINTEST_SHARE
-    )
-    return np.log(shares)
+def log_shares(weights: list[float]) -> Array:
+    return np.log(np.divide(weights, sum(weights)))
 
 
-class UncalibratedScorer:
-    """The score of a user of one stratum against the shipped references alone."""
+def as_score(log_p: Array | float) -> Array:
+    return np.asarray(-log_p / np.log(10))
 
-    def __init__(self, model: DetectorModel, stratum: str) -> None:
-        references = model.references_for(stratum)
-        self._scale, self._whitener = Scale(shipped_candidates(references)), whitener_of(references[0].within)
-        self._shares = target_shares(model.targets)
 
-    def __call__(self, vectors: Array, tests: Array) -> float:
-        evidence = self._scale.weigh(pool(vectors, self._whitener))
-        learned = self._shares - evidence.log_chance(evidence.z)
-        return float(max(learned.max(), (STRUCTURAL_SHARE - structural_log_chance(tests)).max()) / np.log(10))
+@dataclass(frozen=True)
+class Budget:
+    users: int
+    files: int  # that the statistics read
+    false_alarm: float
+
+    @property
+    def threshold(self) -> float:
+        return threshold(self.users, self.false_alarm)
+
+    @property
+    def log_file_share(self) -> float:
+        """One file's share of one user's budget. Every file of the case has the same, whoever holds it."""
+        return float(np.log(FILE_SHARE * max(self.users, 1) / max(self.files, 1)))
+
+    @property
+    def log_limit(self) -> float:
+        """A p-value over its share makes a lead if it is at most this."""
+        return float(-self.threshold * np.log(10))

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mepesd_gui.detectors.learned.model import Reference
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.scoring.null_mixture import Candidate, Pool, near_candidates, whitener_of
+from mepesd_gui.records.nulls import Reference
+from mepesd_gui.scoring.null_mixture import Component, Sample, near_components, whitener_of
 
 _FEWEST_PEERS = 6
-_MOST_WITNESSES = 60
-_KEPT_SHARE = 0.6
+_MOST_CONTROLS, _MOST_WEIGHT, _MOST_IMAGES = 60, 30, 200  # no one peer may dominate, nor many cost too much
+_KEPT_SHARE, _CORE_REACH = 0.6, 1.5  # the share of peers that finds their centre, and how far past them the core goes
+_CORE_SOURCE_SPREAD = 0.1  # of the general one: peers this close count as one source
+_CENTRE_ERROR = 1.5  # times the variance of a plain mean, since the core was chosen
 # How many images the shipped estimates count for, beside the case's own.
 _WITHIN_PRIOR, _SHIFT_PRIOR = 600, 60
 
@@ -20,42 +22,44 @@ _WITHIN_PRIOR, _SHIFT_PRIOR = 600, 60
 class Peer:
     """Another user's images, less any that someone else also holds."""
 
-    pool: Pool
-    shifts: dict[int, Array]  # by target number: [image, vector]
+    sample: Sample
+    shifts: dict[int, Array]  # by test: [image, vector]
 
 
 def _core(peers: Sequence[Peer], general: Reference) -> list[Peer]:
     """The largest alike part of the peers. Other sources and users who hide data fall outside it."""
-    images = np.median([len(peer.pool.deviations) for peer in peers])
-    points = np.array([peer.pool.mean for peer in peers]) @ whitener_of(general.within / images + 0.1 * general.between)
+    images = np.median([len(peer.sample) for peer in peers])
+    points = np.array([peer.sample.mean for peer in peers]) @ whitener_of(
+        general.within / images + _CORE_SOURCE_SPREAD * general.between
+    )
     centre = np.median(points, axis=0)
     for _ in range(4):
         distances = ((points - centre) ** 2).sum(axis=1)
         limit = np.quantile(distances, _KEPT_SHARE)
         centre = points[distances <= limit].mean(axis=0)
-    return [peer for peer, distance in zip(peers, distances, strict=True) if distance <= 1.5 * limit]
+    return [peer for peer, distance in zip(peers, distances, strict=True) if distance <= _CORE_REACH * limit]
 
 
-def case_candidates(references: list[Reference], peers: Sequence[Peer]) -> list[Candidate]:
+def case_components(references: Sequence[Reference], peers: Sequence[Peer]) -> list[Component]:
     """Each reference again, centred on the peers and with their noise and their response to embedding."""
     if len(peers) < _FEWEST_PEERS:
         return []
     core = _core(peers, references[0])
-    weights = np.minimum([len(peer.pool.deviations) for peer in core], 30)
-    centre = np.average([peer.pool.mean for peer in core], axis=0, weights=weights)
-    deviations = np.concatenate([peer.pool.deviations[:200] for peer in core]).astype(np.float64)
-    witnesses = tuple(peer.pool for peer in peers[:_MOST_WITNESSES])
-    candidates = []
+    weights = np.minimum([len(peer.sample) for peer in core], _MOST_WEIGHT)
+    centre = np.average([peer.sample.mean for peer in core], axis=0, weights=weights)
+    deviations = np.concatenate([peer.sample.deviations[:_MOST_IMAGES] for peer in core]).astype(np.float64)
+    controls = tuple(peer.sample for peer in peers[:_MOST_CONTROLS])
+    components = []
     for reference in references:
         within = (deviations.T @ deviations + _WITHIN_PRIOR * reference.within) / (
             len(deviations) - len(core) + _WITHIN_PRIOR
         )
         within[-1, -1] = max(within[-1, -1], reference.within[-1, -1])  # the tail
         shifts = reference.shifts.copy()
-        for target in {target for peer in core for target in peer.shifts}:
-            measured = np.concatenate([peer.shifts[target] for peer in core if target in peer.shifts])
-            shifts[target] = (measured.sum(axis=0) + _SHIFT_PRIOR * shifts[target]) / (len(measured) + _SHIFT_PRIOR)
+        for test in {test for peer in core for test in peer.shifts}:
+            measured = np.concatenate([peer.shifts[test] for peer in core if test in peer.shifts])
+            shifts[test] = (measured.sum(axis=0) + _SHIFT_PRIOR * shifts[test]) / (len(measured) + _SHIFT_PRIOR)
         adapted = replace(reference, mean=centre, within=within, shifts=shifts)
-        near = near_candidates(adapted, references[0], 1 + 1.5 / len(core), witnesses)
-        candidates += near[1:] if reference.general else near
-    return candidates
+        near = near_components(adapted, references[0], 1 + _CENTRE_ERROR / len(core), controls)
+        components += near[1:] if reference.general else near
+    return components

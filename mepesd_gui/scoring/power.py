@@ -1,57 +1,99 @@
-"""What would have been caught, from what re-embedding did to a sample of the user's own images."""
+"""What would have been caught: add what re-embedding did to a user's own readings, and run the real scorer."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri_exp
+from scipy.special import ndtri
 
-from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.methods import FAMILY_PAYLOADS
+from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.measurements import Measurement, Readings
+from mepesd_gui.records.methods import Family
 from mepesd_gui.records.results import POWER_STEPS
-from mepesd_gui.scoring.null_mixture import Evidence
-from mepesd_gui.scoring.scalar_null import TEST_RANGE, pooled_error
+from mepesd_gui.scoring.scorer import Scorer
 
 WANTED = 0.8
-_STEPS = np.array(POWER_STEPS)
-# Only the family's own payload is measured. Both exponents err towards claiming less.
-_EFFECTS = np.where(_STEPS < 1, _STEPS**1.3, _STEPS**0.7)
-_MULTIPLES = np.geomspace(0.03, 4, 22)
-_MODEL_ERROR = 0.1
+FEWEST_RE_EMBEDDED = 3
+ONE_IMAGE_STEPS = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)  # times the family's payload
+_TRIALS = 20
+_FADING = 1.3  # below the least payload measured, effects are taken to shrink faster than the payload
+_MODEL_ERROR = 0.1  # between our imitation of a method and the real one
+_STRENGTHS = 1 + _MODEL_ERROR * ndtri((np.arange(_TRIALS) + 0.5) / _TRIALS)
 
 
-def _curve(needed: float, gains: Array, images: int) -> list[float]:
-    """The chance that embedding in all the images gives `needed` times the sample's mean gain."""
-    mean = gains.mean()
-    if mean <= 0:
-        return [0.0] * len(_STEPS)
-    # The sample's error, and the luck of new keys, which does not shrink as fast as the payload does.
-    variation = max(float(gains.std(ddof=1) / mean), 0.4)
-    error = np.sqrt(
-        _EFFECTS**2 * (variation**2 / len(gains) + _MODEL_ERROR**2) + _EFFECTS * variation**2 / (2 * images)
-    )
-    return ndtr((_EFFECTS - needed) / error).tolist()
+@dataclass(frozen=True)
+class Power:
+    """The chance of a lead."""
+
+    in_every_image: Sequence[float]  # at POWER_STEPS
+    in_one_image: Sequence[float]  # at ONE_IMAGE_STEPS
 
 
-def learned_power(evidence: Evidence, target: int, shifts: Array, images: int, log_limit: float) -> list[float]:
-    """A user who already scores high gets no credit for it: they may be hiding something now."""
-    gains = evidence.directions[:, target] @ shifts.T
-    start = np.minimum(evidence.z[:, target], 0)
-    chances = evidence.log_chance(start[:, None] + gains.mean(axis=1, keepdims=True) * _MULTIPLES)
-    needed = np.interp(-log_limit, np.maximum.accumulate(-chances), _MULTIPLES, right=np.inf)
-    return _curve(float(needed), np.exp(evidence.log_weights) @ gains, images)
+class _Effects:
+    """How one family's embedding moved each statistic's reading, at each multiple of its payload that was measured."""
+
+    def __init__(self, images: Sequence[Measurement], family: Family) -> None:
+        found: dict[str, dict[float, list[Array]]] = defaultdict(lambda: defaultdict(list))
+        for image in images:
+            for target, shifts in image.shifts.items():
+                for name, shift in shifts.items() if target.method == family.method else ():
+                    found[name][target.payload / family.payload].append(shift)
+        self.ladders = {
+            name: {step: np.array(each) for step, each in sorted(ladder.items()) if len(each) >= FEWEST_RE_EMBEDDED}
+            for name, ladder in found.items()
+            if any(len(each) >= FEWEST_RE_EMBEDDED for each in ladder.values())
+        }
+
+    def drawn(self, name: str, multiple: float, draws: Array) -> Array:
+        """`draws`, between 0 and 1, choose among the re-embedded images. Nothing grows past the last step measured."""
+        ladder = self.ladders[name]
+        steps = list(ladder)
+        weights = [
+            np.interp(multiple, steps, row) * min(multiple / steps[0], 1) ** _FADING for row in np.eye(len(steps))
+        ]
+        return np.sum(
+            [
+                weight * each[(draws * len(each)).astype(int)]
+                for weight, each in zip(weights, ladder.values(), strict=True)
+            ],
+            axis=0,
+        )
 
 
-def structural_power(tests: Array, shifts: Array, log_limit: float) -> list[float]:
-    start = min(float(np.clip(tests[:, 0], *TEST_RANGE).mean()), 0)
-    gains = np.minimum(shifts[:, 0], TEST_RANGE[1])
-    needed = -ndtri_exp(log_limit) * pooled_error(len(tests)) - start
-    return _curve(needed / max(gains.mean(), 1e-9) if needed < 0.9 * TEST_RANGE[1] else np.inf, gains, len(tests))
+def _in_every_image(scorer: Scorer, start: Readings, effects: _Effects, rng: np.random.Generator) -> list[float]:
+    """Each trial draws its own sample of re-embedded images, since the one measured is small."""
+    sampled = max(len(each) for ladder in effects.ladders.values() for each in ladder.values())
+    images = len(next(iter(start.values())))
+    draws = np.take_along_axis(rng.random((_TRIALS, sampled)), rng.integers(sampled, size=(_TRIALS, images)), axis=1)
+    chances = [1.0]
+    for step in reversed(POWER_STEPS):
+        if chances[-1]:
+            planted = {
+                name: each + _STRENGTHS[:, None, None] * effects.drawn(name, step, draws)
+                for name, each in start.items()
+            }
+            caught = scorer.least(scorer.test(planted)) <= scorer.budget.log_limit
+        chances.append(min(chances[-1], float(caught.mean())))
+    return chances[:0:-1]
 
 
-def smallest_caught(method: str, curve: list[float]) -> float | None:
-    return next(
-        (
-            round(step * FAMILY_PAYLOADS[method], 4)
-            for step, chance in zip(POWER_STEPS, curve, strict=True)
-            if chance >= WANTED
-        ),
-        None,
-    )
+def _in_one_image(scorer: Scorer, start: Readings, effects: _Effects) -> list[float]:
+    """Every image in turn, with the effect on every re-embedded image. The rule of succession allows for so few."""
+    sampled = min(len(each) for ladder in effects.ladders.values() for each in ladder.values())
+    draws, chances = (np.arange(sampled)[:, None] + 0.5) / sampled, []
+    for step in ONE_IMAGE_STEPS:
+        planted = {name: each + (1 - _MODEL_ERROR) * effects.drawn(name, step, draws) for name, each in start.items()}
+        log_p = scorer.files(planted, start)[0].min(axis=-1) - scorer.budget.log_file_share
+        chances.append(float((log_p <= scorer.budget.log_limit).mean()) * (sampled + 1) / (sampled + 2))
+    return np.minimum.accumulate(chances[::-1])[::-1].tolist()
+
+
+def power_against(family: Family, images: Sequence[Measurement], readings: Readings, scorer: Scorer) -> Power | None:
+    """None if too few of the images were re-embedded."""
+    effects = _Effects(images, family)
+    if not effects.ladders:
+        return None
+    start = {name: scorer.engines[name].without_credit(readings[name], family) for name in effects.ladders}
+    rng = keyed_rng("power", images[0].digest, family.method)
+    return Power(_in_every_image(scorer, start, effects, rng), _in_one_image(scorer, start, effects))

@@ -1,41 +1,49 @@
-"""Which images get the costly passes. The choice depends only on their content and the seed."""
+"""Which images get the costly passes. The choice depends only on the case's content and the seed."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 
-from mepesd_gui.detectors.learned.model import stratum_of
 from mepesd_gui.records.arrays import stable_number
+from mepesd_gui.records.domains import DOMAINS
+from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement
-from mepesd_gui.scoring.stratum import FEWEST_IMAGES
+from mepesd_gui.records.results import CONFIRMED
+from mepesd_gui.scoring.power import FEWEST_RE_EMBEDDED
 from mepesd_gui.scoring.verdicts import Judgement
 
-_ALL_FAMILIES = 4
-_REFERENCE_FAMILY = {"grey": 6, "colour": 6, "jpeg": 12}
+_ALL_FAMILIES = 4  # images of a user and stratum
 _DEEP_IMAGES, _DEEP_USERS, _DEEP_MARGIN = 40, 3, 1.0
+_ROOM_FOR_ANOTHER_VIEW = 0.4  # the share of an image that the first pass may have read
+# What these signs add to a file's place in the queue of slow searches, in standard deviations of its score.
+_UNLIKE_THE_OTHERS, _LONE, _EACH_EARLIER = 4.0, 2.0, 0.3
 
 
-def _shuffled(images: Mapping[str, Measurement], seed: int) -> list[str]:
-    """One file hash for each distinct photograph."""
-    by_digest = {image.digest: sha256 for sha256, image in sorted(images.items()) if image.photograph}
-    return [by_digest[digest] for digest in sorted(by_digest, key=lambda digest: stable_number(seed, digest))]
+def _shuffled(held: Sequence[HeldImage], seed: int) -> dict[str, Measurement]:
+    """By file hash: one file for each distinct photograph."""
+    distinct = {
+        image.content: (image.sha256, image.measurement)
+        for image in sorted(held, key=lambda image: image.sha256)
+        if image.measurement and image.measurement.photograph
+    }
+    return dict(distinct[digest] for digest in sorted(distinct, key=lambda digest: stable_number(seed, digest)))
 
 
-def re_embedding_sample(images: Mapping[str, Measurement], seed: int) -> tuple[list[str], list[str]]:
+def re_embedding_sample(held: Sequence[HeldImage], seed: int) -> tuple[list[str], list[str]]:
     """Of one user: the files that get every family, and those that get only the reference embedding."""
     by_stratum = defaultdict(list)
-    for sha256 in _shuffled(images, seed):
-        by_stratum[stratum_of(images[sha256].domain, images[sha256].quality)].append(sha256)
+    for sha256, image in _shuffled(held, seed).items():
+        by_stratum[image.domain, DOMAINS[image.domain].stratum(image.quality)].append(sha256)
     every, reference = [], []
-    for members in by_stratum.values():
-        if len(members) >= FEWEST_IMAGES:
+    for (domain, _), members in by_stratum.items():
+        if len(members) >= FEWEST_RE_EMBEDDED:
             every += members[:_ALL_FAMILIES]
-            reference += members[_ALL_FAMILIES : _REFERENCE_FAMILY[images[members[0]].domain]]
+            reference += members[_ALL_FAMILIES : DOMAINS[domain].re_embedded]
     return every, reference
 
 
 def leading_users(judgement: Judgement) -> list[int]:
-    """The first few, and everyone near the threshold, so that no lead rests on the first pass alone."""
-    scores = {user: finding.score or 0.0 for user, finding in judgement.findings.items()}
+    """The first few, and everyone near the threshold, so that no statistical lead rests on the first pass alone."""
+    scores = {user: each.score or 0.0 for user, each in judgement.users.items() if not each.confirmed}
     ordered = sorted(scores, key=lambda user: -scores[user])
     return [
         user
@@ -44,6 +52,27 @@ def leading_users(judgement: Judgement) -> list[int]:
     ]
 
 
-def second_pass_sample(images: Mapping[str, Measurement], seed: int) -> list[str]:
-    """Images with room for at least one more view."""
-    return [sha256 for sha256 in _shuffled(images, seed) if images[sha256].examined < 0.4][:_DEEP_IMAGES]
+def second_pass_sample(held: Sequence[HeldImage], seed: int) -> list[str]:
+    roomy = [sha256 for sha256, image in _shuffled(held, seed).items() if image.examined < _ROOM_FOR_ANOTHER_VIEW]
+    return roomy[:_DEEP_IMAGES]
+
+
+def search_order(by_user: ImagesByUser, judgement: Judgement) -> list[str]:
+    """The hashes of the files that a slow search applies to and no quick check has confirmed, the likeliest first.
+
+    A tool rewrites a file in its own way, so one that a search applies to among others that it does not stands out.
+    One user's files must not fill the queue, so each falls behind for those of theirs that come before it.
+    """
+    priorities: dict[str, float] = {}
+    for held in by_user.values():
+        queued = {
+            image.sha256: judgement.files[image.id].score or 0.0
+            for image in held
+            if image.checks and image.checks.searchable and judgement.files[image.id].status != CONFIRMED
+        }
+        files = len({image.sha256 for image in held})
+        bonus = _UNLIKE_THE_OTHERS * (1 - len(queued) / max(files, 1)) + _LONE / max(len(queued), 1)
+        for earlier, sha256 in enumerate(sorted(queued, key=lambda sha256: (-queued[sha256], sha256))):
+            priority = queued[sha256] + bonus - _EACH_EARLIER * earlier
+            priorities[sha256] = max(priority, priorities.get(sha256, priority))
+    return sorted(priorities, key=lambda sha256: (-priorities[sha256], sha256))

@@ -1,141 +1,115 @@
-"""Weigh every user's images of one stratum, each against a fit that never saw them."""
+"""Give every user's images of one stratum a scorer, fitted without them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from mepesd_gui.detectors.learned.model import DetectorModel, parse_target
-from mepesd_gui.features.structural import TEST_COUNT
+from mepesd_gui.detectors.registry import STATISTICS
+from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array, stable_number
-from mepesd_gui.records.measurements import Measurement
-from mepesd_gui.records.methods import FAMILIES, family_of
-from mepesd_gui.records.results import POWER_STEPS
-from mepesd_gui.scoring import power
-from mepesd_gui.scoring.budget import STRUCTURAL_SHARE, target_shares
-from mepesd_gui.scoring.null_mixture import Evidence, Scale, pool, shipped_candidates, whitener_of
-from mepesd_gui.scoring.peers import Peer, case_candidates
-from mepesd_gui.scoring.scalar_null import structural_log_chance
+from mepesd_gui.records.domains import DOMAINS, Domain
+from mepesd_gui.records.measurements import Measurement, Readings
+from mepesd_gui.records.nulls import ScalarNull
+from mepesd_gui.scoring.budget import Budget
+from mepesd_gui.scoring.engines import Engine, MixtureEngine, ScalarEngine
+from mepesd_gui.scoring.null_mixture import NullMixture, sample_of, shipped_components
+from mepesd_gui.scoring.peers import Peer, case_components
+from mepesd_gui.scoring.scorer import FEWEST_SIBLINGS, Grouping, Scorer
 
-FEWEST_IMAGES = 3  # for re-embedding to be worth its cost
+_FEWEST_IMAGES = 3  # to be a peer, or a folder that is tested apart
+_LARGEST_FOLDER = 0.7  # of the images: a larger one says what the whole says
 _FOLDS = 5
 _MOST_PEERS = 500
 _SUSPECT = np.log(0.002)  # users this unlikely are not used as peers
 
 
+def _groups(keys: Sequence[str], fewest: int) -> list[Array]:
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    return [np.array(each) for each in places.values() if len(each) >= fewest]
+
+
 @dataclass(frozen=True)
 class Part:
-    """One user's photographs of one stratum."""
+    """One user's distinct photographs of one stratum."""
 
     user: int
+    stratum: str
     images: list[Measurement]
-    log_share: float  # of the user's photographs, and so of their false alarms
+    folders: list[str]  # of each image
+    log_share: float  # of the user's photographs
     deep: bool
 
+    @property
+    def domain(self) -> Domain:
+        return DOMAINS[self.images[0].domain]
 
-@dataclass(frozen=True)
-class PartResult:
-    """What one part of a user's images shows."""
-
-    stratum: str
-    images: int
-    score: float
-    family: str
-    power: dict[str, list[float]]
-    familiar: bool
-    high: bool  # against the shipped references alone it looks half embedded, whatever its peers look like
-    image_scores: dict[str, float]
+    @cached_property
+    def readings(self) -> Readings:
+        return {name: np.stack([image.readings[name] for image in self.images]) for name in self.images[0].readings}
 
     @property
-    def powerful(self) -> bool:
-        """Whether the reference embedding would have been caught."""
-        curves = [self.power[method] for method in ("s-uniward", "j-uniward") if method in self.power]
-        return any(curve[POWER_STEPS.index(1.0)] >= power.WANTED for curve in curves)
+    def grouping(self) -> Grouping:
+        """Siblings share a quantisation table. Some cameras choose one for each photo, so rare tables go together."""
+        tables = Counter(image.table for image in self.images)
+        sources = [image.table if tables[image.table] >= FEWEST_SIBLINGS else "rare" for image in self.images]
+        folders = [
+            each for each in _groups(self.folders, _FEWEST_IMAGES) if len(each) <= _LARGEST_FOLDER * len(sources)
+        ]
+        return Grouping(_groups(sources, FEWEST_SIBLINGS), folders, self.log_share)
 
 
-def _vectors(images: Sequence[Measurement]) -> Array:
-    return np.stack([image.vector for image in images])
-
-
-def _shifts(images: Sequence[Measurement], method: str) -> Array:
-    """[re-embedded image, vector and then tests]"""
-    return np.array([image.shifts[method] for image in images if method in image.shifts])
-
-
-def _peer(images: Sequence[Measurement], model: DetectorModel, whitener: Array) -> Peer:
-    shifts = {
-        model.targets.index(family.target): moves[:, :-TEST_COUNT]
-        for family in FAMILIES[model.domain]
-        if not family.structural and len(moves := _shifts(images, family.method))
+def shipped_engines(models: ModelSet, domain: Domain, stratum: str) -> dict[str, Engine]:
+    """One for each statistic of the domain, knowing nothing of the case."""
+    nulls = {name: each.null(models, domain, stratum) for name, each in STATISTICS.items() if domain in each.domains}
+    return {
+        name: ScalarEngine(null)
+        if isinstance(null, ScalarNull)
+        else MixtureEngine.of(null, NullMixture(shipped_components(null.references)))
+        for name, null in nulls.items()
     }
-    return Peer(pool(_vectors(images), whitener), shifts)
 
 
-def _power_curves(
-    part: Part, evidence: Evidence, tests: Array, model: DetectorModel, log_limit: float
-) -> dict[str, list[float]]:
-    curves, bars = {}, target_shares(model.targets) + part.log_share - log_limit
-    for family in FAMILIES[model.domain]:
-        shifts = _shifts(part.images, family.method)
-        if len(shifts) < FEWEST_IMAGES:
+def _peers(name: str, engine: MixtureEngine, parts: Sequence[Part], shared: set[str]) -> dict[int, Peer]:
+    """By place in `parts`."""
+    peers: dict[int, Peer] = {}
+    for place, part in enumerate(parts):
+        own = [image for image in part.images if image.digest not in shared]
+        if (
+            len(own) < _FEWEST_IMAGES
+            or len(peers) >= _MOST_PEERS
+            or engine.pooled(part.readings[name]).min() <= _SUSPECT
+        ):
             continue
-        if family.structural:
-            bar = STRUCTURAL_SHARE + part.log_share - log_limit
-            curves[family.method] = power.structural_power(tests, shifts[:, -TEST_COUNT:], bar)
-        else:  # any of the family's tests may be the one that catches it
-            each_test = [
-                power.learned_power(evidence, number, shifts[:, :-TEST_COUNT], len(tests), bars[number])
-                for number, target in enumerate(model.targets)
-                if family_of(parse_target(target)[0]) == family.method
-            ]
-            curves[family.method] = np.max(each_test, axis=0).tolist()
-    return curves
+        shifts = {
+            test: np.array(moves)
+            for test, target in enumerate(engine.null.targets)
+            if (moves := [image.shifts[target][name] for image in own if name in image.shifts.get(target, ())])
+        }
+        peers[place] = Peer(sample_of(np.stack([image.readings[name] for image in own]), engine.whitener), shifts)
+    return peers
 
 
-def _result(part: Part, evidence: Evidence, high: bool, model: DetectorModel, stratum: str, limit: float) -> PartResult:
-    log_limit, tests = limit * np.log(10), np.stack([image.tests for image in part.images])
-    learned = target_shares(model.targets) + part.log_share - evidence.log_chance(evidence.z)
-    structural = STRUCTURAL_SHARE + part.log_share - structural_log_chance(tests)
-    # Learned targets answer to each other's methods too, so a structural test that speaks names the family.
-    if structural.max() > min(learned.max(), log_limit):
-        family, scores = FAMILIES[model.domain][-1].method, tests[:, structural.argmax()]
-    else:
-        family = family_of(parse_target(model.targets[evidence.likeliest()])[0])
-        scores = evidence.image_scores(_vectors(part.images), int(learned.argmax()) if learned.max() > log_limit else 0)
-    return PartResult(
-        stratum=stratum,
-        images=len(tests),
-        score=float(max(learned.max(), structural.max()) / np.log(10)),
-        family=family,
-        power=_power_curves(part, evidence, tests, model, log_limit),
-        familiar=evidence.familiar > 0.5,
-        high=high,
-        image_scores={image.digest: float(score) for image, score in zip(part.images, scores, strict=True)},
-    )
+def _calibrated(engine: MixtureEngine, peers: Mapping[int, Peer], fold: int, folds: int) -> MixtureEngine:
+    references = engine.null.references
+    adapted = case_components(references, [peer for place, peer in peers.items() if place % folds != fold])
+    return replace(engine, calibrated=NullMixture(shipped_components(references) + adapted)) if adapted else engine
 
 
-def weigh_stratum(
-    parts: list[Part], model: DetectorModel, stratum: str, shared: set[str], limit: float
-) -> Iterator[tuple[int, PartResult]]:
-    """Yields each user with their result. `shared` holds the digests of images that several users have."""
-    references = model.references_for(stratum)
-    shipped, whitener = shipped_candidates(references), whitener_of(references[0].within)
-    scale = Scale(shipped)
+def scorers(parts: list[Part], models: ModelSet, shared: set[str], budget: Budget) -> Iterator[tuple[Part, Scorer]]:
+    """`shared` holds the digests of images that several users have."""
+    engines = shipped_engines(models, parts[0].domain, parts[0].stratum)
+    mixtures = {name: engine for name, engine in engines.items() if isinstance(engine, MixtureEngine)}
     # Folds follow from the content, not from names or the order of import.
     parts = sorted(parts, key=lambda part: stable_number(*(image.digest for image in part.images[:8])))
-    peers: dict[int, Peer] = {}
-    for index, part in enumerate(parts):
-        own = [image for image in part.images if image.digest not in shared]
-        if len(own) >= FEWEST_IMAGES and len(peers) < _MOST_PEERS:
-            evidence = scale.weigh(pool(_vectors(part.images), whitener))
-            if evidence.log_chance(evidence.z).min() > _SUSPECT:
-                peers[index] = _peer(own, model, whitener)
-    folds = _FOLDS if len(parts) > 10 else len(parts)
+    peers = {name: _peers(name, engine, parts, shared) for name, engine in mixtures.items()}
+    folds = _FOLDS if len(parts) > 2 * _FOLDS else len(parts)
     for fold in range(folds):
-        adapted = case_candidates(references, [peer for index, peer in peers.items() if index % folds != fold])
-        fold_scale = Scale(shipped + adapted) if adapted else None
+        calibrated = {name: _calibrated(engine, peers[name], fold, folds) for name, engine in mixtures.items()}
         for part in parts[fold::folds]:
-            pooled = pool(_vectors(part.images), whitener)
-            uncalibrated = scale.weigh(pooled, part.deep)
-            evidence = fold_scale.weigh(pooled, part.deep) if fold_scale else uncalibrated
-            yield part.user, _result(part, evidence, uncalibrated.amounts[0] > 0.5, model, stratum, limit)
+            own: dict[str, Engine] = {name: replace(engine, deep=part.deep) for name, engine in calibrated.items()}
+            yield part, Scorer(engines | own, part.grouping, budget)

@@ -1,113 +1,174 @@
-"""From every user's measurements to scores and verdicts."""
+"""From everything that each user holds to files' statuses and users' verdicts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mepesd_gui.detectors import strata as history
-from mepesd_gui.detectors.learned.model import EARLIER_GRID, SAVED_TWICE, DetectorModel
+from mepesd_gui.detectors.strata import strata_of
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND, UserResult
-from mepesd_gui.scoring import power
-from mepesd_gui.scoring.budget import threshold
-from mepesd_gui.scoring.stratum import Part, PartResult, weigh_stratum
+from mepesd_gui.records.results import (
+    CLEAN,
+    CONFIRMED,
+    FOUND,
+    INCOMPLETE,
+    INCONCLUSIVE,
+    LEAD,
+    NOTHING_FOUND,
+    STATUSES,
+    SUSPECTED,
+    FileResult,
+    UserResult,
+)
+from mepesd_gui.scoring.budget import LOWEST_SCORE, Budget
+from mepesd_gui.scoring.claims import COVERED_SHARE, HISTORIES, Claim, is_cleared, rules_out_the_reference
+from mepesd_gui.scoring.parts import PartResult, judge_part
+from mepesd_gui.scoring.statuses import TraceScale, checks_gap, file_result
+from mepesd_gui.scoring.stratum import Part, scorers
+from mepesd_gui.scoring.tails import as_deviations
 
-LOWEST_SCORE = -2.0
-_HISTORIES = {
-    SAVED_TWICE: "the images look saved twice as JPEG, which mimics and masks hiding",
-    EARLIER_GRID: "the images carry the block grid of an earlier compression, which mimics and masks hiding",
-}
+_HIGHEST_CLEARED = 1.3  # 19 in 20 innocent users score less
+_ENOUGH_TO_KNOW_A_SOURCE = 10  # images
+_HIGH = "the images score high, but not high enough for a lead"
 
 
 @dataclass(frozen=True)
 class Judgement:
-    findings: dict[int, UserResult]
-    image_scores: dict[int, dict[str, float]]  # by user and digest
+    users: dict[int, UserResult]
+    files: dict[int, FileResult]
     threshold: float
+    file_threshold: float
 
 
-def _why_inconclusive(outcomes: list[PartResult], images: int) -> str:
-    if 2 * sum(outcome.images for outcome in outcomes) < images:
-        return "most images are screenshots, drawings, blank or tiny, and such images are not judged"
-    largest = max(outcomes, key=lambda outcome: outcome.images)
-    if largest.stratum in _HISTORIES:
-        return _HISTORIES[largest.stratum]
-    if largest.high and largest.powerful:
-        return "the images score high against the shipped references, but not high enough for a lead"
-    if largest.images >= 10 and not largest.familiar:
-        return "the images come from a source unlike anything calibrated"
-    return "too few images for a source like this one, or images too busy to show faint changes"
+def _parts(user: int, held: Sequence[HeldImage], deep: bool) -> list[Part]:
+    """Copies count once, in the first folder that holds them."""
+    distinct: dict[str, tuple[Measurement, str]] = {}
+    for image in sorted(held, key=lambda image: (image.content, image.path)):
+        if image.measurement and image.measurement.photograph:
+            distinct.setdefault(image.content, (image.measurement, image.folder))
+    grouped, photographs = defaultdict(list), list(distinct.values())
+    for each, stratum in zip(photographs, strata_of([image for image, _ in photographs]), strict=True):
+        grouped[stratum].append(each)
+    return [
+        Part(user, stratum, [image for image, _ in each], [folder for _, folder in each], share, deep)
+        for stratum, each in grouped.items()
+        for share in [float(np.log(len(each) / len(photographs)))]
+    ]
 
 
-def _finding(outcomes: list[PartResult], images: Sequence[Measurement], limit: float) -> UserResult:
-    examined = float(np.mean([image.examined for image in images]))
-    if not outcomes:
-        return UserResult(
-            INCONCLUSIVE, LOWEST_SCORE, len(images), _why_inconclusive([], len(images)), examined=examined
-        )
-    strongest = max(outcomes, key=lambda outcome: outcome.score)
-    curves: dict[str, list[float]] = {}
-    for outcome in outcomes:
-        for method, curve in outcome.power.items():
-            curves[method] = np.maximum(curve, curves.get(method, 0.0)).round(3).tolist()
-    caught = {method: power.smallest_caught(method, curve) for method, curve in curves.items()}
-    cleared = sum(
-        each.images for each in outcomes if each.powerful and not each.high and each.stratum not in _HISTORIES
+def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], score: float) -> str:
+    """Empty if the user is cleared. The largest group of images that stands in the way gives the reason."""
+    if score >= _HIGHEST_CLEARED:
+        return _HIGH
+    distinct, obstacles = list({image.content: image for image in held}.values()), Counter[str]()
+    for image in distinct:
+        if image.measurement is None:
+            obstacles["more than a tenth of the images are damaged, unreadable or of a kind with no detector"] += 1
+        elif not image.measurement.photograph:
+            obstacles["too many images are screenshots, drawings, blank or tiny, which statistics cannot judge"] += 1
+    for result in (each for each in results if not is_cleared(each)):
+        images = len(result.part.images)
+        if result.part.stratum in HISTORIES:
+            obstacles[HISTORIES[result.part.stratum]] += images
+        elif rules_out_the_reference(result):
+            obstacles[_HIGH] += images
+        elif images >= _ENOUGH_TO_KNOW_A_SOURCE and not result.familiar:
+            obstacles["the images come from a source unlike anything calibrated"] += images
+        else:
+            obstacles["too few images for a source like this one, or images too busy to show faint changes"] += images
+    if len(distinct) - obstacles.total() < COVERED_SHARE * len(distinct):
+        return obstacles.most_common(1)[0][0]
+    gaps = Counter(gap for image in held if (gap := checks_gap(image)))
+    return " and ".join(f"{count:,} of the files {gap}" for gap, count in gaps.items())
+
+
+def _with_claims(result: UserResult, results: Sequence[PartResult]) -> UserResult:
+    claims = {method: Claim(method, results) for each in results for method in each.power}
+    every = {method: claim.in_every_image() for method, claim in claims.items()}
+    return replace(
+        result,
+        caught={method: amount.payload if amount else None for method, amount in every.items()},
+        power={method: claim.curve() for method, claim in claims.items()},
+        in_every_image={method: amount for method, amount in every.items() if amount},
+        in_one_image={method: amount for method, claim in claims.items() if (amount := claim.in_one_image())},
     )
-    verdict = LEAD if strongest.score >= limit else NOTHING_FOUND if 2 * cleared > len(images) else INCONCLUSIVE
-    return UserResult(
-        verdict,
-        max(strongest.score, LOWEST_SCORE),
-        len(images),
-        _why_inconclusive(outcomes, len(images)) if verdict == INCONCLUSIVE else "",
-        strongest.family if verdict == LEAD else "",
-        caught,
-        curves,
-        any(outcome.stratum in _HISTORIES for outcome in outcomes),
-        examined,
+
+
+def _user_result(
+    held: Sequence[HeldImage], results: Sequence[PartResult], files: Mapping[int, FileResult], traces: TraceScale
+) -> UserResult:
+    measured = {image.content: image.measurement for image in held if image.measurement}
+    statuses = Counter(files[image.id].status for image in held)
+    strongest = max(results, key=lambda each: each.score, default=None)
+    score = max(LOWEST_SCORE, *(each.score for each in results), *(traces.weak_score(each.checks) for each in held))
+    result = UserResult(
+        LEAD,
+        score,
+        len(measured),
+        saved_twice=any(each.part.stratum in HISTORIES for each in results),
+        examined=float(np.mean([image.examined for image in measured.values()] or [0.0])),
+        checks=FOUND if statuses[CONFIRMED] else INCOMPLETE if any(map(checks_gap, held)) else CLEAN,
+        confirmed=statuses[CONFIRMED],
+        suspected=statuses[SUSPECTED],
+        unsearched=sum(files[image.id].unsearched for image in held),
     )
+    result = _with_claims(result, results)
+    if not result.carriers and score < traces.budget.threshold:
+        reason = _why_not_cleared(held, results, score)
+        return replace(result, verdict=INCONCLUSIVE if reason else NOTHING_FOUND, reason=reason)
+    if strongest and strongest.score >= traces.budget.threshold:
+        result = replace(result, basis=strongest.basis, family=strongest.family, pooled=strongest.pooled)
+    if result.carriers:
+        result = replace(result, basis=CONFIRMED if result.confirmed else SUSPECTED)
+    standing_out = {digest for each in results if each.score >= traces.budget.threshold for digest in each.standing_out}
+    named = [each for each in held if files[each.id].status in (CONFIRMED, SUSPECTED) or each.content in standing_out]
+    named.sort(key=lambda each: (STATUSES.index(files[each.id].status), -(files[each.id].score or 0), each.path))
+    return replace(result, named=[each.path for each in named])
+
+
+def _confirmed_first(users: dict[int, UserResult], limit: float) -> dict[int, UserResult]:
+    """Proof outranks any statistics, and more proven files outrank fewer."""
+    ceiling = max([limit, *(each.score or 0 for each in users.values() if not each.confirmed)])
+    return {
+        user: replace(each, score=ceiling + 1 + float(np.log10(each.confirmed))) if each.confirmed else each
+        for user, each in users.items()
+    }
 
 
 def judge(
-    users: Mapping[int, Sequence[Measurement]],
-    models: Callable[[str], DetectorModel],
+    by_user: ImagesByUser,
+    models: ModelSet,
     false_alarm: float,
     monitor: Monitor,
-    deep: frozenset[int] = frozenset(),
+    deep: Collection[int] = (),
+    with_power: Collection[int] | None = None,
 ) -> Judgement:
-    """Each user's duplicates count once. `deep` users had more of their large images examined."""
-    distinct = {
-        user: sorted({image.digest: image for image in images}.values(), key=lambda image: image.digest)
-        for user, images in users.items()
-        if images
-    }
-    holders = Counter(image.digest for images in distinct.values() for image in images)
-    shared, limit = {digest for digest, count in holders.items() if count > 1}, threshold(len(distinct), false_alarm)
+    """`deep` users had more of their large images examined. Power is costly, and by default found for everyone."""
+    by_user = {user: held for user, held in by_user.items() if held}
     strata: dict[str, list[Part]] = defaultdict(list)
-    for user, images in distinct.items():
-        photographs = [image for image in images if image.photograph]
-        grouped = defaultdict(list)
-        for image, stratum in zip(photographs, history.strata_of(photographs), strict=True):
-            grouped[stratum].append(image)
-        for stratum, members in grouped.items():
-            strata[stratum].append(Part(user, members, np.log(len(members) / len(photographs)), user in deep))
-
-    outcomes: dict[int, list[PartResult]] = {user: [] for user in distinct}
+    for part in (part for user, held in by_user.items() for part in _parts(user, held, user in deep)):
+        strata[part.stratum].append(part)
+    holders = Counter(image.digest for parts in strata.values() for part in parts for image in part.images)
+    shared, budget = (
+        {digest for digest, count in holders.items() if count > 1},
+        Budget(len(by_user), holders.total(), false_alarm),
+    )
+    results: dict[int, list[PartResult]] = {user: [] for user in by_user}
     total, finished = sum(map(len, strata.values())), 0
-    for stratum, parts in sorted(strata.items()):
-        model = models(parts[0].images[0].domain)
-        for user, result in weigh_stratum(parts, model, stratum, shared, limit):
-            outcomes[user].append(result)
+    for _, parts in sorted(strata.items()):
+        for part, scorer in scorers(parts, models, shared, budget):
+            results[part.user].append(judge_part(part, scorer, with_power is None or part.user in with_power))
             finished += 1
             monitor.report("Scoring users", finished, total)
-    return Judgement(
-        {user: _finding(outcomes[user], images, limit) for user, images in distinct.items()},
-        {
-            user: {digest: score for outcome in found for digest, score in outcome.image_scores.items()}
-            for user, found in outcomes.items()
-        },
-        limit,
-    )
+    traces = TraceScale.of((image for held in by_user.values() for image in held), budget)
+    files: dict[int, FileResult] = {}
+    for user, held in by_user.items():
+        scores = {digest: each for result in results[user] for digest, each in result.files.items()}
+        files |= {image.id: file_result(image, scores.get(image.content), traces) for image in held}
+    users = {user: _user_result(held, results[user], files, traces) for user, held in by_user.items()}
+    file_threshold = float(as_deviations(budget.log_limit + budget.log_file_share))
+    return Judgement(_confirmed_first(users, budget.threshold), files, budget.threshold, file_threshold)

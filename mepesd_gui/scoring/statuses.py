@@ -1,0 +1,71 @@
+"""Each file's status, from its own findings and scores. The owner's verdict plays no part."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mepesd_gui.records.findings import CheckResults, Weight
+from mepesd_gui.records.held import HeldImage
+from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, FileResult
+from mepesd_gui.scoring.budget import CONFIRMING_CHANCE, WEAK_TRACE_SHARE, Budget, as_score
+from mepesd_gui.scoring.parts import FileScores
+
+_NOT_A_PHOTOGRAPH = "a screenshot, drawing, blank or tiny image, which only the exact checks can judge"
+
+
+@dataclass(frozen=True)
+class TraceScale:
+    """Turns the chance of a trace in one innocent file into that of one anywhere in the case."""
+
+    runs: Counter[str]  # by check: the distinct files that it ran on
+    budget: Budget
+
+    @classmethod
+    def of(cls, images: Iterable[HeldImage], budget: Budget) -> "TraceScale":
+        ran = {image.sha256: image.checks.ran for image in images if image.checks}
+        return cls(Counter(name for names in ran.values() for name in names), budget)
+
+    def case_chance(self, checks: CheckResults | None) -> float:
+        """Of the file's strongest trace; infinite if it has none."""
+        traces = [each for each in (checks.findings if checks else ()) if each.weight == Weight.TRACE]
+        return min((each.chance * max(self.runs[each.check], 1) for each in traces), default=np.inf)
+
+    def weak_score(self, checks: CheckResults | None) -> float:
+        """On the scale of users' scores, for a trace that chance may explain."""
+        chance = max(self.case_chance(checks), CONFIRMING_CHANCE)
+        return float(as_score(np.log(chance / WEAK_TRACE_SHARE / self.budget.users)))
+
+
+def _gap(image: HeldImage) -> str:
+    """What could not be examined."""
+    if image.measurement is None:
+        return image.skip_reason
+    if image.checks is None:
+        return "the exact checks have not run on this file"
+    return f"these checks failed on this file: {', '.join(image.checks.failed)}" if image.checks.failed else ""
+
+
+def file_result(image: HeldImage, scores: FileScores | None, traces: TraceScale) -> FileResult:
+    gap = _gap(image)
+    if traces.case_chance(image.checks) < CONFIRMING_CHANCE:
+        status = CONFIRMED
+    elif (scores and scores.family) or traces.weak_score(image.checks) >= traces.budget.threshold:
+        status = SUSPECTED
+    else:
+        status = NOT_EXAMINED if gap else NOTHING_FOUND
+    unsearched = status != CONFIRMED and image.checks is not None and image.checks.unsearched
+    if scores is None:
+        return FileResult(status, reason=gap or _NOT_A_PHOTOGRAPH, unsearched=unsearched)
+    return FileResult(status, scores.score, scores.by_family, scores.family, gap, unsearched)
+
+
+def checks_gap(image: HeldImage) -> str:
+    """Why this file keeps its owner's checks from being clean, if it does."""
+    if image.checks is None or image.checks.failed or image.checks.partial:
+        return "could not be fully checked"
+    weights = {each.weight for each in image.checks.findings}
+    if Weight.TRACE in weights:
+        return "show a trace that chance may explain"
+    return "hold bytes that nothing accounts for" if Weight.UNEXPLAINED in weights else ""
