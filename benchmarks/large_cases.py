@@ -18,13 +18,17 @@ from PySide6.QtCore import QEventLoop, QTimer
 from speed import run
 
 from mepesd_gui.case.file import create_case, open_case
-from mepesd_gui.detectors.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request, detector_for
+from mepesd_gui.detectors.checking import check_pass
+from mepesd_gui.detectors.learned.statistic import detector_for
+from mepesd_gui.detectors.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
 from mepesd_gui.gui import app
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_SEED
 from mepesd_gui.records.evidence import Header, Place
+from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.importing import PlannedFile
 from mepesd_gui.records.measurements import Measurement
+from mepesd_gui.records.methods import ADAPTIVE
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.demo import make_demo
 
@@ -42,7 +46,7 @@ def stored_case(path, users, images):
     first, *later = (
         Request.of(work, DEFAULT_SEED, ModelSet()).recipe for work in (FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING)
     )
-    shifts = {"s-uniward": np.append(reference.shifts[0], [0, 0])}
+    shifts = {ADAPTIVE.target: {"learned": reference.shifts[0]}}
     create_case(path)
     with open_case(path, write=True) as case, case.transaction():
         import_id = case.holdings.start_import("stored vectors")
@@ -57,7 +61,16 @@ def stored_case(path, users, images):
                 Header("PNG", 256, 256),
                 import_id,
             )
-            made = partial(Measurement, sha256, "grey", True, 1.0, vector, rng.normal(size=2))
+            made = partial(
+                Measurement,
+                sha256,
+                "grey",
+                True,
+                1.0,
+                {"learned": vector, "weighted-stego": rng.normal(size=2)},
+                room={ADAPTIVE.method: 8192},
+            )
+            case.checks.add(check_pass(False, ()), sha256, run_id, CheckResults())
             case.results.add_measurement(first, sha256, run_id, made())
             for recipe in later:
                 case.results.add_measurement(recipe, sha256, run_id, made(shifts=shifts))

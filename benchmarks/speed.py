@@ -22,12 +22,12 @@ import psutil
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
+from mepesd_gui.detectors.weighted_stego import WeightedStego
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.neighbourhood import Neighbourhoods
-from mepesd_gui.features.structural import structural_tests
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.processing import jpeg_bytes
 from mepesd_gui.networks.weights import ModelSet
@@ -101,7 +101,7 @@ def stage_times(data):
             "decoding a PNG": milliseconds(decode, files),
             "S-UNIWARD map": milliseconds(lambda plane: suniward.changes(plane, 0.2), planes),
             "linear prediction": milliseconds(Neighbourhoods.of, planes),
-            "structural tests": milliseconds(structural_tests, pictures),
+            "weighted stego": milliseconds(lambda picture: WeightedStego().read(picture, None, None), pictures),
             "all lossless features": milliseconds(describer.combined, pictures),
             "all JPEG features": milliseconds(describer.combined, jpegs),
             "S-UNIWARD": milliseconds(lambda picture: embed("s-uniward", picture, 0.4, rng), pictures),

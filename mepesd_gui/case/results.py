@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from safetensors import numpy as safetensors
 from sqlite_utils import Database
 
 from mepesd_gui import __version__
@@ -12,25 +14,29 @@ from mepesd_gui.case import audit
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import Run
 from mepesd_gui.records.measurements import Measurement
-from mepesd_gui.records.results import UserResult
+from mepesd_gui.records.methods import Target
+from mepesd_gui.records.results import FileResult, UserResult
+
+_MEASUREMENT = "digest, domain, photograph, examined, quality, jpeg_table, history, room, readings"
+_COUNTS = "skip_reason IS NULL AND excluded IS NULL"
 
 
-def _pack(array: Array) -> bytes:
-    return np.asarray(array, "<f4").tobytes()
-
-
-def _unpack(blob: bytes) -> Array:
-    return np.frombuffer(blob, "<f4")
+def _columns(result: Measurement) -> list[object]:
+    shifts = {f"{target}/{name}": each for target, moved in result.shifts.items() for name, each in moved.items()}
+    readings = safetensors.save({name: np.asarray(each, "<f4") for name, each in (result.readings | shifts).items()})
+    history = None if result.history is None else np.asarray(result.history, "<f4").tobytes()
+    facts = [result.digest, result.domain, result.photograph, result.examined, result.quality, result.table]
+    return [*facts, history, json.dumps(result.room), readings]
 
 
 def _measurement(*columns: Any) -> Measurement:
-    digest, domain, photograph, examined, vector, tests, quality, table, traces, names, shifts = columns
-    methods = names.split()
-    by_method = dict(zip(methods, _unpack(shifts).reshape(len(methods), -1), strict=True)) if methods else {}
-    history = None if traces is None else _unpack(traces)
-    return Measurement(
-        digest, domain, bool(photograph), examined, _unpack(vector), _unpack(tests), quality, table, history, by_method
-    )
+    digest, domain, photograph, examined, quality, table, history, room, stored = columns
+    history = None if history is None else np.frombuffer(history, "<f4")
+    result = Measurement(digest, domain, bool(photograph), examined, {}, quality, table, history, json.loads(room))
+    for key, array in sorted(safetensors.load(stored).items()):
+        target, _, name = key.rpartition("/")
+        (result.shifts.setdefault(Target.parse(target), {}) if target else result.readings)[name] = array
+    return result
 
 
 class Results:
@@ -61,7 +67,7 @@ class Results:
 
     def unmeasured(self, recipe: str) -> list[str]:
         rows = self._db.execute(
-            """SELECT sha256 FROM files WHERE skip_reason IS NULL AND sha256 NOT IN
+            f"""SELECT sha256 FROM files WHERE {_COUNTS} AND sha256 NOT IN
                (SELECT sha256 FROM measurements WHERE recipe = ?) GROUP BY sha256 ORDER BY MIN(id)""",
             [recipe],
         )
@@ -75,34 +81,20 @@ class Results:
 
     def add_measurement(self, recipe: str, sha256: str, run_id: int, result: Measurement) -> None:
         self._db.execute(
-            "REPLACE INTO measurements VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                recipe,
-                sha256,
-                run_id,
-                result.digest,
-                result.domain,
-                result.photograph,
-                result.examined,
-                result.quality,
-                result.table,
-                _pack(result.vector),
-                _pack(result.tests),
-                None if result.traces is None else _pack(result.traces),
-                " ".join(result.shifts),
-                b"".join(map(_pack, result.shifts.values())),
-            ],
+            f"REPLACE INTO measurements (recipe, sha256, run_id, {_MEASUREMENT}) VALUES ({', '.join('?' * 12)})",
+            [recipe, sha256, run_id, *_columns(result)],
         )
+
+    def _measurements(self, recipe: str, hashes: str, parameter: object) -> dict[str, Measurement]:
+        query = f"SELECT sha256, {_MEASUREMENT} FROM measurements WHERE recipe = ? AND sha256 IN ({hashes})"
+        return {sha256: _measurement(*columns) for sha256, *columns in self._db.execute(query, [recipe, parameter])}
 
     def measurements(self, recipe: str, user_id: int) -> dict[str, Measurement]:
         """By file hash."""
-        rows = self._db.execute(
-            """SELECT sha256, digest, domain, photograph, examined, vector, tests, quality, jpeg_table, traces,
-               shift_names, shifts FROM measurements WHERE recipe = ?
-               AND sha256 IN (SELECT sha256 FROM files WHERE user_id = ? AND skip_reason IS NULL)""",
-            [recipe, user_id],
-        )
-        return {sha256: _measurement(*columns) for sha256, *columns in rows}
+        return self._measurements(recipe, f"SELECT sha256 FROM files WHERE user_id = ? AND {_COUNTS}", user_id)
+
+    def measurements_of(self, recipe: str, hashes: Iterable[str]) -> dict[str, Measurement]:
+        return self._measurements(recipe, "SELECT value FROM json_each(?)", json.dumps(list(hashes)))
 
     def qualities(self, user_id: int) -> list[int]:
         query = """SELECT MAX(quality) FROM measurements INDEXED BY measurements_by_hash
@@ -111,29 +103,46 @@ class Results:
 
     # Results
 
-    def replace_findings(
-        self, findings: Mapping[int, UserResult], image_scores: Iterable[tuple[int, str, float | None]]
-    ) -> None:
-        """`image_scores` holds the user, file hash and score of every file that the findings rest on."""
-        self._db.execute("DELETE FROM findings")
-        self._db.execute("UPDATE files SET scored = 0, score = NULL")
+    def replace_verdicts(self, users: Mapping[int, UserResult], files: Mapping[int, FileResult], recipe: str) -> None:
+        """`recipe` is that of the measurements which they rest on."""
+        self.forget_verdicts()
         self._db.conn.executemany(
-            "INSERT INTO findings VALUES (?, ?)", ((user, json.dumps(vars(each))) for user, each in findings.items())
+            "INSERT INTO findings VALUES (?, ?)", ((user, json.dumps(asdict(each))) for user, each in users.items())
         )
         self._db.conn.executemany(
-            "UPDATE files INDEXED BY files_by_hash SET scored = 1, problem = NULL, score = ? WHERE user_id = "
-            "? AND sha256 = ?",
-            ((score, user, sha256) for user, sha256, score in image_scores),
+            "INSERT INTO file_results VALUES (?, ?, ?, ?, ?, ?)",
+            (
+                (number, each.status, json.dumps(each.scores), each.family, each.reason, each.unsearched)
+                for number, each in files.items()
+            ),
+        )
+        self._db.conn.executemany(
+            f"""UPDATE files SET scored = 1, problem = NULL, score = ? WHERE id = ? AND {_COUNTS}
+                AND EXISTS (SELECT 1 FROM measurements WHERE recipe = ? AND sha256 = files.sha256)""",
+            ((each.score, number, recipe) for number, each in files.items()),
         )
 
     def forget_verdicts(self) -> None:
         """Everything that depends on who holds which files. What is stored by file hash stays."""
-        self.replace_findings({}, ())
+        self._db.execute("DELETE FROM findings")
+        self._db.execute("DELETE FROM file_results")
+        self._db.execute("UPDATE files SET scored = 0, score = NULL WHERE scored")
 
     def findings(self) -> dict[int, UserResult]:
         return {
-            user: UserResult(**json.loads(text))
+            user: UserResult.from_fields(json.loads(text))
             for user, text in self._db.execute("SELECT user_id, finding FROM findings")
+        }
+
+    def file_results(self, user_id: int | None = None) -> dict[int, FileResult]:
+        rows = self._db.execute(
+            f"""SELECT id, status, score, scores, family, reason, unsearched FROM file_results
+                JOIN files ON id = file_id WHERE {"? IS NULL" if user_id is None else "user_id = ?"}""",
+            [user_id],
+        )
+        return {
+            number: FileResult(status, score, json.loads(scores), family, reason, bool(unsearched))
+            for number, status, score, scores, family, reason, unsearched in rows
         }
 
     def image_scores(self) -> tuple[Array, Array]:

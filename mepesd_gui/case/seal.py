@@ -29,6 +29,8 @@ _IN_WORDS = {
     "details": "its details",
     "files": "the file records",
     "findings": "the verdicts",
+    "file_findings": "the findings and payloads",
+    "file_results": "the files' statuses",
     "users": "the people and their notes",
 }
 

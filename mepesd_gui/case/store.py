@@ -11,6 +11,7 @@ from typing import Any
 from sqlite_utils import Database
 
 from mepesd_gui.case import audit
+from mepesd_gui.case.checks import IS_IMAGE, Checks
 from mepesd_gui.case.holdings import Holdings
 from mepesd_gui.case.results import Results
 from mepesd_gui.case.seal import Seal
@@ -27,6 +28,7 @@ class Case:
         self._db, self._never_sealed = db, never_sealed
         self.read_only = read_only
         self.results = Results(db)
+        self.checks = Checks(db)
         self.holdings = Holdings(db)
         self._seal = Seal(db)
         self._unlogged: list[tuple[str, str]] = []
@@ -156,6 +158,12 @@ class Case:
 
     def files(self, user_id: int | None = None) -> Iterator[EvidenceFile]:
         return self._files("1") if user_id is None else self._files("user_id = ?", user_id)
+
+    def images(self, user_id: int) -> list[tuple[int, str, str, str]]:
+        """Of each image that counts in a user's verdict: its id, path, hash, and why it may have no measurement."""
+        query = f"""SELECT id, path, COALESCE(sha256, ''), COALESCE(skip_reason, problem, '{NOT_YET_ANALYSED}')
+                    FROM files WHERE user_id = ? AND {IS_IMAGE} ORDER BY id"""
+        return self._db.execute(query, [user_id]).fetchall()
 
     def copies(self, sha256: str) -> list[EvidenceFile]:
         return list(self._files("sha256 = ?", sha256))

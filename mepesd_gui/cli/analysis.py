@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from mepesd_gui.cli.options import add_case, add_computing, tell
-from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, AnalysisSettings
+from mepesd_gui.cli.options import add_case, add_computing, add_searching, passphrases_of, tell, whole
+from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_SEARCHES, DETECTORS, RANKINGS, AnalysisSettings
 from mepesd_gui.records.progress import Monitor
 
 
@@ -21,6 +21,13 @@ def analyse_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--seed", type=int, help="for tile samples and re-embedding keys (default: 2019)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="send the images to this Dask cluster")
+    add_searching(parser)
+    parser.add_argument(
+        "--searches",
+        type=whole,
+        metavar="FILES",
+        help=f"how many of the likeliest files get the slow searches (default: {DEFAULT_SEARCHES})",
+    )
     add_computing(parser)
 
 
@@ -30,7 +37,16 @@ def analyse(options: argparse.Namespace, monitor: Monitor) -> int:
 
     second = None if options.detector == DEFAULT_DETECTOR else options.detector
     settings = AnalysisSettings(
-        second, options.device, options.workers, options.scheduler, options.models, options.seed, options.false_alarm
+        second,
+        options.device,
+        options.workers,
+        options.scheduler,
+        options.models,
+        options.seed,
+        options.false_alarm,
+        options.searches,
+        options.deep,
+        passphrases=passphrases_of(options),
     )
     if warning := analyse(options.case, settings, monitor):
         tell(warning)
@@ -38,11 +54,23 @@ def analyse(options: argparse.Namespace, monitor: Monitor) -> int:
     return 0
 
 
-def rank_options(parser: argparse.ArgumentParser) -> None:
+def files_options(parser: argparse.ArgumentParser) -> None:
     add_case(parser)
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--json", action="store_true")
     formats.add_argument("--csv", action="store_true")
+
+
+def files(options: argparse.Namespace, _: Monitor) -> int:
+    from mepesd_gui.report.file_tables import as_csv, as_json, as_text
+    from mepesd_gui.workflows.files import case_files
+
+    sys.stdout.write((as_json if options.json else as_csv if options.csv else as_text)(case_files(options.case)))
+    return 0
+
+
+def rank_options(parser: argparse.ArgumentParser) -> None:
+    files_options(parser)
     parser.add_argument(
         "--detector",
         choices=DETECTORS,

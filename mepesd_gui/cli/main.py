@@ -27,6 +27,7 @@ COMMANDS: dict[str, Command] = {
     "import": ("add users to a case, creating it if need be", evidence.import_options, evidence.import_),
     "analyse": ("do the analysis that is still missing", analysis.analyse_options, analysis.analyse),
     "rank": ("print the ranking", analysis.rank_options, analysis.rank),
+    "files": ("print every file, the most suspicious first", analysis.files_options, analysis.files),
     "report": ("write the PDF report", reports.report_options, reports.report),
     "verify": ("hash the evidence again and check the audit log", evidence.verify_options, evidence.verify),
     "relink": ("find moved evidence by its hashes", evidence.relink_options, evidence.relink),

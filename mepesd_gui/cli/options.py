@@ -13,6 +13,23 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def whole(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
+
+
+def add_searching(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--deep", action="store_true", help="run the slow searches on every file that they apply to")
+    parser.add_argument("--passphrases", type=Path, metavar="FILE", help="passphrases to try, one a line")
+
+
+def passphrases_of(options: argparse.Namespace) -> tuple[str, ...]:
+    from mepesd_gui.evidence.passphrases import read_passphrases
+
+    return read_passphrases(options.passphrases) if options.passphrases else ()
+
+
 def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workers", type=positive, help="worker processes (default: one a core, at most 8)")
 

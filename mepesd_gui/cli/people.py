@@ -18,7 +18,7 @@ def _say(text: str) -> int:
 
 
 def people(options: argparse.Namespace, _: Monitor) -> int:
-    from mepesd_gui.report.overview import counted
+    from mepesd_gui.report.words import counted
     from mepesd_gui.workflows.people import imports, people
 
     for user, files, excluded in people(options.case):

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from mepesd_gui.cli.options import add_computing, positive
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import BACKBONES, DETECTOR_PARTS, NETWORK_PARTS, PRESETS, TrainingSettings, Variant
 
@@ -21,9 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out", type=Path, help="model folder; give the same one to resume (default: a new one in your data folder)"
     )
     parser.add_argument("--preset", choices=PRESETS, default="quick")
-    parser.add_argument(
-        "--domain", choices=("grey", "colour", "jpeg"), help="which detector (default: what most covers are)"
-    )
+    parser.add_argument("--domain", choices=DOMAINS, help="which detector (default: what most covers are)")
     parser.add_argument(
         "--methods", nargs="+", default=(), metavar="METHOD", help="more hiding methods to train the detector on"
     )

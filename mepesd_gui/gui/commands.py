@@ -13,7 +13,8 @@ from mepesd_gui.gui import dialogs
 from mepesd_gui.gui.session import Session
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, DETECTORS, AnalysisSettings
 from mepesd_gui.records.evidence import printable
-from mepesd_gui.report.overview import Overview, counted
+from mepesd_gui.report.overview import Overview
+from mepesd_gui.report.words import counted
 from mepesd_gui.workflows import custody, deferred, ranking
 from mepesd_gui.workflows.import_evidence import import_evidence
 from mepesd_gui.workflows.relink import relink

@@ -7,7 +7,8 @@ from mepesd_gui.records.evidence import Run, printable
 from mepesd_gui.records.results import INCONCLUSIVE
 from mepesd_gui.report import charts
 from mepesd_gui.report.measured import measured
-from mepesd_gui.report.overview import VERDICT_WORDS, Overview, counted
+from mepesd_gui.report.overview import VERDICT_WORDS, Overview
+from mepesd_gui.report.words import counted
 
 _LIMITS = (
     "No message is extracted or read. A lead is a statistical sign, and needs other evidence beside it.",

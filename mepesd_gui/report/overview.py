@@ -3,17 +3,60 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.evidence import NOT_YET_ANALYSED, User
-from mepesd_gui.records.methods import FAMILY_LABELS, FAMILY_PAYLOADS, METHODS
-from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND, POWER_STEPS, Outcome, UserResult
+from mepesd_gui.records.methods import FAMILIES, METHODS
+from mepesd_gui.records.results import (
+    CLEAN,
+    CONFIRMED,
+    FEW,
+    INCONCLUSIVE,
+    LEAD,
+    NOTHING_FOUND,
+    SUSPECTED,
+    Amount,
+    Outcome,
+    UserResult,
+)
+from mepesd_gui.report.words import counted, size
 
 VERDICT_WORDS = {LEAD: "Lead", NOTHING_FOUND: "Nothing found", INCONCLUSIVE: "Inconclusive"}
+NO_KNOWN_TRACE, NOT_ANALYSED = "No known trace", "Not analysed"  # two kinds of inconclusive
 NO_FINDING = UserResult(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
 INNOCENT_BAND_TOP = 1.3  # -log10(0.05): 19 in 20 innocent users score less
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+_MOST_NAMED = 5
+
+
+def _listed(paths: list[str]) -> str:
+    more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
+    return ", ".join(paths[:_MOST_NAMED]) + more
+
+
+def _lead_text(finding: UserResult) -> str:
+    like = f", most like {FAMILIES[finding.family].label} embedding" if finding.family else ""
+    caution = "This calls for a closer look; it is not proof that data is hidden."
+    if finding.basis == CONFIRMED:
+        return (
+            f"Lead: hidden data is confirmed in {counted(finding.confirmed, 'file')}: "
+            f"{_listed(finding.named[: finding.confirmed])}. That does not show who hid it, or who knew of it."
+        )
+    if finding.basis in (SUSPECTED, FEW):
+        count = len(finding.named)
+        return (
+            f"Lead: {count:,} of the {counted(finding.images, 'image')} {'carries' if count == 1 else 'carry'} "
+            f"traces that innocent images rarely show{like}: {_listed(finding.named)}. {caution}"
+        )
+    which = f"These stand out: {_listed(finding.named)}." if finding.named else "It cannot be told which of them do."
+    return (
+        f"Lead: taken together, {counted(finding.pooled or finding.images, 'image')} suggest that some or all of them "
+        f"carry traces which innocent sources rarely show{like}. {which} {caution}"
+    )
+
+
+def _amount_text(method: str, amount: Amount) -> str:
+    return f"{size(amount.bytes)} ({METHODS[method].amount(amount.payload)})"
 
 
 @dataclass(frozen=True)
@@ -24,22 +67,35 @@ class Row:
     finding: UserResult
 
     @property
+    def verdict_word(self) -> str:
+        if self.finding is NO_FINDING:
+            return NOT_ANALYSED
+        no_trace = self.finding.verdict == INCONCLUSIVE and self.finding.checks == CLEAN
+        return NO_KNOWN_TRACE if no_trace else VERDICT_WORDS[self.finding.verdict]
+
+    @property
     def verdict_text(self) -> str:
         finding = self.finding
         if finding.verdict == LEAD:
-            return (
-                f"Lead: these {counted(finding.images, 'image')} carry traces that innocent sources rarely "
-                "show, most like "
-                f"{FAMILY_LABELS[finding.family]} embedding. This calls for a closer look; it is not proof "
-                "that data is hidden."
-            )
+            return _lead_text(finding)
         if finding.verdict == NOTHING_FOUND:
-            return (
-                f"Nothing found in {counted(finding.images, 'image')}. Test embedding in this user's own "
-                "images shows that the "
-                "reference amount would have made a lead at least 8 times in 10. Smaller amounts can be missed."
+            text = (
+                f"Nothing found in {counted(finding.images, 'image')}. Test embedding in this user's own images shows "
+                "that the reference amount, hidden in every image, would have made a lead at least 8 times in 10. "
+                "Smaller amounts, or data in only a few images, can be missed."
             )
-        return f"Inconclusive: {finding.reason}. Hidden data is neither shown nor ruled out."
+        elif finding.checks == CLEAN:
+            text = (
+                "No known trace: no image holds a payload, a tool's header or unexplained bytes that the checks know. "
+                "That rules out no tool that leaves no such trace, "
+                f"and the statistics are inconclusive: {finding.reason}."
+            )
+        else:
+            text = f"Inconclusive: {finding.reason}. Hidden data is neither shown nor ruled out."
+        if finding.unsearched:
+            files = counted(finding.unsearched, "file")
+            text += f" A short Steghide message is not ruled out in {files} that the key search did not reach."
+        return text
 
     @property
     def examined_text(self) -> str:
@@ -47,25 +103,27 @@ class Row:
 
     @property
     def caught_lines(self) -> list[tuple[str, str]]:
-        """For each family, the least that would have been caught had it been hidden in every image."""
-        return [
-            (
-                FAMILY_LABELS[method][0].upper() + FAMILY_LABELS[method][1:],
-                f"{METHODS[method].amount(payload)} or more"
-                if payload
-                else f"not ruled out, even at {METHODS[method].amount(POWER_STEPS[-1] * FAMILY_PAYLOADS[method])}",
-            )
-            for method, payload in self.finding.caught.items()
-        ]
+        """For each family, the least that would have been caught in every image, and in only one."""
+        lines, finding = [], self.finding
+        for method, payload in finding.caught.items():
+            family, text = FAMILIES[method], "not ruled out"
+            if every := finding.in_every_image.get(method):
+                text = f"about {_amount_text(method, every)} in each of {counted(every.images, 'image')}"
+                one = finding.in_one_image.get(method)
+                text += f"; in only one, {_amount_text(method, one) if one else 'not ruled out'}"
+            elif payload:  # an earlier release stored no bytes
+                text = f"{METHODS[method].amount(payload)} in every image"
+            lines.append((family.label[0].upper() + family.label[1:], text))
+        return lines
 
     @property
     def reference_caught(self) -> tuple[float, str]:
-        """The smallest adaptive payload that would have been caught, for sorting and for showing."""
-        caught = [
-            (payload, METHODS[method].amount(payload))
-            for method in ("s-uniward", "j-uniward")
-            if (payload := self.finding.caught.get(method))
-        ]
+        """The least adaptive payload that would have been caught in every image, for sorting and for showing."""
+        caught, amounts = [], self.finding.in_every_image
+        for method in {domain.reference.method for domain in DOMAINS.values()}:
+            if payload := self.finding.caught.get(method):
+                amount = size(amounts[method].bytes) if method in amounts else METHODS[method].amount(payload)
+                caught.append((payload, f"{amount} in every image"))
         return min(caught, default=(float("inf"), "not ruled out" if self.finding.images else ""))
 
 
@@ -103,7 +161,7 @@ class Overview:
             return "This case holds no files yet. Add a folder with one sub-folder for each user."
         if self.outcome is None:
             return f"{users} and {counted(self.found, 'file')} are ready to be analysed."
-        open_verdicts = sum(row.finding.verdict == INCONCLUSIVE for row in self.rows)
+        open_verdicts = sum(row.finding.verdict == INCONCLUSIVE and row.finding is not NO_FINDING for row in self.rows)
         text = f"{counted(len(self.leads), 'lead') if self.leads else 'No lead'} among {users}"
         text += f"; {open_verdicts:,} inconclusive. " if open_verdicts else ". "
         text += f"{counted(self.analysed, 'image')} analysed, {len(self.skipped) - pending:,} skipped"

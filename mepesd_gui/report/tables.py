@@ -5,7 +5,9 @@ import io
 import json
 import unicodedata
 
+from mepesd_gui.records.results import LEAD
 from mepesd_gui.report.overview import Overview
+from mepesd_gui.report.words import counted, decimal
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
@@ -28,10 +30,16 @@ def as_json(overview: Overview) -> str:
             "rank": row.rank,
             "score": row.score,
             "verdict": row.finding.verdict,
+            "checks": row.finding.checks,
+            "carriers": row.finding.carriers,
+            "named_files": row.finding.named,
+            "unsearched": row.finding.unsearched,
             "images": row.finding.images,
             "reason": row.finding.reason or None,
             "family": row.finding.family or None,
             "would_have_caught": row.finding.caught,
+            "would_have_caught_in_every_image": {name: vars(each) for name, each in row.finding.in_every_image.items()},
+            "would_have_caught_in_one_image": {name: vars(each) for name, each in row.finding.in_one_image.items()},
             "saved_twice": row.finding.saved_twice,
             "examined": round(row.finding.examined, 4) if row.finding.images else None,
             "tags": row.user.tags,
@@ -54,7 +62,7 @@ def as_json(overview: Overview) -> str:
     return json.dumps({**about, "users": users, "files": files}, indent=1) + "\n"
 
 
-def _cell(text: str) -> str:
+def cell(text: str) -> str:
     """A spreadsheet would run text that starts like a formula."""
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r", "\n")) else text
 
@@ -62,37 +70,47 @@ def _cell(text: str) -> str:
 def as_csv(overview: Overview) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(
-        ["rank", "name", "verdict", "score", "images", "would_have_caught", "family", "reason", "tags", "notes"]
-    )
+    columns = ["rank", "name", "verdict", "score", "images", "would_have_caught", "family", "reason", "tags", "notes"]
+    writer.writerow([*columns, "checks", "carriers", "unsearched", "detector", "ranking"])
     for row in overview.rows:
         caught = "; ".join(f"{family}: {amount}" for family, amount in row.caught_lines)
         finding, user = row.finding, row.user
         writer.writerow(
             [
                 row.rank,
-                _cell(user.name),
+                cell(user.name),
                 finding.verdict,
                 row.score,
                 finding.images,
                 caught,
                 finding.family,
                 finding.reason,
-                _cell(user.tags),
-                _cell(user.notes),
+                cell(user.tags),
+                cell(user.notes),
+                finding.checks,
+                finding.carriers,
+                finding.unsearched,
+                overview.detector,
+                overview.ranking,
             ]
         )
     return text.getvalue()
 
 
 def as_text(overview: Overview) -> str:
-    lines = [overview.sentence, "", f"{'rank':>5}  {'score':>8}  {'verdict':<13}  {'images':>6}  user"]
+    heading = f"{'rank':>5}  {'score':>8}  {'verdict':<13}  {'checks':<10}  {'carriers':>8}  {'images':>6}  user"
+    lines = [overview.sentence, "", heading]
     for row in overview.rows:
-        score = "-" if row.score is None else f"{row.score:.2f}"
+        finding = row.finding
         lines.append(
-            f"{row.rank or '-':>5}  {score:>8}  {row.finding.verdict:<13}  {row.finding.images:>6}  "
-            f"{visible(row.user.name)}"
+            f"{row.rank or '-':>5}  {decimal(row.score, 2):>8}  {finding.verdict:<13}  {finding.checks:<10}  "
+            f"{finding.carriers:>8}  {finding.images:>6}  {visible(row.user.name)}"
         )
+    for row in overview.leads:
+        lines += ["", visible(f"{row.user.name}. {row.verdict_text}")]
+    if unsearched := sum(row.finding.unsearched for row in overview.rows if row.finding.verdict != LEAD):
+        files = counted(unsearched, "file")
+        lines += ["", f"A short Steghide message is not ruled out in {files}. `analyse --deep` searches all."]
     if overview.threshold is not None:
         lines += ["", f"Threshold: {overview.threshold:.2f}. Someone is always first; rank alone accuses nobody."]
     return "\n".join(lines) + "\n"

@@ -19,8 +19,8 @@ from mepesd_gui.imaging.processing import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.networks.model_library import data_folder
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.arrays import keyed_rng
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import CaseError, MepesdError, UnusableImage
-from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.import_evidence import import_evidence
@@ -85,7 +85,7 @@ def _crops(photos: list[Image.Image]) -> list[Image.Image]:
 
 def _with_hidden_data(cover: bytes, rng: np.random.Generator) -> bytes:
     picture = decode(cover)
-    stego = embed(FAMILIES[picture.domain][0].method, picture, _PAYLOAD, rng)
+    stego = embed(DOMAINS[picture.domain].reference.method, picture, _PAYLOAD, rng)
     return (
         with_luminance(cover, stego.luminance.coefficients)
         if isinstance(stego, Jpeg)

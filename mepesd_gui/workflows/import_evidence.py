@@ -15,7 +15,7 @@ from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import EvidenceFile, Header, printable
 from mepesd_gui.records.importing import ImportPlan, ImportSettings, PlannedFile, PlannedPerson
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.report.overview import counted
+from mepesd_gui.report.words import counted
 from mepesd_gui.workflows.plan_import import plan_import
 
 _COMMIT_SECONDS = 0.5

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from mepesd_gui.case.file import open_case
-from mepesd_gui.detectors.measure import detector_for
+from mepesd_gui.detectors.learned.statistic import detector_for
 from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.embedding.filters import separable
 from mepesd_gui.embedding.methods import probability_map

@@ -10,7 +10,7 @@ from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
 from mepesd_gui.records.evidence import EvidenceFile, printable
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.report.overview import counted
+from mepesd_gui.report.words import counted
 from mepesd_gui.workflows.people import log_and_withdraw
 
 _STORED_LENGTH = hashlib.sha256().digest_size

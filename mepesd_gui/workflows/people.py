@@ -10,7 +10,7 @@ from mepesd_gui.case.store import Case
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.evidence import EvidenceFile, User, composed, person_name, printable
 from mepesd_gui.records.importing import PastImport
-from mepesd_gui.report.overview import counted
+from mepesd_gui.report.words import counted
 
 
 @contextmanager

@@ -27,7 +27,8 @@ def models_of(outcome: Outcome) -> ModelSet:
 
 def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: str) -> dict[int, float]:
     """Features of different domains cannot be compared, so a user is ranked in the domain of most of their images."""
-    from mepesd_gui.detectors.measure import FIRST_PASS, Request
+    from mepesd_gui.detectors.learned.statistic import Learned
+    from mepesd_gui.detectors.measure import Request
     from mepesd_gui.scoring.rankers import UserFeatures, rank_users
 
     if ranking not in rankings_for(detector):
@@ -38,7 +39,7 @@ def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: s
     if outcome is None or (detector == "spam" and not models_of(outcome).has("spam")):
         raise missing
     default, models = detector == DEFAULT_DETECTOR, models_of(outcome)
-    recipe = Request.of(FIRST_PASS if default else detector, outcome.seed, models).recipe
+    recipe = outcome.recipe if default else Request.of(detector, outcome.seed, models).recipe
     by_domain: dict[str, dict[int, UserFeatures]] = {}
     if case.results.lacks(recipe):
         raise missing
@@ -46,9 +47,9 @@ def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: s
         images = {image.digest: image for image in case.results.measurements(recipe, user.id).values()}
         domains: dict[str, list[np.ndarray]] = {}
         for image in images.values():
-            if len(image.vector):
+            if (vector := image.readings.get(Learned.name if default else detector)) is not None:
                 name = image.domain if default or image.domain == "jpeg" else "lossless"
-                domains.setdefault(name, []).append(np.append([0, 0], image.vector) if default else image.vector)
+                domains.setdefault(name, []).append(np.append([0, 0], vector) if default else vector)
         if domains:
             domain = max(sorted(domains), key=lambda name: len(domains[name]))
             by_domain.setdefault(domain, {})[user.id] = UserFeatures.of(np.stack(domains[domain]))

@@ -15,7 +15,7 @@ from mepesd_gui.evidence.walk import check_root, shown_name, walk
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import EvidenceFile, Place, printable
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.report.overview import counted
+from mepesd_gui.report.words import counted
 
 Route = tuple[str, ...]
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mepesd_gui.detectors.measure import DEFAULT_MODELS
-from mepesd_gui.detectors.second_opinions import SECOND_OPINIONS
+from mepesd_gui.detectors.registry import SECOND_OPINIONS, STATISTICS
 from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.filters import HIGH_PASS
@@ -25,8 +24,8 @@ from mepesd_gui.workflows.write_report import write_report
 
 
 def _models() -> bool:
-    names = {*DEFAULT_MODELS, *SECOND_OPINIONS["residuals"].models, *SECOND_OPINIONS["extractor"].models}
-    return all(ModelSet().sha256(name) for name in names)
+    shipped = [*STATISTICS.values(), SECOND_OPINIONS["residuals"], SECOND_OPINIONS["extractor"]]
+    return all(ModelSet().sha256(name) for each in shipped for name in each.models)
 
 
 def _costs() -> bool:

@@ -52,7 +52,7 @@ def _measured(
                 models = ", ".join(f"{name} {digest[:12]}" for name, digest in request.hashes)
                 case.log("votes counted", f"{len(fresh)} images, with {models}")
     known |= fresh
-    return [each for file in files if (each := known.get(file.sha256 or "")) and len(each.vector)]
+    return [each for file in files if (each := known.get(file.sha256 or "")) and each.readings]
 
 
 def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> Votes:
@@ -77,6 +77,7 @@ def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> Votes:
         alike.sort(key=lambda file: file.sha256 or "")
         others = _measured(case, alike[:_VOTE_SAMPLE], request, outcome.run, pool, monitor)
     own_votes, other_votes = (
-        np.array([each.vector[VOTES] for each in measured if each.domain == domain]) for measured in (own, others)
+        np.array([each.readings[request.work][VOTES] for each in measured if each.domain == domain])
+        for measured in (own, others)
     )
     return Votes(own_votes, other_votes, domain, backbone_label(request.models, domain))

@@ -18,7 +18,7 @@ from mepesd_gui.records.experiments import (
     Calibration,
     CalibrationSettings,
 )
-from mepesd_gui.records.methods import FAMILY_PAYLOADS, METHODS
+from mepesd_gui.records.methods import FAMILIES, METHODS
 from mepesd_gui.records.results import POWER_STEPS
 from mepesd_gui.workflows import deferred
 
@@ -141,11 +141,11 @@ class CalibrationPanel(QWidget):
         rows = self._session.overview.rows if self._session.overview else []
         measured = {
             method: curves
-            for method in FAMILY_PAYLOADS
+            for method in FAMILIES
             if (curves := [row.finding.power[method] for row in rows if method in row.finding.power])
         }
         for number, (method, curves) in enumerate(measured.items()):
-            payloads = [step * FAMILY_PAYLOADS[method] for step in POWER_STEPS]
+            payloads = [step * FAMILIES[method].payload for step in POWER_STEPS]
             self.power_plot.curve(payloads, (100 * np.mean(curves, axis=0)).tolist(), METHODS[method].label, number)
         self.power_plot.setYRange(0, 100)
         self._power_title.setText(

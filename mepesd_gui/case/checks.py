@@ -1,0 +1,81 @@
+"""What the exact checks have stored in an open case. It is kept by file hash, whoever holds the file."""
+
+from collections import defaultdict
+from typing import Any
+
+from sqlite_utils import Database
+
+from mepesd_gui.records.findings import CheckPass, CheckResults, Finding, Weight
+
+_COLUMNS = (
+    "check_name, detail, weight, chance, payload_bytes, payload_kind, span_start, span_end, reproduce, passphrase"
+)
+IS_IMAGE = "user_id IS NOT NULL AND excluded IS NULL AND (format != '' OR sha256 IS NULL)"  # or may be one
+
+
+def _finding(*columns: Any, payload: bytes | None = None) -> Finding:
+    check, detail, weight, chance, size, kind, start, end, reproduce, passphrase = columns
+    span = None if start is None else (start, end)
+    return Finding(check, detail, Weight(weight), chance, payload, size, kind, span, reproduce, passphrase)
+
+
+class Checks:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def missing(self, wanted: CheckPass) -> list[str]:
+        """The images that this pass has not finished. One made with a list of passphrases also serves for none."""
+        rows = self._db.execute(
+            f"""SELECT sha256 FROM files WHERE {IS_IMAGE} AND sha256 IS NOT NULL AND sha256 NOT IN
+                (SELECT sha256 FROM checks WHERE slow = ? AND suite = ? AND ? IN ('', passphrases) AND failed = '')
+                GROUP BY sha256 ORDER BY MIN(id)""",
+            [wanted.slow, wanted.suite, wanted.passphrases],
+        )
+        return [sha256 for (sha256,) in rows]
+
+    def add(self, made: CheckPass, sha256: str, run_id: int, results: CheckResults) -> None:
+        """Replaces what the same checks found before, but for what an earlier list of passphrases opened."""
+        names = [" ".join(each) for each in (results.ran, results.failed, results.searchable)]
+        self._db.execute(
+            "REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [sha256, made.slow, run_id, made.suite, made.passphrases, *names, results.partial],
+        )
+        for name in {*results.ran, *(each.check for each in results.findings)}:
+            self._db.execute(
+                """DELETE FROM file_findings WHERE sha256 = ? AND check_name = ?
+                   AND (? OR COALESCE(passphrase, '') = '')""",
+                [sha256, name, any(each.passphrase for each in results.findings if each.check == name)],
+            )
+        for each in results.findings:
+            facts = [each.check, each.detail, each.weight.value, each.chance, each.payload_bytes, each.payload_kind]
+            self._db.execute(
+                f"INSERT INTO file_findings (sha256, {_COLUMNS}, payload) VALUES ({', '.join('?' * 12)})",
+                [sha256, *facts, *(each.span or (None, None)), each.reproduce, each.passphrase, each.payload],
+            )
+
+    def findings(self) -> dict[str, tuple[Finding, ...]]:
+        """By file hash, without their payloads."""
+        found = defaultdict(list)
+        for sha256, *columns in self._db.execute(f"SELECT sha256, {_COLUMNS} FROM file_findings ORDER BY id"):
+            found[sha256].append(_finding(*columns))
+        return {sha256: tuple(each) for sha256, each in found.items()}
+
+    def with_payloads(self, sha256: str) -> list[Finding]:
+        rows = self._db.execute(f"SELECT payload, {_COLUMNS} FROM file_findings WHERE sha256 = ? ORDER BY id", [sha256])
+        return [_finding(*columns, payload=payload) for payload, *columns in rows]
+
+    def results(self) -> dict[str, CheckResults]:
+        """By file hash: the quick and the slow checks together, without payloads."""
+        findings, rows = (
+            self.findings(),
+            self._db.execute(
+                """SELECT sha256, group_concat(ran, ' '), group_concat(failed, ' '), MAX(iif(slow, '', searchable)),
+               MAX(partial) FROM checks GROUP BY sha256 HAVING NOT MIN(slow)"""
+            ),
+        )
+        return {
+            sha256: CheckResults(
+                findings.get(sha256, ()), tuple(ran.split()), tuple(failed.split()), tuple(slow.split()), bool(partial)
+            )
+            for sha256, ran, failed, slow, partial in rows
+        }

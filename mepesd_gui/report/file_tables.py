@@ -1,0 +1,104 @@
+"""The files of a case as JSON, CSV and text. None of these holds a payload or a passphrase."""
+
+import csv
+import io
+import json
+from collections import Counter
+from collections.abc import Sequence
+
+from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.methods import FAMILIES
+from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, STATUSES, SUSPECTED, FileRow
+from mepesd_gui.report.tables import cell, visible
+from mepesd_gui.report.words import counted, decimal
+
+STATUS_WORDS = {
+    CONFIRMED: "Confirmed",
+    SUSPECTED: "Suspected",
+    NOTHING_FOUND: "Nothing found",
+    NOT_EXAMINED: "Not examined",
+}
+
+
+def summary(row: FileRow) -> str:
+    """One line: what was found, or what was not looked at."""
+    said = [each.detail for each in row.findings]
+    if row.result.family:
+        said.append(f"statistics most like {FAMILIES[row.result.family].label} embedding")
+    return "; ".join([*said, *filter(None, [row.result.reason])])
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "check": finding.check,
+        "detail": finding.detail,
+        "payload_bytes": finding.payload_bytes,
+        "payload_kind": finding.payload_kind or None,
+        "weight": finding.weight.value,
+        "chance": finding.chance,
+        "span": finding.span,
+        "reproduce": finding.reproduce or None,
+    }
+
+
+def as_json(rows: Sequence[FileRow]) -> str:
+    files = [
+        {
+            "path": row.file.path,
+            "user": row.user or None,
+            "sha256": row.file.sha256,
+            "status": row.result.status,
+            "score": row.result.score,
+            "scores": row.result.scores,
+            "family": row.result.family or None,
+            "reason": row.result.reason or None,
+            "unsearched": row.result.unsearched,
+            "findings": [_finding(each) for each in row.findings],
+            **{name: value or None for name, value in vars(row.file.message).items()},
+        }
+        for row in rows
+    ]
+    return json.dumps({"files": files}, indent=1) + "\n"
+
+
+def as_csv(rows: Sequence[FileRow]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    about = ["path", "user", "sha256", "status", "score", "checks", "finding", "payload_bytes", "unsearched"]
+    writer.writerow([*about, "sender", "sent", "chat", *(f"score_{method}" for method in FAMILIES)])
+    for row in rows:
+        file, result = row.file, row.result
+        writer.writerow(
+            [
+                cell(file.path),
+                cell(row.user),
+                file.sha256,
+                result.status,
+                result.score,
+                " ".join(each.check for each in row.findings),
+                cell(summary(row)),
+                max((each.payload_bytes or 0 for each in row.findings), default=0) or None,
+                "yes" if result.unsearched else "no",
+                *map(cell, (file.message.sender, file.message.sent, file.message.chat)),
+                *map(result.scores.get, FAMILIES),
+            ]
+        )
+    return text.getvalue()
+
+
+def as_text(rows: Sequence[FileRow]) -> str:
+    counts = Counter(row.result.status for row in rows)
+    totals = ", ".join(f"{counts[status]:,} {STATUS_WORDS[status].lower()}" for status in STATUSES if counts[status])
+    lines = [f"{counted(len(rows), 'file')}: {totals or 'none'}.", "", f"{'status':<13}  {'score':>6}  file"]
+    for row in rows:
+        owner = "" if not row.user or row.file.path.startswith(f"{row.user}/") else f" ({row.user})"
+        said = f": {words}" if (words := summary(row)) else ""
+        lines.append(
+            f"{row.result.status:<13}  {decimal(row.result.score, 1):>6}  {visible(row.file.path + owner + said)}"
+        )
+    if unsearched := sum(row.result.unsearched for row in rows):
+        lines += [
+            "",
+            f"A short Steghide message is not ruled out in {counted(unsearched, 'file')}. --deep searches all.",
+        ]
+    return "\n".join(lines) + "\n"
