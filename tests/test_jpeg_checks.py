@@ -146,10 +146,23 @@ def test_a_steghide_message_is_not_inflated_past_the_limit():
         assert (steghide_message._unpacked(plain, 8 * len(body) + 1) is not None) == opens
 
 
+@pytest.mark.parametrize("name", CARRIERS)
+def test_damaged_carriers_are_survived_and_claim_no_other_tool(name):
+    rng, original = random.Random(name), (FOLDER / name).read_bytes()
+    for _ in range(30):
+        data = bytearray(original)
+        data[rng.randrange(rng.choice((60, 700, len(data))))] = rng.randrange(256)
+        file = ImageFile(bytes(data))
+        findings = quick(file, *[KEY] * name.startswith(("steghide", "outguess")))
+        if SteghideSeeds().applies_to(file):
+            findings += SteghideSeeds(range(8)).find(file, [""])
+        assert all(name.startswith(each.check) for each in findings)
+
+
 @pytest.mark.real_data
 def test_the_shared_carriers(data):
     message = (data / "carriers/message.txt").read_bytes()
-    for tool in ("steghide", "outguess", "stegosuite-jpg"):
+    for tool in ("steghide", "outguess", "stegosuite-jpg", "stegpy-jpg"):
         text, archive = (
             run_checks(ImageFile((data / f"carriers/{tool}-{kind}.jpg").read_bytes()), [KEY]).findings
             for kind in ("text", "file")

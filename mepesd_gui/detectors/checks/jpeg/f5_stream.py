@@ -8,9 +8,10 @@ from numba import njit
 from mepesd_gui.detectors.checks.jpeg.bits import little_endian, packed
 from mepesd_gui.detectors.checks.jpeg.chances import length_odds
 from mepesd_gui.detectors.checks.jpeg.java_random import LinearRandom, Sha1Random
-from mepesd_gui.detectors.checks.jpeg.layout import COMMENT, HUFFMAN, JFIF, QUANTISATION, SCAN, leading_segments
+from mepesd_gui.detectors.checks.jpeg.layout import HUFFMAN, JFIF, QUANTISATION, leading_segments
 from mepesd_gui.detectors.checks.jpeg.scan_order import NATURAL, Walk, with_whole_units
 from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.jpeg_segments import COMMENT, SCAN
 from mepesd_gui.records.arrays import Array
 
 _CREDIT = b"JPEG Encoder Copyright 1998, James R. Weeks and BioElectroMech"

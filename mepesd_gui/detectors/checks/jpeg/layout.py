@@ -1,13 +1,16 @@
-"""The segments before a JPEG's first scan, which tell the program that wrote it."""
+"""The segments before a JPEG's first scan, which tell the program that wrote it.
+
+Unlike `jpeg_segments.walk`, this never reads through the coded data, so each check can afford to ask.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-JFIF, COMMENT, QUANTISATION, HUFFMAN, SCAN = 0xE0, 0xFE, 0xDB, 0xC4, 0xDA
-SEQUENTIAL_FRAMES = (0xC0, 0xC1)
-FRAMES = (*SEQUENTIAL_FRAMES, 0xC2, 0xC9, 0xCA)
+from mepesd_gui.imaging.jpeg_segments import FRAMES, MOST_SEGMENTS, SCAN
 
-_MOST_SEGMENTS = 4096  # a camera writes a few dozen
+JFIF, QUANTISATION, HUFFMAN = 0xE0, 0xDB, 0xC4
+SEQUENTIAL_FRAMES = (0xC0, 0xC1)
+
 _ONE_TABLE = ((QUANTISATION, 65), (QUANTISATION, 129))  # markers and lengths: of 8-bit and of 16-bit steps
 _STANDARD_HUFFMAN = [(HUFFMAN, 29), (HUFFMAN, 179)]  # DC and AC; an optimised table leaves out unused symbols
 
@@ -21,7 +24,7 @@ class Segment(NamedTuple):
 def leading_segments(data: bytes) -> Iterator[Segment]:
     """Up to the first scan's header, or to the first byte that no encoder would have put there."""
     position = 2
-    for _ in range(_MOST_SEGMENTS if data.startswith(b"\xff\xd8") else 0):
+    for _ in range(MOST_SEGMENTS if data.startswith(b"\xff\xd8") else 0):
         start, end = position + 4, position + 2 + int.from_bytes(data[position + 2 : position + 4])
         if not start <= end <= len(data) or data[position] != 0xFF:
             return

@@ -80,7 +80,9 @@ class SteghideSeeds(Check):
 
     def applies_to(self, file: ImageFile) -> bool:
         """Steghide writes a JPEG afresh through libjpeg, and copies a BMP's headers."""
-        return (is_plain_libjpeg(file.data) and file.jpeg is not None) or bmp_rows(file.data) is not None
+        if is_plain_libjpeg(file.data):
+            return file.jpeg is not None and not file.damaged  # one sample more or fewer moves every draw
+        return bmp_rows(file.data) is not None
 
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:
         stream = read_stream(file)
