@@ -30,6 +30,7 @@ _IN_WORDS = {
     "files": "the file records",
     "findings": "the verdicts",
     "file_findings": "the findings and payloads",
+    "file_notes": "the exhibits and the notes on files",
     "file_results": "the files' statuses",
     "users": "the people and their notes",
 }

@@ -13,6 +13,7 @@ from sqlite_utils import Database
 from mepesd_gui.case import audit
 from mepesd_gui.case.checks import IS_IMAGE, Checks
 from mepesd_gui.case.holdings import Holdings
+from mepesd_gui.case.notes import Notes
 from mepesd_gui.case.results import Results
 from mepesd_gui.case.seal import Seal
 from mepesd_gui.records.evidence import NOT_YET_ANALYSED, AuditEntry, EvidenceFile, Header, Message, Place, User
@@ -30,6 +31,7 @@ class Case:
         self.results = Results(db)
         self.checks = Checks(db)
         self.holdings = Holdings(db)
+        self.notes = Notes(db)
         self._seal = Seal(db)
         self._unlogged: list[tuple[str, str]] = []
         db.execute("PRAGMA query_only = ON")
@@ -158,6 +160,9 @@ class Case:
 
     def files(self, user_id: int | None = None) -> Iterator[EvidenceFile]:
         return self._files("1") if user_id is None else self._files("user_id = ?", user_id)
+
+    def file(self, file_id: int) -> EvidenceFile | None:
+        return next(self._files("id = ?", file_id), None)
 
     def images(self, user_id: int) -> list[tuple[int, str, str, str]]:
         """Of each image that counts in a user's verdict: its id, path, hash, and why it may have no measurement."""

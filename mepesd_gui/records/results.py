@@ -6,6 +6,7 @@ from typing import Any, Self
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding, Weight
+from mepesd_gui.records.notes import FileNote
 
 LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"  # a user's verdict
 FOUND, CLEAN, INCOMPLETE = "found", "clean", "incomplete"  # a user's checks
@@ -90,6 +91,7 @@ class FileRow:
     user: str
     result: FileResult
     findings: tuple[Finding, ...]
+    note: FileNote = FileNote()
 
     @property
     def has_trace(self) -> bool:

@@ -6,6 +6,7 @@ from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.notes import FileNote
 from mepesd_gui.records.results import NOT_EXAMINED, STATUSES, FileResult, FileRow
 
 _EARLIER_RELEASE = "analysed by a release that gave files no status; analyse again"
@@ -20,13 +21,14 @@ def _order(row: FileRow) -> tuple[object, ...]:
 def read_files(case: Case, user_id: int | None = None) -> list[FileRow]:
     """The most suspicious first."""
     names, results = {user.id: user.name for user in case.users()}, case.results.file_results(user_id)
-    findings = case.checks.findings()
+    findings, notes = case.checks.findings(), case.notes.by_file()
     rows = [
         FileRow(
             file,
             names.get(file.user_id or 0, ""),
             results.get(file.id) or FileResult(NOT_EXAMINED, file.score, reason=file.not_analysed or _EARLIER_RELEASE),
             findings.get(file.sha256 or "", ()) if file.id in results else (),
+            notes.get(file.id, FileNote()),
         )
         for file in case.files(user_id)
     ]
