@@ -1,6 +1,7 @@
 """Checks of a lossless file's samples."""
 
 from mepesd_gui.detectors.checks.pixels.bit_streams import BitStreams
+from mepesd_gui.detectors.checks.pixels.converted_jpeg import ConvertedJpeg
 from mepesd_gui.detectors.checks.pixels.openstego import OpenStego
 from mepesd_gui.detectors.checks.pixels.stegano import Stegano
 from mepesd_gui.detectors.checks.pixels.steggy import Steggy
@@ -20,4 +21,5 @@ PIXEL_CHECKS: tuple[Check, ...] = (
     StegoLsb(),
     WbStego(),
     BitStreams(),
+    ConvertedJpeg(),
 )

@@ -6,57 +6,68 @@ turn. Such a pair is called a tint here. A change of one step in one channel usu
 """
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from scipy.special import bdtrc
 
 from mepesd_gui.records.arrays import Array
 
-TINT_SIDE = 512
-STEPS = np.array([TINT_SIDE, -TINT_SIDE, 1, -1, TINT_SIDE + 1, -TINT_SIDE - 1])  # of R, B and G
-DECODERS = ("libjpeg", "jpeg-js", "FFmpeg", "FFmpeg", "FFmpeg")
+_SIDE = 512
+_STEPS = np.array([_SIDE, -_SIDE, 1, -1, _SIDE + 1, -_SIDE - 1])  # of R, B and G
+_POSSIBLE_SHARE = 0.3  # of tints: a quarter, and a little more near grey
+_GREY = 256 * _SIDE + 256  # every decoder gives it
+_PEAK_SAMPLE, _LOWEST_PEAK = 60_000, 3  # pixels
 _CLIPPED = 255  # such a pixel tells nothing, so every decoder may have given it
+
+
+class Decoder(NamedTuple):
+    """What it adds to Y for R, G and B is made of four terms, factor × chroma + rounding, in 65,536ths rounded down."""
+
+    name: str
+    factors: tuple[float, float, float, float]  # Cr to R, Cb to G, Cr to G, Cb to B
+    roundings: tuple[int, int, int, int] = (0, 0, 0, 0)
+    rounds_twice: bool = False  # the two terms of G, each for itself
+
+    def offsets(self, cb: Array, cr: Array) -> Array:
+        terms = zip(self.factors, (cr, cb, cr, cb), self.roundings, strict=True)
+        red, first, second, blue = ((factor * chroma + rounding) / _ONE for factor, chroma, rounding in terms)
+        return np.floor([red, (first // 1 if self.rounds_twice else first) + second, blue]).astype(int)
+
+    @property
+    def formula(self) -> str:
+        """The same in Python, of `u` and `v`."""
+        terms = zip(self.factors, "vuvu", self.roundings, strict=True)
+        red, first, second, blue = (
+            f"({factor} * {chroma} + {rounding}) / {_ONE}" for factor, chroma, rounding in terms
+        )
+        return f"n.floor([{red}, {first}{' // 1' * self.rounds_twice} + {second}, {blue}])"
+
+
+_ONE = 1 << 16
+_NEAREST = (_ONE // 2, _ONE // 2, 0, _ONE // 2)
+_FFMPEG_13_BITS = (91880, -22552, -46800, 116128)
+DECODERS = (
+    Decoder("libjpeg", (91881, -22554, -46802, 116130), _NEAREST),  # Pillow's, Java's and the browsers'
+    Decoder("jpeg-js", (1.402 * _ONE, -0.3441363 * _ONE, -0.71413636 * _ONE, 1.772 * _ONE)),
+    # FFmpeg has vector code for subsampled colour, other code for full colour, and tables for odd sizes.
+    Decoder("FFmpeg", _FFMPEG_13_BITS, rounds_twice=True),
+    Decoder("FFmpeg", _FFMPEG_13_BITS, _NEAREST),
+    Decoder("FFmpeg", (91881, -22553, -46801, 116129), (29824, 62336, 38784, 53376), rounds_twice=True),
+)
 _LACKS_DECODER = ~np.arange(_CLIPPED + 1) >> np.arange(len(DECODERS))[:, None] & 1
-
-
-def _offsets() -> list[tuple[Array, Array, Array]]:
-    """What each decoder adds to Y for R, G and B, before rounding down."""
-    cb, cr = np.meshgrid(np.arange(-128, 128), np.arange(-128, 128))
-    red, blue, green_cb, green_cr = 1.402 * cr, 1.772 * cb, -0.3441363 * cb, -0.71413636 * cr
-    half = 1 << 15
-    return [
-        ((91881 * cr + half) >> 16, (half - 22554 * cb - 46802 * cr) >> 16, (116130 * cb + half) >> 16),
-        (red, green_cb + green_cr, blue),
-        # FFmpeg has vector code for subsampled colour, 13-bit factors for full colour, and tables for the rest.
-        (11485 * cr >> 13, (-2819 * cb >> 13) + (-5850 * cr >> 13), 14516 * cb >> 13),
-        ((11485 * cr + 4096) >> 13, (4096 - 2819 * cb - 5850 * cr) >> 13, (14516 * cb + 4096) >> 13),
-        (
-            (91881 * (cr + 128) >> 16) - 179,
-            (-22553 * (cb + 128) >> 16) + (-46801 * (cr + 128) >> 16) + 137,
-            (116129 * (cb + 128) >> 16) - 226,
-        ),
-    ]
 
 
 @cache
 def _decoders_by_tint() -> Array:
     """For each tint, a bit for each decoder that gives it."""
-    table = np.zeros((TINT_SIDE, TINT_SIDE), np.uint8)
-    for decoder, offsets in enumerate(_offsets()):
-        red, green, blue = (np.floor(each).astype(int) for each in offsets)
+    table = np.zeros((_SIDE, _SIDE), np.uint8)
+    for number, decoder in enumerate(DECODERS):
+        red, green, blue = decoder.offsets(*np.mgrid[-128:128, -128:128])
         inside = (abs(red - green) < 256) & (abs(blue - green) < 256)
-        table[(red - green)[inside] + 256, (blue - green)[inside] + 256] |= 1 << decoder
+        table[(red - green)[inside] + 256, (blue - green)[inside] + 256] |= 1 << number
     return table.ravel()
-
-
-def possible(tints: Array, decoder: int) -> Array:
-    return _decoders_by_tint()[tints] >> decoder & 1 == 1
-
-
-def tints_of(pixels: Array) -> Array:
-    """From [pixel, channel], which starts with 8-bit R, G and B."""
-    red, green, blue = pixels[:, :3].T.astype(np.int32)
-    return (red - green + 256) * TINT_SIDE + blue - green + 256
 
 
 @njit(cache=True, nogil=True)
@@ -64,7 +75,7 @@ def _look_up(pixels: Array, table: Array, decoders: Array, counts: Array) -> Non
     for at in range(len(pixels)):
         red, green, blue = np.int64(pixels[at, 0]), np.int64(pixels[at, 1]), np.int64(pixels[at, 2])
         clipped = min(red, green, blue) == 0 or max(red, green, blue) == 255
-        decoders[at] = _CLIPPED if clipped else table[(red - green + 256) * TINT_SIDE + blue - green + 256]
+        decoders[at] = _CLIPPED if clipped else table[(red - green + 256) * _SIDE + blue - green + 256]
         counts[decoders[at]] += 1
 
 
@@ -77,6 +88,7 @@ class Colours:
         read_only.flags.writeable = False  # as decoded images are, so that numba compiles once
         _look_up(read_only, _decoders_by_tint(), self._decoders, counts)
         impossible = _LACKS_DECODER @ counts
+        self._pixels = pixels
         self.decoder = int(impossible.argmin())  # the one that explains most
         self.impossible_count = int(impossible.min())
         self.unclipped_count = len(pixels) - int(counts[_CLIPPED])
@@ -87,3 +99,16 @@ class Colours:
 
     def impossible(self, decoder: int) -> Array:
         return self._decoders & (1 << decoder) == 0
+
+    def chance_without_jpeg(self) -> float:
+        """That a picture which never was a JPEG would favour the possible tints so much.
+
+        Only tints commoner than all their neighbours count, since those stay the cover's own under any changes.
+        """
+        step = len(self._pixels) // _PEAK_SAMPLE | 1
+        red, green, blue = self._pixels[::step][self.unclipped[::step], :3].T.astype(np.int32)
+        counts = np.bincount((red - green + 256) * _SIDE + blue - green + 256, minlength=_SIDE * (_SIDE + 2))
+        tints = np.flatnonzero(counts >= _LOWEST_PEAK)
+        peaks = tints[(counts[tints] > counts[tints + _STEPS[:, None]].max(axis=0)) & (tints != _GREY)]
+        possible = np.count_nonzero(_decoders_by_tint()[peaks] >> self.decoder & 1)
+        return min(1.0, len(DECODERS) * float(bdtrc(possible - 1, len(peaks), _POSSIBLE_SHARE)))
