@@ -155,28 +155,30 @@ def clean(paths: list[Path], options: argparse.Namespace) -> Trials:
     return ((str(path), partial(clean_trial, path)) for path in paths[: options.count])
 
 
-def deep_trial(path: Path) -> Row:
+def deep_trial(path: Path, bmp: bool) -> Row:
     """The whole search, on the file as Steghide would have written it with no message."""
-    rewritten = subprocess.run(["jpegtran", "-copy", "none", path], capture_output=True, check=True).stdout
-    file = ImageFile(rewritten)
+    rewrite = ["djpeg", "-bmp"] if bmp else ["jpegtran", "-copy", "none"]
+    file = ImageFile(subprocess.run([*rewrite, path], capture_output=True, check=True).stdout)
     stream, start = read_stream(file), time.process_time()
     assert stream and SteghideSeeds().applies_to(file)
     seeds = list(magic_seeds(stream))
     seconds = time.process_time() - start
     headers = filter(None, (read_header(stream, seed) for seed in seeds))
     best = min((chance(stream, header, SEEDS) for header in headers), default=1.0)
+    magic = MAGIC >> np.arange(0, MAGIC_BITS, stream.width) & (1 << stream.width) - 1
+    last = stream.symbol_shares[::2].sum()  # only the lowest bit of the last symbol counts, and it is zero
     return {
         "group": "over 8 MP" if pixels(path) > 8e6 else "up to 8 MP",
         "confirmed_even_alone": best < 1e-3,
         "any_header": best < 1,
         "magic_seeds": len(seeds),
-        "expected_seeds": SEEDS * stream.symbol_shares[MAGIC >> np.arange(MAGIC_BITS) & 1].prod(),
+        "expected_seeds": SEEDS * stream.symbol_shares[magic[:-1]].prod() * last,
         "search_seconds": seconds,
     }
 
 
 def deep(paths: list[Path], options: argparse.Namespace) -> Trials:
-    return ((str(path), partial(deep_trial, path)) for path in paths[: options.count or 100])
+    return ((str(path), partial(deep_trial, path, options.bmp)) for path in paths[: options.count or 100])
 
 
 def fuzz_trial(path: Path, seed: int) -> Row:
@@ -226,6 +228,7 @@ def main() -> None:
     parser.add_argument("--log", type=Path, required=True)
     parser.add_argument("--count", type=int, help="files; for carriers, small ones for each tool and size")
     parser.add_argument("--large", type=int, default=2, help="12-megapixel carriers for each tool and size")
+    parser.add_argument("--bmp", action="store_true", help="deep: search each photograph as a BMP")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=list(TOOLS))
     options = parser.parse_args()
     options.log.touch()

@@ -136,7 +136,15 @@ def test_ciphertext_makes_a_long_header_convincing_and_the_photographs_own_bits_
         stream = Stream((rng.random(100_000) < 0.75).astype(np.uint8), 3, 1)
         plant(stream, 7, np.append(header, body))
         chances.append(steghide_message.chance(stream, steghide_message.read_header(stream, 7), SEEDS))
-    assert chances[0] < 1e-12 and chances[1] == 1
+    assert chances[0] < 1e-12 and chances[1] > 1e-5
+
+
+@pytest.mark.parametrize("kind", [(3, 1), (2, 2)])
+def test_with_even_samples_a_headers_chance_is_the_count_of_lengths_as_short(kind):
+    stream = Stream(np.random.default_rng(0).permutation(400_000).astype(np.uint8) % (1 << kind[1]), *kind)
+    plant(stream, 7, bits_of((MAGIC, MAGIC_BITS), (2, 5), (1, 3), (8 * 999 + 1, 32)))
+    found = steghide_message.chance(stream, steghide_message.read_header(stream, 7), SEEDS)
+    assert found == pytest.approx(1000 * SEEDS / 2**64 * 2 / 0.9**2, rel=0.01)
 
 
 def test_a_steghide_message_is_not_inflated_past_the_limit():

@@ -40,6 +40,8 @@ _PACKED, _PLAIN = 1, 2  # bits past a whole byte in a compressed message and in 
 _DEFAULT_SHARE = 0.9  # of the cipher, and of compression
 _OTHER_CIPHERS = len(_CIPHERS) * len(_MODES)
 _WEIGHED_BITS = 1 << 17  # of ciphertext; more would add time and no certainty
+_MOST_COUNTED_BITS = 1 << 20  # a longer message is judged by its ciphertext alone
+_WORD = 32  # bits: whole symbols of any width
 
 
 @dataclass(frozen=True)
@@ -76,22 +78,41 @@ def read_header(stream: Stream, seed: int) -> Header | None:
     return header if header.end <= stream.capacity else None
 
 
+def _log_innocent(stream: Stream, symbols: Array) -> Array:
+    """Of each row of symbols, in a file whose samples lean as these do."""
+    return np.log(np.maximum(stream.symbol_shares, 1e-15))[symbols].sum(axis=-1)
+
+
+def _log_as_short(stream: Stream, header: Header) -> float:
+    """That an innocent seed gives this header with this length or a shorter one."""
+    if header.bits > _MOST_COUNTED_BITS:
+        return 0.0
+    start, tail = np.split(stream.symbols(header.seed, _HEADER_BITS), [_WORD // stream.width])
+    tails = np.arange(header.bits, 0, -8) << 1 | int(tail[0] & 1)  # the mode's last bit comes before the length
+    symbols = tails[:, None] >> np.arange(0, _WORD, stream.width) & (1 << stream.width) - 1
+    return float(_log_innocent(stream, start) + np.logaddexp.reduce(_log_innocent(stream, symbols)))
+
+
+def _log_likelihood_ratio(stream: Stream, header: Header) -> float:
+    """P(bits | innocent) / P(bits | Steghide), with every order of magnitude of the length as likely."""
+    noise = header.encrypted and header.mode != "ecb"
+    symbols = stream.symbols(header.seed, min(header.end, _WEIGHED_BITS) if noise else _HEADER_BITS)
+    lengths = header.bits // 8 * math.log(stream.capacity / 8)
+    ciphertext_bits = len(symbols) * stream.width - _HEADER_BITS
+    return float(_log_innocent(stream, symbols)) + math.log(lengths) + ciphertext_bits * math.log(2)
+
+
 def chance(stream: Stream, header: Header, seeds_tried: int) -> float:
     """A bound on the chance that so many seeds give so good a header in an innocent file with these samples.
 
-    It is seeds_tried * P(bits | innocent) / P(bits | Steghide), which Markov's inequality makes valid. Innocent bits
-    lean as the file's samples do; ciphertext does not lean, which tells in a long message what its length cannot.
-    Every order of magnitude of the length counts as equally likely.
+    A chance header is seldom short. And innocent bits lean as the file's samples do, which ciphertext does not:
+    Markov's inequality turns that likelihood ratio into a chance. The better of the two is taken, so it is doubled.
     """
     default = (header.cipher.name, header.mode) == ("rijndael-128", "cbc")
-    likelihood = _DEFAULT_SHARE if default else (1 - _DEFAULT_SHARE) / _OTHER_CIPHERS
-    likelihood *= _DEFAULT_SHARE if header.bits % 8 == _PACKED else 1 - _DEFAULT_SHARE
-    likelihood /= header.bits // 8 * math.log(stream.capacity / 8)
-    noise = header.encrypted and header.mode != "ecb"
-    symbols = stream.symbols(header.seed, min(header.end, _WEIGHED_BITS) if noise else _HEADER_BITS)
-    log_steghide = math.log(likelihood) - (len(symbols) * stream.width - _HEADER_BITS) * math.log(2)
-    log_innocent = np.log(np.maximum(stream.symbol_shares, 1e-15))[symbols].sum()
-    return math.exp(min(0.0, math.log(seeds_tried) + log_innocent - log_steghide))
+    share = _DEFAULT_SHARE if default else (1 - _DEFAULT_SHARE) / _OTHER_CIPHERS
+    share *= _DEFAULT_SHARE if header.bits % 8 == _PACKED else 1 - _DEFAULT_SHARE
+    log_one_seed = min(_log_as_short(stream, header), _log_likelihood_ratio(stream, header))
+    return math.exp(min(0.0, math.log(2 * seeds_tried / share) + log_one_seed))
 
 
 def _key(passphrase: str, size: int) -> bytes:
