@@ -136,7 +136,7 @@ def measure_scatter(odd: Array, known: Array, values: Array) -> Scatter | None:
     rate = len(positions) / exposure
     neighbours = np.concatenate([positions + 1, positions + width])
     neighbours = neighbours[neighbours < odd.size]
-    beside = np.count_nonzero(odd.ravel()[neighbours]) / max(1, np.count_nonzero(known.ravel()[neighbours]))
+    beside = int(odd.ravel()[neighbours].sum()) / max(1, int(known.ravel()[neighbours].sum()))
     side = max(1, round(sqrt(_CELL_COUNT / rate) / _TILE))
     return Scatter(
         positions,

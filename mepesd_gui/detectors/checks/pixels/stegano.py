@@ -173,11 +173,11 @@ class Stegano(SampleCheck):
         message = np.packbits(values[carriers[_SHIFTING_HEADER_BITS:]] != peak).tobytes()
         if len(carriers) == bits and bits % 8 == 0 and (found := recognise(message)):
             drawn = (carriers + _SHIFTING_HEADER_BITS) // len(samples.channels)
-            for what, payload, output in _readings(message):
-                detail = f"Stegano's header, then {what}, in the samples at the histogram's peak"
-                command = f"stegano-rdh reveal -i FILE{output}"
-                finding = self.recovered(detail, payload, command, found.chance * _SHIFTING_MAGIC_CHANCE)
-                yield Trace(finding, partial(mask_of, samples, drawn))
+            detail = f"Stegano's header, then {found.description}, in the samples at the histogram's peak"
+            finding = self.recovered(
+                detail, message, "stegano-rdh reveal -i FILE", found.chance * _SHIFTING_MAGIC_CHANCE
+            )
+            yield Trace(finding, partial(mask_of, samples, drawn))
 
 
 def _readings(message: bytes) -> Iterator[tuple[str, bytes, str]]:
