@@ -84,7 +84,8 @@ Each image is described by statistics of its fine noise, weighted towards the pl
 changes. A user's images are pooled and compared with innocent sources: those the models were trained on, and the other
 users of this case. Test messages are embedded, in memory only, into a sample of each user's own images, to adapt the
 detector and to measure what it would have caught. A score of 2 means that about 1 innocent user in 100 looks this
-suspicious, and 3 means 1 in 1,000. It is not a probability of guilt.
+suspicious, and 3 means 1 in 1,000. It is not a probability of guilt. Users with a confirmed file
+are given scores above all others.
 #facts(data.settings)
 #ruled((auto, 1fr), ([Model], [SHA-256]), data.models.map(((name, hash)) => (name, digest(hash))))
 
@@ -108,7 +109,7 @@ suspicious, and 3 means 1 in 1,000. It is not a probability of guilt.
 ]
 #if data.trailers.len() > 0 [
   == Data after the end of the image
-  Phones and cameras often add such data. It makes no lead.
+  Phones and cameras often add such data. It makes a lead only where it is a hidden file or message.
   #ruled((3fr, 2fr), ([File], [What follows]), data.trailers)
 ]
 

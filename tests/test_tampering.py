@@ -17,6 +17,7 @@ from mepesd_gui.case.file import create_case, open_case
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.errors import CaseError
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.workflows import custody, people
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.relink import relink
@@ -107,7 +108,7 @@ def test_a_cut_file_shows_and_is_left_alone(case, cut):
 
 def test_the_report_shows_an_edit(case, tmp_path):
     sql(case, "UPDATE users SET name = 'other' WHERE name = 'a'")
-    write_report(case, tmp_path / "r.pdf", False, Monitor())
+    write_report(case, tmp_path / "r.pdf", ReportOptions(images=False), Monitor())
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages).split())
     assert "edited outside MEPESD: the people and their notes" in text and "intact" not in text
     assert custody.REWRITE_CAVEAT in text

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mepesd_gui.cli.options import add_case, tell
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.reporting import ReportOptions
 
 
 def report_options(parser: argparse.ArgumentParser) -> None:
@@ -18,5 +19,5 @@ def report_options(parser: argparse.ArgumentParser) -> None:
 def report(options: argparse.Namespace, monitor: Monitor) -> int:
     from mepesd_gui.workflows.write_report import write_report
 
-    tell(write_report(options.case, options.out, not options.no_images, monitor))
+    tell(write_report(options.case, options.out, ReportOptions(not options.no_images), monitor))
     return 0

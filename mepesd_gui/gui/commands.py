@@ -13,6 +13,7 @@ from mepesd_gui.gui import dialogs
 from mepesd_gui.gui.session import Session
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, DETECTORS, AnalysisSettings
 from mepesd_gui.records.evidence import printable
+from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.report.overview import Overview
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows import custody, deferred, ranking
@@ -175,7 +176,7 @@ class Commands:
             if out := self._save_as("Save the report", self._case.path.with_suffix(".pdf"), "PDF (*.pdf)"):
                 self._session.run(
                     deferred.write_report,
-                    (self._case.path, out, with_images),
+                    (self._case.path, out, ReportOptions(with_images)),
                     lambda checked: dialogs.message(self._window, f"Saved {printable(out)}\n\n{checked}"),
                 )
 

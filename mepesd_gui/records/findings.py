@@ -1,5 +1,7 @@
 """What an exact check finds in one file."""
 
+import re
+import shlex
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -26,6 +28,14 @@ class Finding:
     def __post_init__(self) -> None:
         if self.payload is not None:
             object.__setattr__(self, "payload_bytes", len(self.payload))
+
+    @property
+    def reproduce_without_passphrase(self) -> str:
+        """For everything that leaves the case: the word PASSPHRASE stands where an option gave it."""
+        if not self.passphrase:
+            return self.reproduce
+        given = rf"(\s--?\w+[ =]){re.escape(shlex.quote(self.passphrase))}(?!\S)"
+        return re.sub(given, r"\1PASSPHRASE", self.reproduce)
 
 
 @dataclass(frozen=True)

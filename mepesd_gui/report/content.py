@@ -7,15 +7,14 @@ from mepesd_gui.records.evidence import Run, printable
 from mepesd_gui.records.results import INCONCLUSIVE
 from mepesd_gui.report import charts
 from mepesd_gui.report.measured import measured
-from mepesd_gui.report.overview import VERDICT_WORDS, Overview
+from mepesd_gui.report.overview import Overview
 from mepesd_gui.report.words import counted
 
 _LIMITS = (
-    "No message is extracted or read. A lead is a statistical sign, and needs other evidence beside it.",
-    "Small amounts, or hiding in only a few of a user's images, can be missed. So can methods unlike those tested.",
-    "Data in metadata, palettes or transparency is not looked for. HEIC, AVIF, GIF, lossy WebP, 16-bit and "
-    "CMYK images are not analysed.",
-    "Screenshots, drawings and blank or tiny images are not judged.",
+    "A confirmed file does not show who hid the data, or who knew of it. A statistical lead is not proof.",
+    "The exact checks know certain tools. Small amounts hidden by any other can be missed.",
+    "The statistics do not read HEIC, AVIF, GIF, lossy WebP, 16-bit or CMYK images, nor judge screenshots, drawings "
+    "and blank or tiny images. Only the exact checks look at those.",
     "Saving a JPEG twice, sharpening and added noise can both mimic and mask hiding.",
     "The error rates come from public image sets. Sources unlike those may behave differently.",
 )
@@ -25,13 +24,12 @@ def _summary(overview: Overview, false_alarm: float) -> list[str]:
     leads = overview.leads
     names = ", ".join(f"“{row.user.name}”" for row in leads[:10]) + (" and others" if len(leads) > 10 else "")
     return [
-        "Data can be hidden in a picture by changes too small to see. This examination looked for the "
-        "statistical traces of "
-        "such changes in the images of each person, called a user here.",
+        "Data can be hidden in a picture by changes too small to see. This examination looked for the traces of "
+        "known hiding tools, and for the statistical traces of such changes, in the images of each person, called a "
+        "user here. Recovered data and passphrases are left out of this report.",
         (
-            f"The images of {names} carry traces that innocent images rarely show. That is a lead: a reason "
-            "to look closer. "
-            "It is not proof that anything is hidden, and says nothing of what it might be. "
+            f"These users are leads: {names}. Each has a section that says which files the lead rests on, and "
+            "whether hidden data is confirmed in them. "
             if leads
             else "No user's images carry traces strong enough to make a lead. "
         )
@@ -39,9 +37,11 @@ def _summary(overview: Overview, false_alarm: float) -> list[str]:
             f"The bar is set so that at most {100 * false_alarm:g} in 100 cases of only innocent users would show "
             "any lead."
         ),
-        "“Nothing found” means that a typical amount of well-hidden data would very likely have been noticed "
-        "in that user's "
-        "images. “Inconclusive” means that the images allow neither statement.",
+        "“Nothing found” means that a typical amount of well-hidden data would very likely have been noticed, "
+        "had it been in every one of that user's images. “No known trace” means that the exact checks found nothing, "
+        "and the statistics could not decide. “Inconclusive” means that the images allow no statement.",
+        "A short Steghide message is not ruled out in "
+        f"{counted(sum(row.finding.unsearched for row in overview.rows), 'file')} that the key search did not reach.",
     ]
 
 
@@ -64,7 +64,7 @@ def describe(overview: Overview, run: Run, now: datetime) -> dict[str, Any]:
             (
                 str(row.rank or "–"),
                 row.user.name,
-                VERDICT_WORDS[row.finding.verdict],
+                row.verdict_word,
                 "–" if row.score is None else f"{row.score:.2f}",
                 f"{row.finding.images:,}",
                 row.examined_text or "–",
@@ -89,7 +89,7 @@ def describe(overview: Overview, run: Run, now: datetime) -> dict[str, Any]:
         "models": list(run.models.items()),
         "rates_about": measured()["about"]
         + (" This case used retrained models, for which these rates were not measured." if own_models else ""),
-        "rates": measured()["rates"],
+        "rates": [(each["what"], each["result"]) for each in measured()["rates"]],
         "limits": _LIMITS,
         "counts": (
             f"{counted(overview.found, 'file')} found = {overview.analysed:,} analysed + "

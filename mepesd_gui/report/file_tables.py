@@ -37,7 +37,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "weight": finding.weight.value,
         "chance": finding.chance,
         "span": finding.span,
-        "reproduce": finding.reproduce or None,
+        "reproduce": finding.reproduce_without_passphrase or None,
     }
 
 

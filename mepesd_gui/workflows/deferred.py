@@ -8,6 +8,7 @@ from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.experiments import Calibration, CalibrationSettings
 from mepesd_gui.records.inspection import Inspection
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.records.votes import Votes
 
@@ -24,10 +25,10 @@ def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> 
     return make_demo(case_path, photos, monitor)
 
 
-def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor) -> str:
+def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Monitor) -> str:
     from mepesd_gui.workflows.write_report import write_report
 
-    return write_report(case_path, out, with_images, monitor)
+    return write_report(case_path, out, options, monitor)
 
 
 def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:

@@ -18,6 +18,7 @@ from mepesd_gui.imaging.processing import jpeg_bytes
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.workflows.demo import PLANTED, make_demo
 from mepesd_gui.workflows.ranking import overview
 from mepesd_gui.workflows.write_report import write_report
@@ -62,7 +63,7 @@ def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
     def practice_case() -> bool:
         with tempfile.TemporaryDirectory(prefix="mepesd-") as folder:
             case, report = make_demo(Path(folder, "practice.mepesd"), None, monitor), Path(folder, "report.pdf")
-            write_report(case, report, True, monitor)
+            write_report(case, report, ReportOptions(), monitor)
             return [row.user.name for row in overview(case).leads] == [PLANTED] and report.read_bytes().startswith(
                 b"%PDF"
             )

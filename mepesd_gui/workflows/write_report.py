@@ -14,6 +14,7 @@ from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError, Unusable
 from mepesd_gui.records.evidence import EvidenceFile, printable
 from mepesd_gui.records.inspection import part_corners
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.report import charts, content, pdf
 from mepesd_gui.report.overview import Row
 from mepesd_gui.workflows.custody import REWRITE_CAVEAT, verify
@@ -75,7 +76,7 @@ def _lead_section(case_path: Path, row: Row, with_images: bool, pool: WorkerPool
     }
 
 
-def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor) -> str:
+def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Monitor) -> str:
     """Returns the result of hashing the evidence again."""
     with open_case(case_path) as case, case.snapshot():
         overview, places, runs = read_overview(case, case_path), case.evidence_places(), case.results.runs()
@@ -85,7 +86,7 @@ def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor
     guard.check(out)
     checked = verify(case_path, monitor)
     with WorkerPool() as pool:
-        leads = [_lead_section(case_path, row, with_images, pool, monitor) for row in overview.leads]
+        leads = [_lead_section(case_path, row, options.images, pool, monitor) for row in overview.leads]
     monitor.report("Typesetting")
     with open_case(case_path) as case:
         document = pdf.typeset(
@@ -95,7 +96,7 @@ def write_report(case_path: Path, out: Path, with_images: bool, monitor: Monitor
                 ),
                 "version": __version__,
                 "leads": leads,
-                "with_images": with_images,
+                "with_images": options.images,
                 "integrity": {
                     "summary": checked.summary,
                     "caveat": REWRITE_CAVEAT,
