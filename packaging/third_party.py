@@ -18,7 +18,7 @@ def _copy_package(package: Distribution, folder: Path) -> None:
     texts = [each for each in package.files or () if _LICENCE_FILE.search(str(each)) and ".py" not in each.suffix]
     if not texts and package.name.lower().replace("_", "-") not in _NEED_NO_TEXT:
         raise SystemExit(f"{package.name} is in the bundle, but has no licence file.")
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     (folder / "DESCRIPTION.txt").write_text(package.read_text("METADATA") or "", encoding="utf-8")
     for text in texts:
         target = folder.joinpath(*(part for part in text.parts[1:] or text.parts if part not in ("..", "licenses")))
@@ -50,7 +50,7 @@ def gather(bundled: Iterable[str], target: Path) -> None:
     (target / "Python").mkdir()
     home = sys.base_prefix if sys.platform == "win32" else sysconfig.get_path("stdlib")
     shutil.copy(Path(home, "LICENSE.txt"), target / "Python")
-    for line in _debian_packages(each for each in unowned if each.name.startswith("lib") and ".so" in each.suffixes):
+    for line in _debian_packages(each for each in unowned if each.is_absolute() and ".so" in each.suffixes):
         name = line.split()[0]
         (target / name).mkdir(exist_ok=True)
         shutil.copy(Path("/usr/share/doc", name, "copyright"), target / name)

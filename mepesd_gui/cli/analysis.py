@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from mepesd_gui.cli.options import add_case, add_computing, add_searching, passphrases_of, tell, whole
-from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_SEARCHES, DETECTORS, RANKINGS, AnalysisSettings
+from mepesd_gui.cli.options import add_case, add_computing, add_searching, passphrases_of, tell
+from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, AnalysisSettings
 from mepesd_gui.records.progress import Monitor
 
 
@@ -22,12 +22,6 @@ def analyse_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, help="for tile samples and re-embedding keys (default: 2019)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="send the images to this Dask cluster")
     add_searching(parser)
-    parser.add_argument(
-        "--searches",
-        type=whole,
-        metavar="FILES",
-        help=f"how many of the likeliest files get the slow searches (default: {DEFAULT_SEARCHES})",
-    )
     add_computing(parser)
 
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mepesd_gui import __version__
-from mepesd_gui.cli import analysis, evidence, people, practice, reports, research, train
+from mepesd_gui.cli import analysis, evidence, people, practice, reports, research, scan, train
 from mepesd_gui.cli.options import add_case
 from mepesd_gui.execution.compiled_cache import ensure_cache_folder
 from mepesd_gui.execution.worker import WORKER_FLAG, serve
@@ -28,6 +28,8 @@ COMMANDS: dict[str, Command] = {
     "analyse": ("do the analysis that is still missing", analysis.analyse_options, analysis.analyse),
     "rank": ("print the ranking", analysis.rank_options, analysis.rank),
     "files": ("print every file, the most suspicious first", analysis.files_options, analysis.files),
+    "scan": ("examine files with no case", scan.scan_options, scan.scan),
+    "extract": ("write out the payloads that were recovered", scan.extract_options, scan.extract),
     "report": ("write the PDF report", reports.report_options, reports.report),
     "verify": ("hash the evidence again and check the audit log", evidence.verify_options, evidence.verify),
     "relink": ("find moved evidence by its hashes", evidence.relink_options, evidence.relink),

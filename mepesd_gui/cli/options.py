@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mepesd_gui.records.analysis import DEVICES
+from mepesd_gui.records.analysis import DEFAULT_SEARCHES, DEVICES
 
 
 def positive(text: str) -> int:
@@ -22,6 +22,12 @@ def whole(text: str) -> int:
 def add_searching(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--deep", action="store_true", help="run the slow searches on every file that they apply to")
     parser.add_argument("--passphrases", type=Path, metavar="FILE", help="passphrases to try, one a line")
+    parser.add_argument(
+        "--searches",
+        type=whole,
+        metavar="FILES",
+        help=f"how many of the likeliest files get the slow searches (default: {DEFAULT_SEARCHES})",
+    )
 
 
 def passphrases_of(options: argparse.Namespace) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ _KNOWN = {
     "a camera maker's record": (
         rb"AVI1|(?:II|MM).{4}HEAPJPGM|QVCI\0|FLIR\0|PARROT\0|....IJPEG\0|M(?:eta|ETA)\0\0|Stim\0|SCALADO\0|RMETA\0"
         rb"|.?ssuniqueid\0|TDHD\x01|GoPro\0|DTAT\0|PENTAX |HUAWEI\0|.?Qualcomm Camera|QTI Debug|XIAOMI_|DJI-DBG"
-        rb"|.{0,40}\[picture info\]|Agfa Gevaert|SEAL\0"
+        rb"|.{0,40}\[picture info\]|Type=\w+\r\n|Agfa Gevaert|SEAL\0"
     ),
 }
 _KNOWN_PATTERNS = {name: re.compile(start, re.DOTALL) for name, start in _KNOWN.items()}

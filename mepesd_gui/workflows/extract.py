@@ -1,0 +1,118 @@
+"""Write out what the checks recovered. No name comes from a payload or from the evidence."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mepesd_gui.case.file import is_read_only, open_case
+from mepesd_gui.case.store import Case
+from mepesd_gui.evidence.guard import OutputGuard
+from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.evidence import printable
+from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.results import FileRow
+from mepesd_gui.report.words import counted
+from mepesd_gui.workflows.files import read_files
+
+MANIFEST = "manifest.json"
+_PROGRAMS = ("exe", "elf")  # saved as .bin, so that a double click runs nothing
+_NAME_DIGITS = 12  # of each hash
+
+
+@dataclass(frozen=True)
+class Extracted:
+    folder: Path
+    payloads: int
+    locked: int  # files with a finding whose payload is known to be there, but could not be read
+
+    def __str__(self) -> str:
+        text = f"Wrote {counted(self.payloads, 'payload')} and {MANIFEST} to {printable(self.folder)}."
+        if self.locked:
+            text += f" The payload of {counted(self.locked, 'file')} could not be read: try --passphrases."
+        return text
+
+
+class PayloadFolder:
+    """It refuses a bad place when it is made, before any long work. Nothing already there is replaced or forgotten."""
+
+    def __init__(self, path: Path, guard: OutputGuard) -> None:
+        self._path, self._guard = path, guard
+        guard.make_folder(path)
+        guard.check(path / MANIFEST)
+        self._entries = self._listed_before()
+
+    def _listed_before(self) -> dict[tuple[str, ...], dict[str, Any]]:
+        manifest = self._path / MANIFEST
+        try:
+            return {_key(each): each for each in json.loads(manifest.read_bytes())["payloads"]}
+        except FileNotFoundError:
+            return {}
+        except (ValueError, KeyError, TypeError):
+            raise MepesdError(f"{printable(manifest)} is not a list of payloads. Choose another folder.") from None
+
+    def _write(self, name: str, payload: bytes) -> None:
+        target = self._path / name
+        if not target.exists():
+            self._guard.write(target, payload)
+        elif not target.is_file() or target.read_bytes() != payload:
+            raise MepesdError(f"{printable(target)} has changed since it was extracted. Choose another folder.")
+
+    def fill(self, found: Iterable[tuple[FileRow, Finding]]) -> Extracted:
+        names, locked = set(), set()
+        for row, finding in found:
+            if finding.payload is None:
+                locked |= {row.file.sha256} if finding.payload_bytes else set()
+                continue
+            entry = _entry(row, finding, finding.payload)
+            self._write(entry["file"], finding.payload)
+            self._entries[_key(entry)] = entry
+            names.add(entry["file"])
+        manifest = json.dumps({"payloads": list(self._entries.values())}, indent=1) + "\n"
+        self._guard.write(self._path / MANIFEST, manifest.encode())
+        return Extracted(self._path, len(names), len(locked))
+
+
+def _key(entry: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(str(entry[name]) for name in ("file", "path", "user", "check"))
+
+
+def _entry(row: FileRow, finding: Finding, payload: bytes) -> dict[str, Any]:
+    sha256, carrier, kind = hashlib.sha256(payload).hexdigest(), row.file.sha256 or "", finding.payload_kind
+    extension = kind if kind.isalnum() and kind not in _PROGRAMS else "bin"
+    return {
+        "file": f"{carrier[:_NAME_DIGITS]}-{sha256[:_NAME_DIGITS]}.{extension}",
+        "payload_sha256": sha256,
+        "payload_bytes": len(payload),
+        "path": row.file.path,
+        "user": row.user or None,
+        "sha256": carrier,
+        "status": row.result.status,
+        "check": finding.check,
+        "detail": finding.detail,
+        "weight": finding.weight.value,
+        "passphrase": finding.passphrase,
+    }
+
+
+def findings_of(case: Case, rows: Sequence[FileRow], monitor: Monitor) -> Iterator[tuple[FileRow, Finding]]:
+    """With their payloads, one file's at a time."""
+    for row in monitor.each("Extracting", [each for each in rows if each.findings]):
+        for finding in case.checks.with_payloads(row.file.sha256 or ""):
+            yield row, finding
+
+
+def extract(case_path: Path, folder: Path, monitor: Monitor) -> Extracted:
+    """The payloads come from the case, so the evidence need not be at hand."""
+    with open_case(case_path) as case, case.snapshot():
+        if not case.results.file_results(None):
+            raise MepesdError("The case has no results for its files yet. Run: mepesd analyse")
+        target = PayloadFolder(folder, OutputGuard(case.evidence_places()))
+        done = target.fill(findings_of(case, read_files(case), monitor))
+    if not is_read_only(case_path):
+        with open_case(case_path, write=True) as case, case.transaction():
+            case.log("payloads extracted", f"{done.payloads} to {printable(folder.resolve())}")
+    return done
