@@ -8,7 +8,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 export MEPESD_DATA=$work/data
 
-demo() { "$1" demo --case "$2.mepesd" --no-window 2>/dev/null | grep '^1 lead' && echo "The demo runs from the $2."; }
+demo() { "$1" demo --case "$2.mepesd" --no-window 2>/dev/null | grep '^3 leads' && echo "The demo runs from the $2."; }
 
 python3 -m venv venv
 venv/bin/pip install --quiet "git+file://$root" pyinstaller "${MEPESD_TORCH:-torch==2.13.0}"

@@ -17,7 +17,7 @@ from samples import AWKWARD_NAMES, bows2_users, encoded, fingerprint, hidden, jp
 
 from mepesd_gui.cli.main import build_parser
 from mepesd_gui.embedding import real_tools
-from mepesd_gui.workflows.demo import PLANTED
+from mepesd_gui.workflows.demo import LEADS, PLANTED
 
 
 @pytest.fixture
@@ -65,9 +65,8 @@ def test_a_mistyped_case_is_an_error_and_creates_nothing(mepesd, tmp_path, comma
 
 def test_the_demo_finds_its_planted_user(mepesd, practice):
     result = json.loads(mepesd("rank", practice, "--json").stdout)
-    assert result["practice"] and [user["name"] for user in result["users"] if user["verdict"] == "lead"] == [
-        result["users"][0]["name"]
-    ] == [PLANTED]
+    leads = [user["name"] for user in result["users"] if user["verdict"] == "lead"]
+    assert result["practice"] and set(leads) == LEADS and leads[-1] == result["users"][2]["name"] == PLANTED
 
 
 def test_a_mixed_case(ranked, tmp_path):

@@ -9,9 +9,12 @@ from containers import COVERS, JPEG, PICTURE, PNG, chunk, noise, png_of, with_ch
 from PIL import Image
 from samples import encoded
 
+from mepesd_gui.imaging import tiles
+from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.jpeg_segments import SCAN, walk
+from mepesd_gui.imaging.picture import Jpeg
 
 JPEGS = [COVERS[name] for name in ("JPEG", "progressive JPEG", "JPEG with restarts")]
 PIXELS = np.asarray(PICTURE)
@@ -140,3 +143,9 @@ def test_the_odd_images(data):
     assert not any(map(reason, ("large-icc.png", "large-xmp.png", "no-end-marker.jpg", "subsampled-luma.jpg")))
     assert reason("flipped-bit.png").startswith("damaged PNG") and reason("extraneous-bytes.jpg").startswith("damaged")
     assert reason("jpeg-2000.jp2") == "no detector for JPEG 2000"
+
+
+def test_colours_finer_than_the_luminance_are_cut_into_tiles():
+    luminance, colour = (Component(np.zeros((side, side, 8, 8), np.int16), np.ones((8, 8))) for side in (8, 16))
+    part = tiles.crop(Jpeg((luminance, colour, colour)), 32, 32, 32)
+    assert [each.coefficients.shape[:2] for each in part.components] == [(4, 4), (8, 8), (8, 8)]

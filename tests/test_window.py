@@ -17,7 +17,7 @@ from mepesd_gui.gui import app
 from mepesd_gui.gui.window import MainWindow
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.workflows.demo import PLANTED
+from mepesd_gui.workflows.demo import LEADS, PLANTED
 from mepesd_gui.workflows.ranking import overview
 
 LEFT = Qt.MouseButton.LeftButton
@@ -94,14 +94,14 @@ def column(table, number):
 
 def test_open_a_case_and_rank(analyst, practice, tmp_path):
     ranking = analyst.open(practice)
-    assert ranking.sentence.text().startswith("1 lead among 8 users")
-    assert (column(ranking.table, 1)[0], column(ranking.table, 2)[0]) == (PLANTED, "Lead")
+    assert ranking.sentence.text().startswith("3 leads among 8 users")
+    assert (column(ranking.table, 1)[2], column(ranking.table, 2)[2]) == (PLANTED, "Lead")
     ranking.table.sortByColumn(3, Qt.SortOrder.AscendingOrder)
-    assert column(ranking.table, 1)[-1] == PLANTED
+    assert column(ranking.table, 1)[-3] == PLANTED
     analyst.qtbot.keyClicks(ranking.filter, "lead")
-    assert column(ranking.table, 1) == [PLANTED]
+    assert set(column(ranking.table, 1)) == LEADS
     analyst.choose(ranking.ranking, "mmd-clustering")
-    assert analyst.session.overview.ranking == "mmd-clustering" and column(ranking.table, 2) == ["Lead"]
+    assert analyst.session.overview.ranking == "mmd-clustering" and column(ranking.table, 2) == ["Lead"] * 3
     analyst.will_pick(tmp_path / "ranking")
     analyst.click(ranking.buttons["csv"])
     assert PLANTED in (tmp_path / "ranking.csv").read_text("utf-8-sig")
@@ -174,7 +174,7 @@ def test_export_the_pdf(analyst, practice, tmp_path):
     analyst.click(ranking.buttons["report"])
     analyst.will_pick(tmp_path / "report.pdf")
     analyst.answer("With images")
-    assert f"Lead: {PLANTED}" in pypdf.PdfReader(tmp_path / "report.pdf").pages[1].extract_text()
+    assert f"Lead: {PLANTED}" in "".join(page.extract_text() for page in pypdf.PdfReader(tmp_path / "report.pdf").pages)
     assert "All 224 files match" in analyst.dialog().text()
 
 
@@ -227,9 +227,10 @@ def test_run_a_calibration_and_rank_with_its_detector(analyst, practice, tmp_pat
     analyst.tab("Ranking")
     analyst.choose(ranking.detector, "spam")
     analyst.answer("Run it now")
-    assert analyst.session.overview.detector == "spam" and [
-        row.user.name for row in analyst.session.overview.leads
-    ] == [PLANTED]
+    assert (
+        analyst.session.overview.detector == "spam"
+        and {row.user.name for row in analyst.session.overview.leads} == LEADS
+    )
 
 
 def test_a_dropped_folder_of_awkward_names_stays_text(analyst, tmp_path):

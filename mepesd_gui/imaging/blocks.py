@@ -8,6 +8,7 @@ from scipy.fft import dct
 from mepesd_gui.records.arrays import Array
 
 COSINES = dct(np.eye(8), norm="ortho", axis=0)  # [frequency, position]
+ZIGZAG = np.array(sorted(range(64), key=lambda at: (at // 8 + at % 8, at // 8 if (at // 8 + at % 8) % 2 else at % 8)))
 _BLOCK_BASIS = np.kron(COSINES, COSINES)
 
 

@@ -11,13 +11,18 @@ TILES_PER_VIEW = 4
 VIEW_PIXELS = TILES_PER_VIEW * TILE * TILE
 
 
+def _block_pixels(coarser: float) -> int:
+    """The luminance pixels along one block of a component. In rare files the colours are finer than the luminance."""
+    return 8 * round(coarser) if coarser >= 1 else max(1, 8 // round(1 / coarser))
+
+
 def _cut(picture: Picture, corners: list[tuple[int, int]], height: int, width: int) -> Picture:
     """The tiles at these corners, one below the other."""
     if isinstance(picture, Raster):
         return Raster(np.concatenate([picture.planes[:, y : y + height, x : x + width] for y, x in corners], axis=1))
     components = []
     for part in picture.components:
-        down, across = (8 * round(picture.shape[axis] / 8 / part.coefficients.shape[axis]) for axis in (0, 1))
+        down, across = (_block_pixels(picture.shape[axis] / 8 / part.coefficients.shape[axis]) for axis in (0, 1))
         rows, columns = -(-height // down), -(-width // across)
         tiles = [part.coefficients[y // down :, x // across :][:rows, :columns] for y, x in corners]
         components.append(Component(np.concatenate(tiles), part.table))

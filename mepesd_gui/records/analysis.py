@@ -50,5 +50,6 @@ class AnalysisSettings:
     false_alarm: float | None = None
     searches: int | None = None  # how many of the likeliest files get the slow searches
     deep: bool = False  # all of them do
+    put_off_searches: bool = False  # none do in this run, which changes nothing for later ones
     search_files: frozenset[int] = frozenset()  # and these do in any case
     passphrases: tuple[str, ...] = field(default=(), repr=False)

@@ -58,7 +58,8 @@ def _judged(passes: Passes, request: Request, settings: AnalysisSettings, chosen
 
     passes.first(request, settings.passphrases)
     images = _held_images(case, request.recipe, passes.monitor)
-    return judge_case(images, request, chosen["false_alarm"], passes.measure, search, passes.monitor)
+    searching = None if settings.put_off_searches else search
+    return judge_case(images, request, chosen["false_alarm"], passes.measure, searching, passes.monitor)
 
 
 def _chosen(case: Case, settings: AnalysisSettings) -> dict[str, Any]:

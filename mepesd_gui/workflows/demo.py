@@ -1,4 +1,4 @@
-"""A practice case: real photographs, one planted steganographer, and the ordinary analysis."""
+"""A practice case: real photographs, a careful steganographer, two users of real tools, and the ordinary analysis."""
 
 import base64
 import hashlib
@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from mepesd_gui.case.file import create_case, open_case
+from mepesd_gui.embedding import tool_formats
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.features.content import is_photograph
@@ -25,10 +26,21 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.import_evidence import import_evidence
 
-PLANTED = "user-4"
+PLANTED = "user-4"  # spreads noise over every image, which only statistics can see
+STEGANO_USER, JSTEG_USER = "user-2", "user-7"  # leave exact traces in one image or two
+LEADS = frozenset({PLANTED, STEGANO_USER, JSTEG_USER})
+MESSAGES = {
+    "stegano": b"Practice message: the parcel is in locker 31 at the east station. The code is 4096.",
+    "jsteg": b"Practice message: Friday at nine, by the north gate.",
+    "archive": b"item,paid\npractice parcel 1,120\npractice parcel 2,340\n",
+}
 _USERS, _IMAGES, _SIDE = 8, 28, 256
 _LOSSLESS_IMAGES = 4  # of each user; the rest are JPEG
 _QUALITY, _PAYLOAD = 70, 0.6
+_DESCRIPTION = (
+    f"A practice case. {PLANTED} hides data with J-UNIWARD and S-UNIWARD at {_PAYLOAD}. {STEGANO_USER} hides a message "
+    f"with Stegano. {JSTEG_USER} hides one with jsteg, and appends a ZIP archive to another photograph."
+)
 SAMPLE_PHOTOS = (
     "astronaut.png",
     "camera.png",
@@ -93,28 +105,52 @@ def _with_hidden_data(cover: bytes, rng: np.random.Generator) -> bytes:
     )
 
 
+def _owner(number: int) -> str:
+    return f"user-{number // _IMAGES + 1}"
+
+
+def _is_lossless(number: int) -> bool:
+    return number % _IMAGES < _LOSSLESS_IMAGES
+
+
+def _images_of(user: str) -> list[int]:
+    return [number for number in range(_USERS * _IMAGES) if _owner(number) == user]
+
+
+def _carriers(crops: list[Image.Image], covers: list[bytes]) -> dict[int, bytes]:
+    """The images that hide something, by their numbers."""
+    made = {number: _with_hidden_data(covers[number], keyed_rng("demo key", number)) for number in _images_of(PLANTED)}
+    first = _images_of(STEGANO_USER)[0]
+    *_, second_busiest, busiest = sorted(_images_of(JSTEG_USER)[_LOSSLESS_IMAGES:], key=lambda each: len(covers[each]))
+    return made | {
+        first: tool_formats.stegano(crops[first], MESSAGES["stegano"]),
+        busiest: tool_formats.jsteg(covers[busiest], MESSAGES["jsteg"]),
+        second_busiest: tool_formats.appended_archive(covers[second_busiest], "payments.csv", MESSAGES["archive"]),
+    }
+
+
 def _build(case_path: Path, evidence: Path, photos: Path | None, monitor: Monitor) -> None:
     if evidence.exists():
         raise MepesdError(f"{evidence} already exists. Choose another name for the practice case.")
     paths = sorted(path for path in photos.rglob("*") if path.is_file()) if photos else _sample_photos()
-    covers = {}
-    for number, crop in enumerate(_crops(_read_photos(paths, monitor))):
-        user, lossless = f"user-{number // _IMAGES + 1}", number % _IMAGES < _LOSSLESS_IMAGES
-        data = cover = png_bytes(crop.convert("L")) if lossless else jpeg_bytes(crop, _QUALITY)
-        if user == PLANTED:
-            data = _with_hidden_data(cover, keyed_rng("demo key", number))
-            covers[hashlib.sha256(data).hexdigest()] = cover
-        (evidence / user).mkdir(parents=True, exist_ok=True)
-        (evidence / user / f"photo-{number % _IMAGES + 1:02}.{'png' if lossless else 'jpg'}").write_bytes(data)
+    crops = _crops(_read_photos(paths, monitor))
+    covers = [
+        png_bytes(crop.convert("L")) if _is_lossless(number) else jpeg_bytes(crop, _QUALITY)
+        for number, crop in enumerate(crops)
+    ]
+    carriers = _carriers(crops, covers)
+    for number, cover in enumerate(covers):
+        name = f"photo-{number % _IMAGES + 1:02}.{'png' if _is_lossless(number) else 'jpg'}"
+        (evidence / _owner(number)).mkdir(parents=True, exist_ok=True)
+        (evidence / _owner(number) / name).write_bytes(carriers.get(number, cover))
     create_case(case_path)
     with open_case(case_path, write=True) as case, case.transaction():
         case.set_detail("practice", True)
         case.set_detail("case number", "Practice")
-        case.set_detail(
-            "description", f"A practice case. {PLANTED} hides data with J-UNIWARD and S-UNIWARD at {_PAYLOAD}."
-        )
-        for sha256, cover in covers.items():
-            case.set_detail(f"practice cover {sha256}", base64.b64encode(cover).decode())
+        case.set_detail("description", _DESCRIPTION)
+        for number in _images_of(PLANTED):
+            sha256 = hashlib.sha256(carriers[number]).hexdigest()
+            case.set_detail(f"practice cover {sha256}", base64.b64encode(covers[number]).decode())
 
 
 def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> Path:
@@ -131,5 +167,5 @@ def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> 
         if not case.detail("practice"):
             raise CaseError(f"{case_path} is a real case. Choose another name for the practice case.")
     import_evidence(case_path, [evidence], monitor)
-    analyse(case_path, AnalysisSettings(), monitor)
+    analyse(case_path, AnalysisSettings(put_off_searches=True), monitor)
     return case_path

@@ -19,7 +19,7 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
-from mepesd_gui.workflows.demo import PLANTED, make_demo
+from mepesd_gui.workflows.demo import LEADS, make_demo
 from mepesd_gui.workflows.ranking import overview
 from mepesd_gui.workflows.write_report import write_report
 
@@ -64,9 +64,7 @@ def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
         with tempfile.TemporaryDirectory(prefix="mepesd-") as folder:
             case, report = make_demo(Path(folder, "practice.mepesd"), None, monitor), Path(folder, "report.pdf")
             write_report(case, report, ReportOptions(), monitor)
-            return [row.user.name for row in overview(case).leads] == [PLANTED] and report.read_bytes().startswith(
-                b"%PDF"
-            )
+            return {row.user.name for row in overview(case).leads} == LEADS and report.read_bytes().startswith(b"%PDF")
 
     checks: dict[str, Callable[[], bool]] = {
         "The shipped models match their cards": _models,
@@ -75,7 +73,7 @@ def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
         "JPEG decoding": _jpeg,
         "SPAM features": _spam,
         "The Gaussian vote": _vote,
-        "A practice case finds its planted user and makes a report": practice_case,
+        "A practice case finds its planted users and makes a report": practice_case,
     }
     results: list[tuple[str, str | None]] = []
     for name in monitor.each("Self-test", list(checks)):

@@ -9,9 +9,10 @@ import numpy as np
 from mepesd_gui.detectors.checks.jpeg.bits import little_endian, packed
 from mepesd_gui.detectors.checks.jpeg.chances import LARGEST_QUICK, stated
 from mepesd_gui.detectors.checks.jpeg.layout import HUFFMAN, QUANTISATION, SEQUENTIAL_FRAMES, leading_segments
-from mepesd_gui.detectors.checks.jpeg.scan_order import ZIGZAG, Walk, with_whole_units
+from mepesd_gui.detectors.checks.jpeg.scan_order import Walk, with_whole_units
 from mepesd_gui.detectors.checks.payloads import FILE_START, is_text, kind_of, recognise
 from mepesd_gui.detectors.interface import Check
+from mepesd_gui.imaging.blocks import ZIGZAG
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.jpeg_segments import SCAN
 from mepesd_gui.records.arrays import Array

@@ -10,7 +10,6 @@ from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.arrays import Array
 
 NATURAL = np.arange(64)
-ZIGZAG = np.array(sorted(range(64), key=lambda at: (at // 8 + at % 8, at // 8 if (at // 8 + at % 8) % 2 else at % 8)))
 _MOST_SIDE = 65500  # libjpeg's limit
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mepesd_gui.detectors.checks.jpeg.bits import packed
-from mepesd_gui.detectors.checks.jpeg.scan_order import ZIGZAG
 from mepesd_gui.detectors.checks.payloads import kind_of
 from mepesd_gui.detectors.checks.stegpy_message import read_message
 from mepesd_gui.detectors.interface import Check
+from mepesd_gui.imaging.blocks import ZIGZAG
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Jpeg
 from mepesd_gui.records.arrays import Array
