@@ -101,7 +101,7 @@ def hide(tool: Tool, cover: Path, side: int | None, message: bytes, key: str) ->
 
 def carrier_trial(name: str, size: int, large: bool, number: int, covers: list[Path]) -> Row:
     tool, rng = TOOLS[name], random.Random(f"{name} {size} {large} {number}")
-    noise = tool.any_bytes and number % 2
+    noise = tool.any_bytes and (number + large) % 2
     message = rng.randbytes(size) if noise else " ".join(rng.choices(WORDS, k=size)).encode()[:size]
     key = "".join(rng.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=rng.randint(6, 12)))
     attempts = ((cover, side) for cover in rng.sample(covers, len(covers)) for side in ((None,) if large else SHRUNK))

@@ -9,7 +9,7 @@ from mepesd_gui.records.errors import MepesdError
 DEFAULT_DETECTOR = "combined"
 DEFAULT_SEED = 2019
 DEFAULT_FALSE_ALARM = 0.05
-DEFAULT_SEARCHES = 12  # files that get the slow searches
+DEFAULT_SEARCHES = 40  # files that get the slow searches: at two to three CPU seconds each, two minutes or less
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 DETECTORS = {

@@ -1,0 +1,67 @@
+"""The slow searches, through an analysis. They run in this process, over a part of the seeds."""
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from samples import encoded, photo, write
+
+from mepesd_gui.cli.main import main
+from mepesd_gui.detectors.checks.jpeg.steghide_sieve import ROWS
+from mepesd_gui.detectors.checks.jpeg.steghide_stream import seed_of
+from mepesd_gui.detectors.measure import search
+from mepesd_gui.detectors.registry import CHECKS
+from mepesd_gui.records.analysis import AnalysisSettings
+from mepesd_gui.records.errors import Cancelled
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.workflows import analyse
+
+CARRIER = (Path(__file__).parent / "jpeg_carriers/steghide-key.jpg").read_bytes()
+
+
+@pytest.fixture
+def searches(monkeypatch):
+    """Lists the files that are searched, and stops the analysis after `stop_at` of them."""
+    log = SimpleNamespace(files=[], stop_at=None)
+
+    def call(function, data, *arguments):
+        if function is search:
+            if len(log.files) == log.stop_at:
+                raise Cancelled
+            log.files.append(data)
+        return function(data, *arguments)
+
+    row = seed_of("sunshine1") % ROWS
+    monkeypatch.setattr(CHECKS["steghide-seeds"], "rows", range(row, row + 1))
+    monkeypatch.setattr(analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call)))
+    return log
+
+
+def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path, searches, capsys):
+    files = {f"plain/{n}.jpg": encoded(photo(n, mode="RGB"), "JPEG") for n in range(5)}
+    files |= {f"hider/{n}.jpg": encoded(photo(n + 5, mode="RGB"), "JPEG", optimize=True) for n in range(3)}
+    case = tmp_path / "case.mepesd"
+    main(["import", str(case), str(write(tmp_path / "evidence", files | {"hider/7.jpg": CARRIER}))])
+
+    def after(**settings):
+        analyse.analyse(case, AnalysisSettings(**settings), Monitor())
+        capsys.readouterr()
+        main(["files", str(case), "--json"])
+        listed = json.loads(capsys.readouterr().out)["files"]
+        confirmed = [each["path"].rpartition("/")[2] for each in listed if each["status"] == "confirmed"]
+        return confirmed, sum(each["unsearched"] for each in listed)
+
+    assert after(searches=0) == ([], 6) and not searches.files
+    assert after(searches=2) == (["7.jpg"], 4) and searches.files[0] == CARRIER and len(searches.files) == 2
+    assert after(searches=1) == (["7.jpg"], 4) and len(searches.files) == 2
+    main(["rank", str(case)])
+    assert "not ruled out in 4 files" in capsys.readouterr().out
+
+    searches.stop_at = 4
+    with pytest.raises(Cancelled):
+        after(deep=True)
+    searches.stop_at = None
+    assert after(deep=True) == (["7.jpg"], 0) and len(set(searches.files)) == 6
+    assert [searches.files.count(data) for data in searches.files[:3]] == [1, 1, 1]  # the fourth was in flight
