@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from mepesd_gui.detectors.checks.payloads import inflate, kind_of, recognise
+from mepesd_gui.detectors.checks.payloads.file_types import SIGNATURE_PAIRS
 
 NOISE = b"\x01" + np.random.default_rng(1).bytes(3000)
 PROSE = "Meet me at the old bridge at nine, and bring the papers."
@@ -83,6 +84,8 @@ FILES = [
     ("webp", picture("WEBP")),
     ("pdf", picture("PDF")),
     ("sqlite", database()),
+    ("zst", b"\x28\xb5\x2f\xfd\x20\xc8\x41\x06\x00" + NOISE[:200]),
+    ("mp4", b"\0\0\0\x10ftypisom\0\0\0\0\0\0\0\x08moov\0\0\0\x6cmdat" + NOISE[:100]),
     ("pgp", b"\x8c\x0d\x04\x09\x03\x08" + NOISE[:9] + b"\xd2\x41\x01" + NOISE[:64]),
 ]
 
@@ -92,6 +95,7 @@ def test_a_whole_file_is_measured_and_a_cut_one_is_not_a_file(kind, file):
     found = recognise(file + NOISE)
     assert (found.kind, found.length) == (kind, len(file))
     assert kind_of(file) == kind
+    assert kind == "tar" or file.startswith(SIGNATURE_PAIRS, 4 * (kind == "mp4"))
     assert kind_of(file[: min(len(file) // 3, 1000)]) != kind
 
 
@@ -126,6 +130,7 @@ def test_noise_and_the_patterns_of_images_are_not_payloads():
     random = np.random.default_rng(2)
     streams = [random.bytes(64) for _ in range(3000)]
     streams += [b"U" * 999, b"I$\x92" * 99, b"wfUD3" * 99, bytes(range(40, 127)), bytes(999)]
+    streams += [b"\xff\xfe" + random.bytes(64) for _ in range(40)]
     for _ in range(40):
         streams.append((108 + random.integers(-2, 3, 300).cumsum() // 2).astype(np.uint8).tobytes())
         streams.append((random.integers(0, 32, 300) | 0x60).astype(np.uint8).tobytes())
@@ -138,11 +143,14 @@ def test_inflating_stops_at_the_limit():
     assert inflate(zlib.compress(NOISE)[:-5]) is None
 
 
+def damaged(file, random):
+    data = np.frombuffer(file, np.uint8)[: random.integers(8, 2 * len(file))].copy()
+    data[random.integers(4, min(len(data), 80), 3)] = random.choice([0, 1, 127, 255], 3)
+    return data.tobytes()
+
+
 @given(st.integers(0, 2**32))
 def test_damaged_files_never_crash_or_reach_past_the_end(seed):
-    random = np.random.default_rng(seed)
     for _, file in FILES:
-        damaged = np.frombuffer(file, np.uint8)[: random.integers(8, 2 * len(file))].copy()
-        damaged[random.integers(4, min(len(damaged), 80), 3)] = random.choice([0, 1, 127, 255], 3)
-        found = recognise(damaged.tobytes())
-        assert found is None or 0 < found.length <= len(damaged)
+        found = recognise(data := damaged(file, np.random.default_rng(seed)))
+        assert found is None or 0 < found.length <= len(data)
