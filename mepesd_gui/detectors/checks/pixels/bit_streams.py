@@ -22,10 +22,10 @@ from mepesd_gui.detectors.checks.pixels.streams import Layout, Stream, bmp_bytes
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
 
-_FIRST_LOOK, _GROWTH = 512, 32  # bytes read, until the text's end shows
+_LOOKS = (512, 65536)  # bytes read, before all of the stream
 _LONGEST_CHARACTER = 4
 _MOST_CANDIDATES = 64  # from one source; an innocent file has a handful
-_MOST_WHOLE_READS = 8
+_MOST_WHOLE_READS = 5  # from one source, so that an image full of text cannot stall the check
 _LENGTH_WIDTHS = (8, 4, 3, 2, 1)
 _BYTE_ORDERS: tuple[Literal["big"], Literal["little"]] = ("big", "little")
 _DECIMAL_LENGTH = re.compile(rb"(\d{1,10})[:|;, #]")
@@ -58,6 +58,18 @@ class _Payload(NamedTuple):
     data: bytes
     counted: bool  # its length stands in front
     content: bytes | None = None  # what it inflates to
+
+
+class _Hit(NamedTuple):
+    stream: Stream
+    payload: _Payload
+    found: Recognised
+    chance: float
+
+    def rank(self, usual: Route) -> tuple[bool, bool, bool, float]:
+        """Files first, then what starts with its stream, in the usual order."""
+        late = not self.payload.counted and self.payload.start > _LENT_BY_NOISE
+        return self.found.is_text, late, not self.payload.counted and self.stream.route is not usual, self.chance
 
 
 def _stated_sizes(data: bytes, start: int, widths: Sequence[int] = _LENGTH_WIDTHS) -> Iterator[int]:
@@ -120,14 +132,15 @@ def _claim(taken: Array, stream: Stream, payload: _Payload) -> bool:
     return True
 
 
-def _read_text(stream: Stream, start: int) -> tuple[bytes, Recognised | None]:
-    size = _FIRST_LOOK
-    while True:
+def _read(stream: Stream, start: int, may_read_all: bool) -> tuple[bytes, Recognised | None]:
+    """As much of a stream as shows where its payload ends."""
+    for size in (*_LOOKS, stream.capacity) if may_read_all else _LOOKS:
         data = stream.read(start + size)
         found = recognise(data[start:])
-        if not found or found.length < size - _LONGEST_CHARACTER:
-            return data, found
-        size *= _GROWTH
+        goes_on = found and found.length >= size - _LONGEST_CHARACTER
+        if not goes_on and not may_start_file(data[start:]):
+            break
+    return data, found
 
 
 class BitStreams(SampleCheck):
@@ -135,24 +148,24 @@ class BitStreams(SampleCheck):
     label = "Text or a file in the low bits"
 
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]:
+        traces = chain(*(self._readable(each) for each in _sources(file, samples)), self._counted(file, samples))
         payloads: list[bytes] = []
-        for trace in chain(*(self._readable(each) for each in _sources(file, samples)), self._counted(file, samples)):
+        for trace in sorted(traces, key=lambda each: -(each.finding.payload_bytes or 0)):
             payload = trace.finding.payload or b""
-            if not any(payload in each or each in payload for each in payloads):
+            certain = payload[: max(_LENT_BY_NOISE, len(payload) - _LENT_BY_NOISE)]
+            if trace.finding.chance <= LARGEST_CHANCE and not any(certain in each for each in payloads):
                 payloads.append(payload)
                 yield trace
 
     def _readable(self, source: _Source) -> Iterator[Trace]:
         whole_reads, hits = 0, []
         for stream, start, places in islice(source.candidates, _MOST_CANDIDATES):
-            data, found = _read_text(stream, start)
-            if may_start_file(data[start:]) and (whole_reads := whole_reads + 1) <= _MOST_WHOLE_READS:
-                data = stream.read(stream.capacity)
-                found = recognise(data[start:])
+            data, found = _read(stream, start, whole_reads < _MOST_WHOLE_READS)
+            whole_reads += len(data) > start + _LOOKS[-1]
             if found and (chance := places * chance_as_picture(stream, start, found)) <= LARGEST_CHANCE:
-                hits.append((stream, _framed(data, start, found), found, chance))
+                hits.append(_Hit(stream, _framed(data, start, found), found, chance))
         # Text read backwards or in part is text too, so of readings that share bits only the likeliest stays.
-        hits.sort(key=lambda each: (each[2].is_text, each[0].route is not source.usual, each[3]))
+        hits.sort(key=lambda each: each.rank(source.usual))
         taken = np.zeros((source.samples.values[..., 0].size, len(channels_of(source.samples))), np.uint8)
         for stream, payload, found, chance in hits:
             if len(hits) == 1 or _claim(taken, stream, payload):

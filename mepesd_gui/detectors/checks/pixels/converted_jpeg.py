@@ -43,10 +43,12 @@ def _grey_command(lattice: Lattice) -> str:
     return (
         'python -c "import sys, numpy as n; from PIL import Image; from scipy.fft import dctn, idctn; '
         f"a = n.float64(Image.open(sys.argv[1]).convert('L'))[{lattice.top}:, {lattice.left}:] - 128; "
-        "h, w = n.array(a.shape) // 8; c = dctn(a[: 8 * h, : 8 * w].reshape(h, 8, w, 8), axes=(1, 3), norm='ortho'); "
+        "h, w = n.array(a.shape) // 8; a = a[: 8 * h, : 8 * w].reshape(h, 8, w, 8); "
+        "c = dctn(a, axes=(1, 3), norm='ortho'); "
         f"q = n.reshape({lattice.steps.astype(int).tolist()}, (8, 1, 8)); "
         "c = n.where(q, c - q * n.round(c / n.maximum(q, 1)), c * (abs(c) < 2.5)) * (q != 1); "
-        "Image.fromarray(abs(idctn(c, axes=(1, 3), norm='ortho')).reshape(8 * h, -1) > 0.85).save('changes.png')\" FILE"
+        "odd = (abs(idctn(c, axes=(1, 3), norm='ortho')) > 0.85) & ((a + 128) % 255).all((1, 3), keepdims=True); "
+        "Image.fromarray(odd.reshape(8 * h, -1)).save('changes.png')\" FILE"
     )
 
 

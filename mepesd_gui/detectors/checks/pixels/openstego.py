@@ -97,12 +97,12 @@ def _header(data: bytes) -> _Header | None:
 
 
 def _decrypt(secret: bytes, cipher: bytes, passphrase: str) -> bytes | None:
-    """Java's password-based ciphers. The DER parameters in front end with the IV; the oldest files have none."""
+    """Java's ciphers. DER parameters come first, and for AES end with the IV; the oldest files have none."""
     if cipher == b"DES":
         material = passphrase.encode() + _SALT
         for _ in range(_ITERATIONS):
             material = hashlib.md5(material).digest()
-        secret = secret[len(secret) % DES.block_size and 1 + secret[0] :]
+        secret = secret[1 + secret[0] :] if _SALT in secret[: 1 + secret[0]] else secret
         if len(secret) % DES.block_size:
             return None
         return unpadded(DES.new(material[:8], DES.MODE_CBC, material[8:]).decrypt(secret), DES.block_size)
