@@ -117,4 +117,4 @@ class ExchangeRate(Statistic):
         return np.array([rate / np.linalg.norm([error, _MODEL_ERROR, doubt])], np.float32)
 
     def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull:
-        return ScalarNull((Test(STEGHIDE, 0.1, 2.0, _TAIL, _TAIL),))
+        return ScalarNull((Test(STEGHIDE, 0.05, 2.0, _TAIL, _TAIL),))

@@ -16,7 +16,7 @@ from mepesd_gui.records.methods import OUTGUESS
 from mepesd_gui.records.nulls import ScalarNull, Tail, Test
 
 _CONTEXTS = 24
-_ALONE, _AMONG_SIBLINGS = Tail(1.2, 8), Tail(1.1, 12)
+_ALONE, _AMONG_SIBLINGS = Tail(1.2, 8), Tail(1.1, 10)
 
 
 @njit(cache=True, nogil=True)
@@ -69,4 +69,4 @@ class SignTest(Statistic):
         return np.array(_sign_scores(picture), np.float32)
 
     def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull:
-        return ScalarNull((Test(OUTGUESS, 0.1, 0.5, _ALONE, _AMONG_SIBLINGS),) * 2)
+        return ScalarNull((Test(OUTGUESS, 0.04, 0.5, _ALONE, _AMONG_SIBLINGS),) * 2)

@@ -70,4 +70,4 @@ class WeightedStego(Statistic):
         return np.array([_studentised(sums[0].sum(axis=0)), sequential], np.float32)
 
     def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull:
-        return ScalarNull((Test(LSB_REPLACEMENT, 0.1, 1.0, _TAIL, _TAIL),) * 2)
+        return ScalarNull((Test(LSB_REPLACEMENT, 0.05, 1.0, _TAIL, _TAIL),) * 2)

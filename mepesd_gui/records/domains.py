@@ -44,7 +44,7 @@ GREY = Domain(
     ADAPTIVE,
     (LSB_MATCHING, LSB_REPLACEMENT),
     ((0, "grey"),),
-    6,
+    12,
     ("pixel-evidence", "weighted-residuals"),
     (ADAPTIVE.target, Target("s-uniward", 0.1), Target("hill", 0.2), Target("mipod", 0.2), LSB_MATCHING.target),
     (LSB_MATCHING.at(4),),
@@ -54,7 +54,7 @@ COLOUR = Domain(
     ADAPTIVE,
     (LSB_MATCHING, LSB_REPLACEMENT),
     ((0, "colour"),),
-    6,
+    12,
     ("pixel-evidence", "channel-differences"),
     (ADAPTIVE.target, Target("hill", 0.4), LSB_MATCHING.target),
     (LSB_MATCHING.at(4),),
@@ -64,7 +64,7 @@ JPEG = Domain(
     ADAPTIVE_JPEG,
     (F5, STEGHIDE, OUTGUESS),
     ((0, "jpeg-coarse"), (83, "jpeg-fine")),  # messengers lie below that quality, cameras and photo sites above
-    12,
+    20,
     ("jpeg-phases", "jpeg-coefficients"),
     (ADAPTIVE_JPEG.target, Target("uerd", 0.4), F5.target, STEGHIDE.target),
 )

@@ -9,6 +9,7 @@ class Method:
     label: str
     unit: str
     jpeg: bool = False
+    imitated: bool = False  # a real tool, whose changes the simulator only resembles
 
     def amount(self, payload: float) -> str:
         return f"{payload:.0%} of capacity" if self.unit == "capacity" else f"{payload:.2g} {self.unit}"
@@ -27,8 +28,8 @@ METHODS = {
     "j-uniward": Method("J-UNIWARD", "bpnzAC", jpeg=True),
     "uerd": Method("UERD", "bpnzAC", jpeg=True),
     "nsf5": Method("nsF5", "bpnzAC", jpeg=True),
-    "steghide": Method("Steghide", "capacity", jpeg=True),
-    "outguess": Method("OutGuess", "capacity", jpeg=True),
+    "steghide": Method("Steghide", "capacity", jpeg=True, imitated=True),
+    "outguess": Method("OutGuess", "capacity", jpeg=True, imitated=True),
 }
 
 

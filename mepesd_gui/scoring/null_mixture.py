@@ -24,6 +24,7 @@ _FAR_SCALES = dict.fromkeys((0.7, 2.5, 10.0, 40.0, 200.0, 2000.0), 0.001)
 _STRANGE = slice(2, len(_FAR_SCALES))  # the components of sources that are unlike any in training
 _MOST_PER_IMAGE = 1.3  # standard errors that one image can add; a blatant file is left to the test of files
 _SOURCES_FREEDOM, _ONE_SOURCE_FREEDOM = 25, 400  # a spread between sources is known from a few dozen of them
+_PEERS_FREEDOM = 16  # at least: peers can only widen the spread that training found
 _LEAST_FREEDOM, _FREEDOM_AN_IMAGE = 4.0, 1.5  # single images have heavy tails, which averaging thins
 _REFERENCE_IMAGES = 1500  # a reference's own mean is no surer than that of so many images
 _TEMPERING = 0.5  # the covariances are estimates, so their likelihoods are overconfident
@@ -76,7 +77,9 @@ class Component:
 
     @property
     def freedom(self) -> int:
-        return len(self.peer_controls) or (_SOURCES_FREEDOM if self.reference.between.any() else _ONE_SOURCE_FREEDOM)
+        if self.peer_controls:
+            return max(len(self.peer_controls), _PEERS_FREEDOM)
+        return _SOURCES_FREEDOM if self.reference.between.any() else _ONE_SOURCE_FREEDOM
 
 
 def near_components(

@@ -5,21 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from mepesd_gui.records.arrays import Array, keyed_rng
 from mepesd_gui.records.measurements import Measurement, Readings
-from mepesd_gui.records.methods import Family
+from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.records.results import POWER_STEPS
 from mepesd_gui.scoring.scorer import Scorer
 
 WANTED = 0.8
 FEWEST_RE_EMBEDDED = 3
 ONE_IMAGE_STEPS = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)  # times the family's payload
-_TRIALS = 20
+_TRIALS = 40
 _FADING = 1.3  # below the least payload measured, effects are taken to shrink faster than the payload
-_MODEL_ERROR = 0.1  # between our imitation of a method and the real one
-_STRENGTHS = 1 + _MODEL_ERROR * ndtri((np.arange(_TRIALS) + 0.5) / _TRIALS)
+_IMITATION = 0.9  # the real tools change somewhat less than our imitations of them
 
 
 @dataclass(frozen=True)
@@ -39,8 +37,13 @@ class _Effects:
             for target, shifts in image.shifts.items():
                 for name, shift in shifts.items() if target.method == family.method else ():
                     found[name][target.payload / family.payload].append(shift)
+        strength = _IMITATION if METHODS[family.method].imitated else 1.0
         self.ladders = {
-            name: {step: np.array(each) for step, each in sorted(ladder.items()) if len(each) >= FEWEST_RE_EMBEDDED}
+            name: {
+                step: strength * np.array(each)
+                for step, each in sorted(ladder.items())
+                if len(each) >= FEWEST_RE_EMBEDDED
+            }
             for name, ladder in found.items()
             if any(len(each) >= FEWEST_RE_EMBEDDED for each in ladder.values())
         }
@@ -62,17 +65,15 @@ class _Effects:
 
 
 def _in_every_image(scorer: Scorer, start: Readings, effects: _Effects, rng: np.random.Generator) -> list[float]:
-    """Each trial draws its own sample of re-embedded images, since the one measured is small."""
+    """The images that were not re-embedded may differ from the sample, so theirs are drawn from a resample of it."""
     sampled = max(len(each) for ladder in effects.ladders.values() for each in ladder.values())
     images = len(next(iter(start.values())))
     draws = np.take_along_axis(rng.random((_TRIALS, sampled)), rng.integers(sampled, size=(_TRIALS, images)), axis=1)
+    draws[:, :sampled] = rng.random((_TRIALS, sampled))
     chances = [1.0]
     for step in reversed(POWER_STEPS):
         if chances[-1]:
-            planted = {
-                name: each + _STRENGTHS[:, None, None] * effects.drawn(name, step, draws)
-                for name, each in start.items()
-            }
+            planted = {name: each + effects.drawn(name, step, draws) for name, each in start.items()}
             caught = scorer.least(scorer.test(planted)) <= scorer.budget.log_limit
         chances.append(min(chances[-1], float(caught.mean())))
     return chances[:0:-1]
@@ -83,7 +84,7 @@ def _in_one_image(scorer: Scorer, start: Readings, effects: _Effects) -> list[fl
     sampled = min(len(each) for ladder in effects.ladders.values() for each in ladder.values())
     draws, chances = (np.arange(sampled)[:, None] + 0.5) / sampled, []
     for step in ONE_IMAGE_STEPS:
-        planted = {name: each + (1 - _MODEL_ERROR) * effects.drawn(name, step, draws) for name, each in start.items()}
+        planted = {name: each + effects.drawn(name, step, draws) for name, each in start.items()}
         log_p = scorer.files(planted, start)[0].min(axis=-1) - scorer.budget.log_file_share
         chances.append(float((log_p <= scorer.budget.log_limit).mean()) * (sampled + 1) / (sampled + 2))
     return np.minimum.accumulate(chances[::-1])[::-1].tolist()

@@ -68,7 +68,9 @@ def search_order(by_user: ImagesByUser, judgement: Judgement) -> list[str]:
         queued = {
             image.sha256: judgement.files[image.id].score or 0.0
             for image in held
-            if image.checks and image.checks.searchable and judgement.files[image.id].status != CONFIRMED
+            if image.checks
+            and image.checks.searchable
+            and not (image.checks.unsearched and judgement.files[image.id].status == CONFIRMED)
         }
         files = len({image.sha256 for image in held})
         bonus = _UNLIKE_THE_OTHERS * (1 - len(queued) / max(files, 1)) + _LONE / max(len(queued), 1)

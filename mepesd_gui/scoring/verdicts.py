@@ -44,7 +44,7 @@ class Judgement:
     file_threshold: float
 
 
-def _parts(user: int, held: Sequence[HeldImage], deep: bool) -> list[Part]:
+def parts_of(user: int, held: Sequence[HeldImage], deep: bool) -> list[Part]:
     """Copies count once, in the first folder that holds them."""
     distinct: dict[str, tuple[Measurement, str]] = {}
     for image in sorted(held, key=lambda image: (image.content, image.path)):
@@ -119,7 +119,8 @@ def _user_result(
     result = _with_claims(result, results)
     if not result.carriers and score < traces.budget.threshold:
         reason = _why_not_cleared(held, results, score)
-        return replace(result, verdict=INCONCLUSIVE if reason else NOTHING_FOUND, reason=reason)
+        verdict = INCONCLUSIVE if reason else NOTHING_FOUND
+        return replace(result, verdict=verdict, reason=reason, score=score if measured else None)
     if strongest and strongest.score >= traces.budget.threshold:
         result = replace(result, basis=strongest.basis, family=strongest.family, pooled=strongest.pooled)
     if result.carriers:
@@ -150,7 +151,7 @@ def judge(
     """`deep` users had more of their large images examined. Power is costly, and by default found for everyone."""
     by_user = {user: held for user, held in by_user.items() if held}
     strata: dict[str, list[Part]] = defaultdict(list)
-    for part in (part for user, held in by_user.items() for part in _parts(user, held, user in deep)):
+    for part in (part for user, held in by_user.items() for part in parts_of(user, held, user in deep)):
         strata[part.stratum].append(part)
     holders = Counter(image.digest for parts in strata.values() for part in parts for image in part.images)
     shared, budget = (

@@ -17,7 +17,7 @@ from mepesd_gui.records.nulls import MixtureNull, Tail, Test
 # with it, and crude methods show plainly, so both need little.
 _FAINTEST_WEIGHT, _OTHER_ADAPTIVE_WEIGHT, _CRUDE_WEIGHT = 0.55, 0.08, 0.07
 _FILE_WEIGHT = 0.5  # for all its targets together: one image seldom shows them
-_ALONE, _AMONG_SIBLINGS = Tail(1.2, 8), Tail(1.2, 8)
+_ALONE, _AMONG_SIBLINGS = Tail(1.6, 8), Tail(1.2, 8)
 
 
 @lru_cache(maxsize=8)
