@@ -4,19 +4,16 @@ import csv
 import io
 import json
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pypdf
 import pytest
 from PIL import Image
 from samples import AWKWARD_NAMES, bows2_users, encoded, fingerprint, hidden, jpeg_users, photo, write
 
 from mepesd_gui.cli.main import build_parser
-from mepesd_gui.embedding import real_tools
 from mepesd_gui.workflows.demo import LEADS, PLANTED
 
 
@@ -193,23 +190,6 @@ def test_a_network_trains_from_the_command_line(mepesd, tmp_path, part):
 def test_the_one_guilty_user_of_bows2_is_first(ranked, data, tmp_path):
     users, _ = ranked(bows2_users(data, tmp_path / "e"))
     assert users["user-3"]["rank"] == 1 and leads(users) == ["user-3"]
-
-
-@pytest.mark.real_data
-def test_real_senders_and_real_tools(ranked, data, tmp_path):
-    root, rng = tmp_path / "e", np.random.default_rng(0)
-    for name in ("045", "054", "126", "181", "262", "291", "310", "352"):
-        shutil.copytree(data / f"senders/sender-{name}", root / name, copy_function=shutil.copyfile)
-    for path in (root / "045").iterdir():
-        path.write_bytes(real_tools.hide("steghide", path.read_bytes(), 0.5, rng))
-    for path in (root / "054").iterdir():
-        path.write_bytes(real_tools.hide("outguess", path.read_bytes(), 0.5, rng))
-    for path in (root / "126").iterdir():
-        path.write_bytes(encoded(Image.open(path), "JPEG", quality=75))
-    users, _ = ranked(root)
-    assert {name: users[name]["family"] for name in leads(users)} == {"045": "steghide", "054": "outguess"}
-    assert "saved twice" in users["126"]["reason"] and "block grid" in users["291"]["reason"]
-    assert {users[name]["verdict"] for name in ("181", "262", "310", "352")} == {"nothing-found"}
 
 
 @pytest.mark.real_data

@@ -7,7 +7,6 @@ from PIL import Image, ImageDraw
 from samples import encoded, hidden, photo
 
 from mepesd_gui.detectors import strata as history
-from mepesd_gui.detectors.learned.model import EARLIER_GRID, SAVED_TWICE
 from mepesd_gui.detectors.measure import survey
 from mepesd_gui.detectors.sign_test import SignTest
 from mepesd_gui.detectors.weighted_stego import WeightedStego
@@ -20,6 +19,7 @@ from mepesd_gui.features.on_device import features_and_map
 from mepesd_gui.features.spam import spam_features
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.domains import EARLIER_GRID, SAVED_TWICE
 
 DESCRIBER = describer_for(ModelSet())
 

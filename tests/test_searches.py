@@ -55,7 +55,7 @@ def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path
 
     assert after(searches=0) == ([], 6) and not searches.files
     assert after(searches=2) == (["7.jpg"], 4) and searches.files[0] == CARRIER and len(searches.files) == 2
-    assert after(searches=1) == (["7.jpg"], 4) and len(searches.files) == 2
+    assert after() == (["7.jpg"], 4) and len(searches.files) == 2
     main(["rank", str(case)])
     assert "not ruled out in 4 files" in capsys.readouterr().out
 
