@@ -1,0 +1,53 @@
+"""Write measured rates into the docs and the report's resource, with exact binomial intervals."""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from scipy.stats import binomtest
+
+ROOT = Path(__file__).resolve().parents[1]
+_REPORTED = {
+    "Result": "",
+    "A lead": " made a lead",
+    "Leads": " who were leads",
+    "Nothing found": " given “nothing found”",
+}
+
+
+class Rate(NamedTuple):
+    hits: int
+    trials: int
+
+    @classmethod
+    def of(cls, outcomes):
+        outcomes = [bool(each) for each in outcomes]
+        return cls(sum(outcomes), len(outcomes))
+
+    def __str__(self):
+        if not self.trials:
+            return "–"
+        low, high = binomtest(self.hits, self.trials).proportion_ci(method="exact")
+        return f"{self.hits} of {self.trials} ({100 * low:.0f}–{high:.0%})"
+
+
+def write_table(name, lines):
+    """It takes the place of whatever follows its marker, up to the next empty line."""
+    page, marker = ROOT / "docs/error-rates.md", f"<!-- {name} -->\n"
+    table = "".join(f"| {' | '.join(cells)} |\n" for cells in [lines[0], ["---"] * len(lines[0]), *lines[1:]])
+    page.write_text(re.sub(f"{marker}(.+\n)*", marker + table, page.read_text("utf-8")), "utf-8")
+
+
+def publish(studies):
+    """The report prints the rows that name a kind of source."""
+    resource, reported = ROOT / "resources/measured.json", []
+    for name, study in studies.items():
+        rows = [(kind, what, [str(Rate(*each)) for each in rates]) for kind, what, *rates in study["rows"]]
+        write_table(name, [study["headings"], *([what, *rates] for _, what, rates in rows)])
+        for kind, what, rates in rows:
+            for heading, rate in zip(study["headings"][1:], rates, strict=True):
+                if kind and heading in _REPORTED:
+                    reported.append({"kind": kind, "what": what + _REPORTED[heading], "result": rate})
+    measured = json.loads(resource.read_text("utf-8")) | {"rates": reported}
+    resource.write_text(json.dumps(measured, indent=2, ensure_ascii=False) + "\n", "utf-8")
