@@ -2,8 +2,8 @@
 
     python benchmarks/tails.py DATA SOURCES WORK
 
-SOURCES is the `train` or the `test` folder that sources.py writes. For each statistic, this writes into docs/error-rates.md
-how many files' p-values fall below each level, beside the number that the level allows.
+SOURCES is the `train` or the `test` folder that sources.py writes. For each statistic, this counts the files
+whose p-value falls below each level, beside the number that the level allows, and writes that into the docs.
 """
 
 import argparse

@@ -16,6 +16,8 @@ from mepesd_gui.records.methods import OUTGUESS
 from mepesd_gui.records.nulls import ScalarNull, Tail, Test
 
 _CONTEXTS = 24
+_USUAL_RATE = 0.3  # the weights are the likelihood ratio for OutGuess at about this rate of changes
+_THREES_WEIGHT = 0.5  # JSteg moves threes as much as twos, but a camera's rounding moves them more
 _ALONE, _AMONG_SIBLINGS = Tail(1.2, 8), Tail(1.1, 10)
 
 
@@ -54,9 +56,14 @@ def _sign_scores(picture: Jpeg) -> tuple[float, float]:
     twos = (sizes[:, 1].sum() + 1) / (sizes[:, 0].sum() + 1)
     odds = twos * (sizes[:, 0] + 2) / (sizes[:, 1] + 2 * twos)
     outguess = np.stack(
-        [np.log1p(0.3 * min(twos, 1) * (1 / odds - 1)), np.log1p(0.3 * (odds - 1)), np.zeros_like(odds)], axis=1
+        [
+            np.log1p(_USUAL_RATE * min(twos, 1) * (1 / odds - 1)),
+            np.log1p(_USUAL_RATE * (odds - 1)),
+            np.zeros_like(odds),
+        ],
+        axis=1,
     )
-    return test(outguess), test(np.array([-min(twos, 1), 1.0, -0.5]))
+    return test(outguess), test(np.array([-min(twos, 1), 1.0, -_THREES_WEIGHT]))
 
 
 class SignTest(Statistic):

@@ -20,6 +20,8 @@ from mepesd_gui.records.measurements import Measurement
 # Each sign must be large enough to matter, and so many standard errors.
 _RIPPLE_LIMIT, _SIGNIFICANCE = 0.055, 6.0
 _GRID_LIMIT, _GRID_SIGNIFICANCE = 0.02, 5.0
+_FEWEST_IMAGES, _LEAST_GRID_SPREAD = 3, 0.015  # a few alike images must not make a faint grid look sure
+_FEWEST_COUNTS, _MOST_COUNTS = 8, 2000  # in a bin: fewer have no usable log, and more outweigh the curve's own error
 
 
 def ripple(histograms: Array) -> tuple[float, float]:
@@ -30,7 +32,7 @@ def ripple(histograms: Array) -> tuple[float, float]:
     # Weigh by the neighbours too: an empty bin between full ones is the strongest sign.
     padded = np.pad(counts, ((0, 0), (1, 1)), "edge")
     weights = np.maximum(counts, np.minimum(padded[:, :-2], padded[:, 2:]))
-    weights = np.where(weights >= 8, np.minimum(weights, 2000), 0) + 1e-6
+    weights = np.where(weights >= _FEWEST_COUNTS, np.minimum(weights, _MOST_COUNTS), 0) + 1e-6
     logs = np.log(counts + 1)
     weighted = design.T * weights[:, None, :]
     fitted = (design @ np.linalg.solve(weighted @ design, weighted @ logs[..., None]))[..., 0]
@@ -47,9 +49,9 @@ def _rippled(histograms: Array) -> bool:
 def _has_coarse_grid(strengths: Array) -> bool:
     mean = abs(float(strengths.mean()))
     return (
-        len(strengths) >= 3
+        len(strengths) >= _FEWEST_IMAGES
         and mean > _GRID_LIMIT
-        and mean > _GRID_SIGNIFICANCE * max(float(strengths.std()), 0.015) / len(strengths) ** 0.5
+        and mean > _GRID_SIGNIFICANCE * max(float(strengths.std()), _LEAST_GRID_SPREAD) / len(strengths) ** 0.5
     )
 
 

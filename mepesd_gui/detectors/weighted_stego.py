@@ -15,7 +15,7 @@ from mepesd_gui.records.nulls import ScalarNull, Tail, Test
 _BANDS = 256
 _SHARES = (1, 4, 12, 26, 64, 128)  # of _BANDS: how much of the image a sequential message may fill
 _LARGEST_MEAN, _LARGEST_SPREAD = 1.5, 0.7  # of the largest sequential score on covers
-_TAIL = Tail(1.0, 30)
+_TAIL = Tail(1.0, 30)  # studentising leaves it nearly normal
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -12,7 +12,7 @@ from mepesd_gui.records.arrays import Array
 # Pooling gets most, since it alone finds faint embedding, where a little more budget buys the most power.
 POOLED_SHARE, FILE_SHARE, FEW_SHARE, WEAK_TRACE_SHARE = 0.75, 0.15, 0.05, 0.05
 CONFIRMING_CHANCE = 0.001  # that any innocent file of the case gives such a trace
-LOWEST_SCORE = -2.0
+LOWEST_SCORE = -2.0  # for a user whom no test could read
 
 
 def threshold(users: int, false_alarm: float) -> float:

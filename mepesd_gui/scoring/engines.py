@@ -17,7 +17,7 @@ _SCORE_RANGE = (-2.0, 7.0)  # of one image in a pooled mean; a blatant file is l
 _SOURCE_SPREAD = 0.55  # a camera or an editor can bias every one of a user's images
 _IMAGE_VARIANCE, _FEW_IMAGES_VARIANCE = 1.5, 3.0  # above 1 for heavy tails, which weigh most among few images
 _CREDIBLE_Z = 1.5  # pooled evidence past this may come from data that is there now
-_HALF_EMBEDDED = 0.5
+_HALF_EMBEDDED = 0.5  # nearer to the reference embedding than to innocence
 
 
 class Engine(Protocol):

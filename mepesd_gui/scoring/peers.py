@@ -9,7 +9,7 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.nulls import Reference
 from mepesd_gui.scoring.null_mixture import Component, Sample, near_components, whitener_of
 
-_FEWEST_PEERS = 6
+_FEWEST_PEERS = 6  # with fewer, one or two hiders would move their centre
 _MOST_CONTROLS, _MOST_WEIGHT, _MOST_IMAGES = 60, 30, 200  # no one peer may dominate, nor many cost too much
 _KEPT_SHARE, _CORE_REACH = 0.6, 1.5  # the share of peers that finds their centre, and how far past them the core goes
 _CORE_SOURCE_SPREAD = 0.1  # of the general one: peers this close count as one source

@@ -12,8 +12,8 @@ from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.records.results import POWER_STEPS
 from mepesd_gui.scoring.scorer import Scorer
 
-WANTED = 0.8
-FEWEST_RE_EMBEDDED = 3
+WANTED = 0.8  # the usual power of a study
+FEWEST_RE_EMBEDDED = 3  # fewer say nothing of how the effect varies
 ONE_IMAGE_STEPS = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)  # times the family's payload
 _TRIALS = 40
 _FADING = 1.3  # below the least payload measured, effects are taken to shrink faster than the payload

@@ -12,7 +12,7 @@ from mepesd_gui.scoring.power import FEWEST_RE_EMBEDDED
 from mepesd_gui.scoring.verdicts import Judgement
 
 _ALL_FAMILIES = 4  # images of a user and stratum
-_DEEP_IMAGES, _DEEP_USERS, _DEEP_MARGIN = 40, 3, 1.0
+_DEEP_IMAGES, _DEEP_USERS, _DEEP_MARGIN = 40, 3, 1.0  # more tiles seldom move a score by more than the margin
 _ROOM_FOR_ANOTHER_VIEW = 0.4  # the share of an image that the first pass may have read
 # What these signs add to a file's place in the queue of slow searches, in standard deviations of its score.
 _UNLIKE_THE_OTHERS, _LONE, _EACH_EARLIER = 4.0, 2.0, 0.3

@@ -21,8 +21,8 @@ from mepesd_gui.scoring.scorer import FEWEST_SIBLINGS, Grouping, Scorer
 
 _FEWEST_IMAGES = 3  # to be a peer, or a folder that is tested apart
 _LARGEST_FOLDER = 0.7  # of the images: a larger one says what the whole says
-_FOLDS = 5
-_MOST_PEERS = 500
+_FOLDS = 5  # each user is calibrated on the other four fifths
+_MOST_PEERS = 500  # more only cost time
 _SUSPECT = np.log(0.002)  # users this unlikely are not used as peers
 
 

@@ -23,13 +23,17 @@ def is_adaptive(targets: Sequence[Target]) -> Array:
     return np.array([family_of(target.method) == family_of(targets[0].method) for target in targets])
 
 
-TAIL_SPREAD = 0.2  # its least standard deviation: it is skewed, and a sample of covers looks too quiet
+_TAIL_SHARE, _TAIL_OFFSET = 0.1, 1.5  # an image counts as heavily embedded from so many standard deviations
+_LARGEST_LOG_RATIO = 10  # so that no one image decides
+_UNSEEN_STRATUM = 8  # times the widest spread between sources
+_USUAL_IMAGES = 30  # of a user, when references are compared
+TAIL_SPREAD = 0.2  # the tail's least standard deviation: it is skewed, and a sample of covers looks too quiet
 
 
 def with_tail(vectors: Array, tail: Array) -> Array:
     """Append the log-likelihood ratio for a user who embeds heavily in one image in ten."""
-    ratio = np.minimum(vectors @ tail[:-1] + tail[-1] - 1.5, 10)
-    return np.concatenate([vectors, np.log1p(0.1 * np.expm1(ratio))[..., None]], axis=-1).astype(np.float32)
+    ratio = np.minimum(vectors @ tail[:-1] + tail[-1] - _TAIL_OFFSET, _LARGEST_LOG_RATIO)
+    return np.concatenate([vectors, np.log1p(_TAIL_SHARE * np.expm1(ratio))[..., None]], axis=-1).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,11 @@ class DetectorModel:
             general = [each for each in self.references if each.general]
             widest = min(
                 general,
-                key=lambda each: each.shifts[0] @ np.linalg.solve(each.between + each.within / 30, each.shifts[0]),
+                key=lambda each: (
+                    each.shifts[0] @ np.linalg.solve(each.between + each.within / _USUAL_IMAGES, each.shifts[0])
+                ),
             )
-            found = [replace(widest, between=8 * widest.between)]
+            found = [replace(widest, between=_UNSEEN_STRATUM * widest.between)]
         return sorted(found, key=lambda each: not each.general)
 
     def to_weights(self) -> Weights:
