@@ -1,0 +1,50 @@
+"""One state of an analysed case, from which the report and every file of a hand-over are made."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from mepesd_gui.records.evidence import AuditEntry, Run, printable
+from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow, Outcome
+from mepesd_gui.report.overview import Overview, Row
+
+
+@dataclass(frozen=True)
+class CaseRecord:
+    overview: Overview
+    outcome: Outcome
+    files: list[FileRow]  # the most suspicious first
+    run: Run  # that gave the verdicts
+    conclusion: str  # the examiner's own
+    audit: list[AuditEntry]
+    verification: str  # what hashing the evidence again and checking the case showed
+    intact: bool
+    faults: dict[int, str]  # by file: why it is no longer the one that was imported
+
+    @property
+    def name(self) -> str:
+        return self.overview.details["case number"] or printable(self.overview.path.stem)
+
+    @property
+    def has_statuses(self) -> bool:
+        """An earlier release ran no exact checks, and judged only people."""
+        return self.outcome.file_threshold is not None
+
+    @cached_property
+    def carriers(self) -> list[FileRow]:
+        return [row for row in self.files if row.result.status in (CONFIRMED, SUSPECTED)]
+
+    @cached_property
+    def _by_owner(self) -> dict[int | None, list[FileRow]]:
+        grouped = defaultdict(list)
+        for row in self.files:
+            grouped[row.file.user_id].append(row)
+        return grouped
+
+    def files_of(self, person: Row) -> list[FileRow]:
+        return self._by_owner.get(person.user.id, [])
+
+    def named_by(self, lead: Row) -> list[FileRow]:
+        """The files that a lead's verdict names."""
+        paths = set(lead.finding.named)
+        return [row for row in self.files_of(lead) if row.file.path in paths]
