@@ -6,6 +6,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
+from mepesd_gui.records.analysis import DEFAULT_DETECTOR
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, STATUSES, SUSPECTED, FileRow
@@ -18,6 +19,8 @@ STATUS_WORDS = {
     NOTHING_FOUND: "Nothing found",
     NOT_EXAMINED: "Not examined",
 }
+# Second opinions rank only people, so a file's score is always the default detector's.
+_LABELS = {"detector": DEFAULT_DETECTOR, "ranking": "status-then-score"}
 
 
 def summary(row: FileRow) -> str:
@@ -55,17 +58,20 @@ def as_json(rows: Sequence[FileRow]) -> str:
             "unsearched": row.result.unsearched,
             "findings": [_finding(each) for each in row.findings],
             **{name: value or None for name, value in vars(row.file.message).items()},
+            "bytes": row.file.size,
+            **vars(row.note),
         }
         for row in rows
     ]
-    return json.dumps({"files": files}, indent=1) + "\n"
+    return json.dumps({**_LABELS, "files": files}, indent=1) + "\n"
 
 
 def as_csv(rows: Sequence[FileRow]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     about = ["path", "user", "sha256", "status", "score", "checks", "finding", "payload_bytes", "unsearched"]
-    writer.writerow([*about, "sender", "sent", "chat", *(f"score_{method}" for method in FAMILIES)])
+    scores = [f"score_{method}" for method in FAMILIES]
+    writer.writerow([*about, "sender", "sent", "chat", *scores, "bytes", "tags", "note", "exhibit", *_LABELS])
     for row in rows:
         file, result = row.file, row.result
         writer.writerow(
@@ -81,6 +87,11 @@ def as_csv(rows: Sequence[FileRow]) -> str:
                 "yes" if result.unsearched else "no",
                 *map(cell, (file.message.sender, file.message.sent, file.message.chat)),
                 *map(result.scores.get, FAMILIES),
+                file.size,
+                cell(row.note.tags),
+                cell(row.note.note),
+                row.note.exhibit,
+                *_LABELS.values(),
             ]
         )
     return text.getvalue()

@@ -31,6 +31,12 @@ def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Mo
     return write_report(case_path, out, options, monitor)
 
 
+def hand_over(case_path: Path, folder: Path, monitor: Monitor) -> str:
+    from mepesd_gui.workflows.hand_over import hand_over
+
+    return hand_over(case_path, folder, monitor)
+
+
 def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
     from mepesd_gui.workflows.self_test import self_test
 
