@@ -100,9 +100,9 @@ def ranking_chart(rows: Sequence[Row], threshold: float) -> str:
     scored = [(row.rank or 0, row.score, row.finding.verdict) for row in rows if row.score is not None]
     scores = [score for _, score, _ in scored]
     ceiling = score_ceiling(scores, threshold)
-    xs, ys = (0.4, len(scored) + 0.6), (min([*scores, 0]) - 0.3, ceiling + 0.3)
+    xs, ys = (scored[0][0] - 0.6, scored[-1][0] + 0.6), (min([*scores, 0]) - 0.3, ceiling + 0.3)
     chart = _Chart(
-        (520, 190),
+        (520, 150),
         xs,
         ys,
         ("Rank", "Score" if max(scores, default=0) <= ceiling else f"Score (cut at {ceiling:.0f})"),
@@ -115,7 +115,7 @@ def ranking_chart(rows: Sequence[Row], threshold: float) -> str:
             rank, min(score, ceiling), VERDICT_COLOURS[verdict], 3.5 if verdict == LEAD or len(scored) < 80 else 1.6
         )
     for verdict, colour in VERDICT_COLOURS.items():
-        chart.key(VERDICT_WORDS[verdict], colour)
+        chart.key("Verdict open" if verdict == INCONCLUSIVE else VERDICT_WORDS[verdict], colour)
     chart.key("19 in 20 innocents", "#d3eee6")
     chart.key("Threshold", "#222")
     return chart.svg()
@@ -135,11 +135,24 @@ def shared_histograms(own: Array, others: Array) -> tuple[Array, Array, Array]:
 def histogram_chart(own: Array, others: Array, label: str) -> str:
     edges, *shares = shared_histograms(own, others)
     chart = _Chart((260, 160), (edges[0], edges[-1]), (0, 1.05 * max(np.max(shares), 1)), (label, "% of images"))
-    for heights, name, colour in ((shares[1], "Other users", "#8a8a8a"), (shares[0], "This user", PALETTE[1])):
+    for heights, name, colour in ((shares[1], "Everyone else", "#8a8a8a"), (shares[0], "This person", PALETTE[1])):
         for left, right, height in zip(edges, edges[1:], heights, strict=False):
             chart.box((left, right), (0, height), colour, 0.6)
         chart.key(name, colour)
     return chart.svg()
+
+
+def span_chart(span: tuple[int, int], size: int) -> str:
+    """The file as a bar, with some of its bytes marked."""
+    width, least = 400, 3
+    length = max(least, width * (span[1] - span[0]) / max(size, 1))
+    left = min(width * span[0] / max(size, 1), width - length)
+    words = f"The whole file from left to right. Orange: offsets {span[0]:,} to {span[1] - 1:,}."
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="22" font-family="Libertinus Serif, serif">'
+        f'<rect width="{width}" height="8" fill="#ccc"/><rect x="{left:.1f}" width="{length:.1f}" height="8" '
+        f'fill="{PALETTE[1]}"/><text y="19" font-size="8.5" fill="#3c3c3c">{words}</text></svg>'
+    )
 
 
 def curves_chart(

@@ -16,3 +16,12 @@ def size(count: int) -> str:
         return counted(count, "byte")
     rounded = float(f"{count:.2g}")
     return f"{rounded / 1e3:g} kB" if rounded < 1e6 else f"{rounded / 1e6:g} MB"
+
+
+def people(number: int) -> str:
+    return "1 person" if number == 1 else f"{number:,} people"
+
+
+def sentence(words: str) -> str:
+    """With a capital and a full stop."""
+    return f"{words[:1].upper()}{words[1:].removesuffix('.')}."

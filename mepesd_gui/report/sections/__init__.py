@@ -1,0 +1,1 @@
+"""The words and tables of the PDF, one module a section. `resources/report.typ` lays them out."""

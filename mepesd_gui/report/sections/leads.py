@@ -1,0 +1,75 @@
+"""Each lead, and the files that it rests on."""
+
+from typing import Any
+
+from mepesd_gui.records.methods import FAMILIES
+from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow, UserDetail
+from mepesd_gui.records.votes import Votes
+from mepesd_gui.report import charts
+from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.file_tables import STATUS_WORDS
+from mepesd_gui.report.overview import Row
+from mepesd_gui.report.sections.summary import what_was_found
+from mepesd_gui.report.words import counted, decimal
+
+_MOST_LISTED = 20  # files of one lead; the manifest marks them all
+_SOURCE_FACTS = ("Formats", "Sizes", "Cameras", "JPEG qualities")
+_STRONGEST = 3  # files that are listed where a lead names none
+
+
+def weightiest(record: CaseRecord, lead: Row) -> list[FileRow]:
+    if named := record.named_by(lead):
+        return named
+    distinct = {row.file.sha256: row for row in reversed(record.files_of(lead)) if row.result.score is not None}
+    return sorted(distinct.values(), key=lambda row: -(row.result.score or 0))[:_STRONGEST]
+
+
+def _standing(row: FileRow, named: bool) -> str:
+    if row.result.status in (CONFIRMED, SUSPECTED):
+        return STATUS_WORDS[row.result.status]
+    return "Stands out" if named else "Scores highest"
+
+
+def _charts(detail: UserDetail, votes: Votes | None) -> list[dict[str, str]]:
+    drawn = []
+    if len(detail.own_scores) and len(detail.other_scores):
+        svg = charts.histogram_chart(detail.own_scores, detail.other_scores, "File score")
+        drawn.append({"svg": svg, "caption": "Further right is more suspicious. The end bars take in all beyond them."})
+    if votes and len(votes.own) and len(votes.others):
+        svg = charts.histogram_chart(votes.own, votes.others, "Gaussian votes an image")
+        drawn.append({"svg": svg, "caption": f"{votes.title}. This second opinion plays no part in the verdict."})
+    return drawn
+
+
+def describe(record: CaseRecord, lead: Row, detail: UserDetail, votes: Votes | None) -> dict[str, Any]:
+    finding, rows = lead.finding, weightiest(record, lead)
+    said, notes = [what_was_found(record, lead)], []
+    statistical = finding.suspected or not finding.confirmed
+    if statistical and finding.family:
+        said.append(f"The statistics are most like {FAMILIES[finding.family].label} embedding.")
+    facts = [each for each in detail.sources.items() if each[0] in _SOURCE_FACTS]
+    if not finding.confirmed:
+        said.append("This calls for a closer look; it is not proof that data is hidden.")
+        facts.insert(0, ("Score", f"{decimal(lead.score, 2)}; the threshold is {record.outcome.threshold:.2f}"))
+    if statistical and finding.saved_twice:
+        said.append("Some of these images look saved more than once as JPEG, which can mimic the statistics of hiding.")
+    if not finding.named:
+        notes.append("It cannot be told which images hold data, if any. These merely score highest.")
+    elif len(rows) > finding.carriers:
+        notes.append(
+            "A file that “stands out” does so in the tests for the suspected method, but is not suspected on its own. "
+            "Its file score, which allows for every method, may be low."
+        )
+    if len(rows) > _MOST_LISTED:
+        notes.append(f"The manifest marks {counted(len(rows) - _MOST_LISTED, 'more file')} of this lead.")
+    return {
+        "name": lead.user.name,
+        "verdict": " ".join(said),
+        "facts": facts,
+        "charts": [] if finding.confirmed else _charts(detail, votes),
+        "files": [
+            (row.file.path, row.file.sha256 or "", _standing(row, bool(finding.named)), decimal(row.result.score, 1))
+            for row in rows[:_MOST_LISTED]
+        ],
+        "about_files": " ".join(notes),
+    }

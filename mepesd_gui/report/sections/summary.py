@@ -1,0 +1,144 @@
+"""Page one: what was found, in whose files, and what could not have been seen, for a lay reader."""
+
+from collections import Counter
+from typing import Any
+
+from mepesd_gui.records.domains import DOMAINS
+from mepesd_gui.records.evidence import NOT_YET_ANALYSED
+from mepesd_gui.records.results import CONFIRMED, FEW, LEAD, SUSPECTED, Amount, FileRow
+from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.overview import Row
+from mepesd_gui.report.words import counted, people, size
+
+_MOST_LEADS = 6  # more would push the rest of the summary off the page
+_CAREFUL_METHODS = {domain.reference.method for domain in DOMAINS.values()}
+_EARLIER_RELEASE = (
+    "This analysis was made by an earlier release, which used statistics alone: it looked for no tool's traces and "
+    "judged no single file. Analysing the case again does both."
+)
+
+
+def _verb(count: int, one: str, many: str) -> str:
+    return one if count == 1 else many
+
+
+def what_was_found(record: CaseRecord, lead: Row) -> str:
+    finding, said = lead.finding, []
+    if finding.confirmed:
+        confirmed = (row for row in record.files_of(lead) if row.result.status == CONFIRMED)
+        recovered = sum(any(each.payload_kind for each in row.findings) for row in confirmed)
+        read = f"It was recovered from {recovered:,}" if recovered else "It could not be read"
+        read = "It was recovered" if recovered == finding.confirmed else read
+        said.append(f"Hidden data is confirmed in {counted(finding.confirmed, 'file')}. {read}.")
+    if count := finding.suspected:
+        files = counted(count, "more file" if said else "file")
+        said.append(f"{files} {_verb(count, 'is', 'are')} suspected, for traces that innocent images rarely show.")
+    if said:
+        return " ".join(said)
+    images = counted(finding.pooled or finding.images, "image")
+    if finding.basis == FEW and finding.named:
+        return f"{len(finding.named):,} of {images} stood out more than innocent images do, though none enough alone."
+    return f"Taken together, {images} show faint traces that innocent images rarely show. No single file is suspected."
+
+
+def _headline(record: CaseRecord) -> str:
+    overview, statuses = record.overview, Counter(row.result.status for row in record.carriers)
+    everyone, said = people(len(overview.rows)), []
+    if proven := sum(bool(lead.finding.confirmed) for lead in overview.leads):
+        files = counted(statuses[CONFIRMED], "file")
+        said.append(f"Hidden data is confirmed in {files}, held by {proven:,} of the {everyone} in this case.")
+    if others := len(overview.leads) - proven:
+        who = f"{others:,} more" if proven else f"{others:,} of the {everyone} in this case"
+        said.append(f"The images of {who} call for a closer look, but prove nothing by themselves.")
+    return " ".join(said) or f"No hidden data was found in the files of the {everyone} in this case."
+
+
+def _meanings(record: CaseRecord) -> list[str]:
+    leads, said = record.overview.leads, ["A lead is a person whose files call for a closer look."]
+    if len(leads) > _MOST_LEADS:
+        said.append(f"Section 4 has all {len(leads):,} leads.")
+    if any(lead.finding.confirmed for lead in leads):
+        said.append(
+            "“Confirmed” means an exact trace that neither chance nor ordinary editing explains. It does not show who "
+            "hid the data, or that the holder of the file knew of it."
+        )
+    if any(lead.finding.suspected or not lead.finding.confirmed for lead in leads):
+        said.append(
+            "A lead without a confirmed file can be wrong. The tests are set so that, of 100 cases in which nobody "
+            f"hides anything, at most {100 * record.outcome.false_alarm:g} should show one."
+        )
+    return said if leads else ["That is not proof that nothing is hidden, for the reasons below."]
+
+
+def _careful_amounts(row: Row, amounts: dict[str, Amount]) -> list[int]:
+    """The bytes for each kind of image that the person holds; nothing unless every kind has an amount."""
+    methods = _CAREFUL_METHODS & set(row.finding.caught)
+    return [amounts[method].bytes for method in methods] if methods <= set(amounts) else []
+
+
+def _span(amounts: list[list[int]]) -> str:
+    low, high = size(min(map(min, amounts))), size(max(map(max, amounts)))
+    return f"about {low}" if low == high else f"about {low} to {high}"
+
+
+def _careful_hiding(others: list[Row]) -> list[str]:
+    every = [found for row in others if (found := _careful_amounts(row, row.finding.in_every_image))]
+    one = [found for row in others if (found := _careful_amounts(row, row.finding.in_one_image))]
+    group = f"the {people(len(others))} with no lead"
+    spread = f"Carefully hidden data shows only in bulk. No amount of it is ruled out for {group}."
+    if every:
+        who = group if len(every) == len(others) else f"{len(every):,} of {group}"
+        spread = (
+            f"Carefully hidden data shows only in bulk. For {who}, {_span(every)} in every image would have been "
+            "noticed 8 times in 10. Less could have been missed. A byte holds one letter, and a kB a thousand."
+        )
+        if rest := len(others) - len(every):
+            spread += f" For {people(rest)}, no amount is ruled out in some or all of the images."
+    alone = "Carefully hidden data in only one of a person's images could have been missed"
+    if not one:
+        return [spread, f"{alone}, whatever its size."]
+    return [spread, f"{alone}. For {people(len(one))}, {_span(one)} there would have been noticed 8 times in 10."]
+
+
+def _gap(row: FileRow) -> str:
+    """Words that follow “1 file was”; none for a file that was judged."""
+    if row.file.excluded is not None:
+        return "left out by the examiner"
+    if row.file.not_analysed == NOT_YET_ANALYSED:
+        return "not yet analysed"
+    if row.result.score is not None or row.result.status in (CONFIRMED, SUSPECTED):
+        return ""
+    if not row.file.format:
+        return "not examined (not an image, or unreadable)"
+    return "beyond the statistics (damaged, a screenshot or drawing, or of another format)"
+
+
+def _unseen(record: CaseRecord) -> list[str]:
+    said = [_EARLIER_RELEASE]
+    if record.has_statuses:
+        said = ["A short encrypted message, hidden with a tool that the checks do not know, could have been missed."]
+        if others := [row for row in record.overview.rows if row.finding.verdict != LEAD]:
+            said += _careful_hiding(others)
+    if unsearched := sum(row.result.unsearched for row in record.files):
+        said.append(
+            "Steghide, a common hiding tool, can be found without its passphrase by a slow search. That search did "
+            f"not reach {counted(unsearched, 'file')}, so a short Steghide message is not ruled out there."
+        )
+    if gaps := Counter(filter(None, map(_gap, record.files))):
+        parts = (f"{counted(count, 'file')} {_verb(count, 'was', 'were')} {gap}" for gap, count in gaps.most_common())
+        said.append(f"{'; '.join(parts)}. Section 8 gives the reasons.")
+    return said
+
+
+def describe(record: CaseRecord) -> dict[str, Any]:
+    overview = record.overview
+    verdicts = Counter(row.verdict_word for row in overview.rows if row.finding.verdict != LEAD)
+    rest = ", ".join(f"“{word.lower()}” for {people(count)}" for word, count in verdicts.most_common())
+    return {
+        "scope": f"The case holds {counted(overview.found, 'file')} of {people(len(overview.rows))}.",
+        "headline": _headline(record),
+        "leads": [(lead.user.name, what_was_found(record, lead)) for lead in overview.leads[:_MOST_LEADS]],
+        "meanings": _meanings(record),
+        "others": rest and f"{'Otherwise the' if overview.leads else 'The'} verdict is {rest}. Section 5 explains.",
+        "unseen": _unseen(record),
+    }
