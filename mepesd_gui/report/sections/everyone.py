@@ -1,0 +1,85 @@
+"""Every person's verdict, and what would have been caught in their images."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from mepesd_gui.records.domains import GREY, JPEG
+from mepesd_gui.records.methods import METHODS, Family
+from mepesd_gui.records.results import CLEAN, FOUND, INCOMPLETE, INCONCLUSIVE, LEAD, NOTHING_FOUND, UserResult
+from mepesd_gui.report import charts
+from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.overview import NO_FINDING, NO_KNOWN_TRACE, NOT_ANALYSED, VERDICT_WORDS, Row
+from mepesd_gui.report.words import decimal, sentence, size
+
+_NONE = "–"
+_FEWEST_CHARTED = 5  # people; the table shows fewer just as well
+_CHECK_WORDS = {FOUND: "Found", CLEAN: "Clean", INCOMPLETE: "Incomplete"}
+_IMAGE_KINDS = {"JPEG images": JPEG.families, "Lossless images": GREY.families}
+_MEANINGS = {
+    VERDICT_WORDS[LEAD]: "A file is confirmed or suspected, or the person's images together pass the threshold.",
+    VERDICT_WORDS[NOTHING_FOUND]: "No lead, and a test amount of carefully hidden data in every image would have made "
+    "one at least 8 times in 10. That holds for at least nine in ten of the person's images.",
+    NO_KNOWN_TRACE: "The exact checks found nothing, but the statistics could not decide. That rules out no tool "
+    "that leaves no exact trace.",
+    VERDICT_WORDS[INCONCLUSIVE]: "Hidden data is neither shown nor ruled out.",
+    NOT_ANALYSED: "None of the person's files has been analysed.",
+}
+
+
+def _amounts(finding: UserResult, method: str) -> str:
+    if every := finding.in_every_image.get(method):
+        one = finding.in_one_image.get(method)
+        return f"{size(every.bytes)} / {size(one.bytes) if one else _NONE}"
+    payload = finding.caught.get(method)  # an earlier release stored no bytes
+    return f"{METHODS[method].amount(payload) if payload else _NONE} / {_NONE}"
+
+
+def _caught_rows(rows: Sequence[Row], families: Sequence[Family]) -> list[tuple[str, ...]]:
+    methods, table = [family.method for family in families], []
+    for row in rows:
+        finding = row.finding
+        if finding.verdict != LEAD and set(methods) & set(finding.caught):
+            covered = [each.images for method, each in finding.in_every_image.items() if method in methods]
+            images = f"{min(covered):,}" if covered else _NONE
+            table.append((row.user.name, images, *(_amounts(finding, method) for method in methods)))
+    return table
+
+
+def _line(row: Row, has_checks: bool) -> tuple[str, ...]:
+    """The score of someone with a confirmed file is only a place at the top, so it is not printed."""
+    finding = row.finding
+    return (
+        str(row.rank or _NONE),
+        row.user.name,
+        row.verdict_word,
+        _CHECK_WORDS[finding.checks] if has_checks and finding is not NO_FINDING else _NONE,
+        _NONE if row.score is None or finding.confirmed else decimal(row.score, 2),
+        f"{finding.images:,}",
+        row.examined_text or _NONE,
+        f"{finding.unsearched:,}" if has_checks else _NONE,
+    )
+
+
+def describe(record: CaseRecord) -> dict[str, Any]:
+    rows, reasons = record.overview.rows, defaultdict(list)
+    for row in rows:
+        if row.finding.verdict == INCONCLUSIVE and row.finding is not NO_FINDING:
+            reasons[sentence(row.finding.reason)].append(row.user.name)
+    scored, used = (
+        [row for row in rows if row.score is not None and not row.finding.confirmed],
+        {row.verdict_word for row in rows},
+    )
+    return {
+        "rows": [_line(row, record.has_statuses) for row in rows],
+        "any_confirmed": any(row.finding.confirmed for row in rows),
+        "threshold": f"{record.outcome.threshold:.2f}",
+        "meanings": [each for each in _MEANINGS.items() if each[0] in used],
+        "chart_svg": charts.ranking_chart(scored, record.outcome.threshold) if len(scored) >= _FEWEST_CHARTED else "",
+        "reasons": [(", ".join(names), reason) for reason, names in reasons.items()],
+        "caught": [
+            {"heads": [kind, "Images", *(sentence(family.label)[:-1] for family in families)], "rows": table}
+            for kind, families in _IMAGE_KINDS.items()
+            if (table := _caught_rows(rows, families))
+        ],
+    }

@@ -1,0 +1,49 @@
+"""The measured error rates that apply to a case's kinds of source."""
+
+from collections import Counter
+from typing import Any
+
+from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
+from mepesd_gui.records.domains import EARLIER_GRID, JPEG, SAVED_TWICE
+from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.measured import measured
+from mepesd_gui.report.words import counted
+
+NOT_PHOTOGRAPHS = "not-photographs"
+_ANY = "any"
+_FINE_QUALITY = JPEG.strata[-1][0]
+_KINDS = {
+    "jpeg-coarse": f"JPEG photographs of quality below {_FINE_QUALITY}, as messengers save them",
+    "jpeg-fine": f"JPEG photographs of quality {_FINE_QUALITY} or more, as cameras and photo sites save them",
+    "grey": "Lossless grey photographs",
+    "colour": "Lossless colour photographs",
+    SAVED_TWICE: "JPEG photographs that look saved twice",
+    EARLIER_GRID: "JPEG photographs with the block grid of an earlier compression",
+    NOT_PHOTOGRAPHS: "Screenshots, drawings and blank or tiny images",
+}
+
+
+def _rows(kind: str) -> list[tuple[str, str]]:
+    return [(each["what"], each["result"]) for each in measured()["rates"] if each["kind"] == kind]
+
+
+def describe(record: CaseRecord, kinds: Counter[str]) -> dict[str, Any]:
+    """`kinds` counts the case's images by stratum."""
+    if not record.has_statuses:
+        stale = "This release's error rates do not apply to an analysis by an earlier release, so none is given."
+        return {"about": stale, "groups": [], "unmeasured": []}
+    about, outcome = [measured()["about"]], record.outcome
+    if outcome.models is not None:
+        about.append("This case used other models than the shipped ones. These rates were not measured for them.")
+    if outcome.false_alarm != DEFAULT_FALSE_ALARM:
+        about.append(
+            f"The rates are for a false-alarm setting of {100 * DEFAULT_FALSE_ALARM:g}%, and this case used "
+            f"{100 * outcome.false_alarm:g}%."
+        )
+    titles = {kind: f"{_KINDS.get(kind, kind)} ({counted(count, 'image')} here)" for kind, count in kinds.most_common()}
+    groups = {_ANY: "All kinds of image", **titles}
+    return {
+        "about": " ".join(about),
+        "groups": [{"title": title, "rows": rows} for kind, title in groups.items() if (rows := _rows(kind))],
+        "unmeasured": [title for kind, title in titles.items() if not _rows(kind)],
+    }
