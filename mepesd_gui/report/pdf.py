@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-from collections import defaultdict
 from collections.abc import Callable
 from importlib.resources import files
 from typing import Any
@@ -14,13 +13,10 @@ from PIL import Image
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.report.tables import visible
 
-_PICTURE_SIDE = 420
-
 
 def picture_svg(rgb: Array) -> str:
     """Wrapped in SVG, a picture travels inside the data and never touches the disk."""
     image, buffer = Image.fromarray(rgb), io.BytesIO()
-    image.thumbnail((_PICTURE_SIDE, _PICTURE_SIDE))
     image.save(buffer, "JPEG", quality=88)
     size = f'width="{image.width}" height="{image.height}"'
     return (
@@ -29,21 +25,16 @@ def picture_svg(rgb: Array) -> str:
     )
 
 
-def _without_glyphs(characters: set[str]) -> set[str]:
-    """A missing glyph is a silent box, except under PDF/A, which refuses it. Asks a block of 128 at a time."""
-    blocks, fonts = defaultdict(set), typst.Fonts()
-    for character in characters:
-        blocks[ord(character) >> 7].add(character)
-    blocks.pop(0, None)
-    missing = set()
-    for block in blocks.values():
-        try:
-            typst.compile(
-                b"#sys.inputs.text", sys_inputs={"text": " ".join(block)}, font_paths=fonts, pdf_standards="a-2b"
-            )
-        except typst.TypstError:
-            missing |= block
-    return missing
+def _without_glyphs(characters: list[str], fonts: typst.Fonts) -> list[str]:
+    """A missing glyph is a silent box, except under PDF/A, which refuses it. Finds them by halving."""
+    try:
+        inputs = {"text": " ".join(characters)}
+        typst.compile(b"#sys.inputs.text", sys_inputs=inputs, font_paths=fonts, pdf_standards="a-2b")
+    except typst.TypstError:
+        if (half := len(characters) // 2) == 0:
+            return characters
+        return _without_glyphs(characters[:half], fonts) + _without_glyphs(characters[half:], fonts)
+    return []
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:
@@ -55,9 +46,10 @@ def _each_text(value: Any, change: Callable[[str], str]) -> Any:
 
 
 def typeset(content: dict[str, Any]) -> bytes:
-    content = _each_text(content, lambda text: "\n".join(map(visible, text.split("\n"))))
-    code_points = {
-        ord(each): f"<U+{ord(each):04X}>" for each in _without_glyphs(set(json.dumps(content, ensure_ascii=False)))
-    }
-    data = json.dumps(_each_text(content, lambda text: text.translate(code_points)))
-    return typst.compile(files("mepesd_resources").joinpath("report.typ").read_bytes(), sys_inputs={"data": data})
+    """A line break within a text is shown as an escape, so text of several lines comes as a list."""
+    content, fonts = _each_text(content, visible), typst.Fonts()
+    unusual = sorted(each for each in set(json.dumps(content, ensure_ascii=False)) if not each.isascii())
+    code_points = {ord(each): f"<U+{ord(each):04X}>" for each in _without_glyphs(unusual, fonts)}
+    data = json.dumps(_each_text(content, lambda text: text.translate(code_points)) | {"escaped": bool(code_points)})
+    template = files("mepesd_resources").joinpath("report.typ").read_bytes()
+    return typst.compile(template, sys_inputs={"data": data}, font_paths=fonts)

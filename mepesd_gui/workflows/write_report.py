@@ -1,114 +1,143 @@
-"""Write the PDF report."""
+"""Write the PDF report, and beside it the hash manifest and the audit log."""
 
-import hashlib
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-from mepesd_gui import __version__
 from mepesd_gui.case.file import open_case
-from mepesd_gui.evidence.guard import OutputGuard
+from mepesd_gui.case.store import Case
+from mepesd_gui.detectors.registry import CHECKS
+from mepesd_gui.detectors.strata import strata_of
 from mepesd_gui.execution.pool import WorkerPool
-from mepesd_gui.imaging.display import overlay
-from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError, UnusableImage
-from mepesd_gui.records.evidence import EvidenceFile, printable
-from mepesd_gui.records.inspection import part_corners
+from mepesd_gui.records.domains import DOMAINS
+from mepesd_gui.records.errors import EvidenceUnavailable, UnusableImage
+from mepesd_gui.records.evidence import printable
+from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.methods import ADAPTIVE
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
-from mepesd_gui.report import charts, content, pdf
+from mepesd_gui.records.results import POOLED, FileRow
+from mepesd_gui.report import content, custody_files, pdf
+from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.overview import Row
-from mepesd_gui.workflows.custody import REWRITE_CAVEAT, verify
-from mepesd_gui.workflows.inspect_image import inspect_image
-from mepesd_gui.workflows.ranking import read_overview
+from mepesd_gui.report.sections import exhibits, leads, method, rates
+from mepesd_gui.workflows.case_record import log_outputs, sha256_of, verified_record
+from mepesd_gui.workflows.custody import REWRITE_CAVEAT, guard_for
+from mepesd_gui.workflows.files import findings_with_payloads
+from mepesd_gui.workflows.report_pictures import figures
 from mepesd_gui.workflows.user_detail import user_detail
 from mepesd_gui.workflows.votes import gaussian_votes
 
-_STRONGEST = 3
+_WRITTEN = "report written"
+_COMPANIONS = {"manifest.csv": custody_files.manifest, "audit-log.json": custody_files.audit_log}
+_STEM_BYTES = 200  # leaves room for a companion's ending in a name of 255 bytes
+_PICTURED_LEADS, _PICTURES_A_LEAD = 20, 2
+_ADAPTIVE = {domain.reference.method: domain.reference for domain in DOMAINS.values()}
+_VOTED = (ADAPTIVE.method,)  # the families that the Gaussian vote is measured to see
 
 
-def _image_section(case_path: Path, file: EvidenceFile, with_images: bool, pool: WorkerPool) -> dict[str, Any]:
-    about, pictures = f"{file.format}, {file.width}×{file.height}", []
-    if with_images:
-        corners = part_corners(file.width, file.height)
+@dataclass(frozen=True)
+class _Illustrator:
+    """Makes the sections that read the evidence."""
+
+    record: CaseRecord
+    options: ReportOptions
+    pool: WorkerPool
+    monitor: Monitor
+
+    def _figures(self, row: FileRow, findings: Sequence[Finding], family: str) -> dict[str, Any]:
+        if not self.options.images or not row.file.format:
+            return {"figures": [], "no_figures": ""}
         try:
-            seen = pool.call(
-                inspect_image,
-                case_path,
-                file,
-                corners[len(corners) // 2],
-                "j-uniward" if file.format == "JPEG" else "s-uniward",
-                0.4,
-            )
-            pictures = [
-                {"svg": pdf.picture_svg(rgb)}
-                for rgb in (seen.rgb, overlay(seen.rgb, seen.layers["estimated"], seen.map_top))
-            ]
-            about += "; a part is shown" if len(corners) > 1 else ""
+            drawn = self.pool.call(figures, self.record.overview.path, row.file, findings, _ADAPTIVE.get(family))
         except (EvidenceUnavailable, UnusableImage) as error:
-            about += f"; not shown: {error}"
-    return {
-        "path": file.path,
-        "score": f"{file.score:.1f}",
-        "about": about,
-        "sha256": file.sha256,
-        "pictures": pictures,
-    }
+            return {"figures": [], "no_figures": f"No picture is shown: {error}."}
+        return {"figures": [{"svg": pdf.picture_svg(rgb), "caption": words} for rgb, words in drawn], "no_figures": ""}
+
+    def exhibit(self, number: int, row: FileRow) -> dict[str, Any]:
+        findings = findings_with_payloads(self.record.overview.path, row.file) if row.findings else []
+        described = exhibits.describe(self.record, number, row, findings, self.options)
+        return described | self._figures(row, row.findings, row.result.family)
+
+    def lead(self, lead: Row, shown: set[int]) -> dict[str, Any]:
+        """`shown` holds the files that the exhibits already picture."""
+        case_path, finding = self.record.overview.path, lead.finding
+        illustrated = not finding.confirmed and (lead.rank or 0) <= _PICTURED_LEADS
+        voted = illustrated and finding.basis == POOLED and finding.family in _VOTED
+        votes = gaussian_votes(case_path, lead.user.id, self.monitor) if voted else None
+        pictured = leads.weightiest(self.record, lead)[:_PICTURES_A_LEAD] if illustrated else []
+        return leads.describe(self.record, lead, user_detail(case_path, lead.user.id), votes) | {
+            "pictured": [
+                {"path": row.file.path, **self._figures(row, (), finding.family)}
+                for row in pictured
+                if row.file.id not in shown and self.options.images
+            ]
+        }
 
 
-def _lead_section(case_path: Path, row: Row, with_images: bool, pool: WorkerPool, monitor: Monitor) -> dict[str, Any]:
-    detail, votes = user_detail(case_path, row.user.id), gaussian_votes(case_path, row.user.id, monitor)
-    strongest = list({file.sha256: file for file in detail.files if file.score is not None}.values())[:_STRONGEST]
-    return {
-        "name": row.user.name,
-        "verdict": row.verdict_text,
-        "facts": [
-            ("Score", f"{row.score:.2f} (rank {row.rank})"),
-            *detail.sources.items(),
-            ("Second opinion", votes.title),
-        ],
-        "charts": [
-            {"svg": charts.histogram_chart(detail.own_scores, detail.other_scores, "Image score")},
-            {"svg": charts.histogram_chart(votes.own, votes.others, "Gaussian votes an image")},
-        ],
-        "images": [
-            _image_section(case_path, file, with_images, pool) for file in monitor.each("Drawing images", strongest)
-        ],
-    }
+def _kinds_of_source(case: Case, record: CaseRecord) -> Counter[str]:
+    kinds = Counter[str]()
+    for person in record.overview.rows:
+        judged = {row.file.sha256 for row in record.files_of(person) if row.file.not_analysed is None}
+        measured = case.results.measurements(record.outcome.recipe, person.user.id)
+        images = {image.digest: image for sha256, image in measured.items() if sha256 in judged}.values()
+        kinds.update(strata_of([image for image in images if image.photograph]))
+        kinds.update(rates.NOT_PHOTOGRAPHS for image in images if not image.photograph)
+    return kinds
+
+
+def _checks_run(case: Case, record: CaseRecord) -> dict[str, int]:
+    held = {row.file.sha256 for row in record.files if row.file.excluded is None}
+    runs = Counter(name for sha256, each in case.checks.results().items() if sha256 in held for name in each.ran)
+    return {check.label: runs[name] for name, check in CHECKS.items()} if record.has_statuses else {}
+
+
+def _companion_paths(out: Path, record: CaseRecord) -> list[Path]:
+    """The analyst named only the report, so a file in the way is kept, unless it came with the report now replaced."""
+    replaced = sha256_of(out.read_bytes()) if out.is_file() else None
+    entry = " ".join(
+        each.detail for each in record.audit if replaced and each.action == _WRITTEN and replaced in each.detail
+    )
+
+    def is_free(path: Path) -> bool:
+        if entry and path.is_file() and not path.is_symlink():
+            return f"{printable(path.name)}, SHA-256 {sha256_of(path.read_bytes())}" in entry
+        return not os.path.lexists(path)
+
+    stem = os.fsencode(out.stem)[:_STEM_BYTES].decode(errors="ignore")
+    prefixes = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    choices = ([out.with_name(f"{prefix}-{name}") for name in _COMPANIONS] for prefix in prefixes)
+    return next(paths for paths in choices if all(map(is_free, paths)))
 
 
 def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Monitor) -> str:
-    """Returns the result of hashing the evidence again."""
-    with open_case(case_path) as case, case.snapshot():
-        overview, places, runs = read_overview(case, case_path), case.evidence_places(), case.results.runs()
-    if overview.outcome is None:
-        raise MepesdError("This case has not been analysed yet, so there is nothing to report.")
-    guard = OutputGuard(places)
+    """Returns what was written beside the report, and the result of hashing the evidence again."""
+    guard = guard_for(case_path)
     guard.check(out)
-    checked = verify(case_path, monitor)
-    with WorkerPool() as pool:
-        leads = [_lead_section(case_path, row, options.images, pool, monitor) for row in overview.leads]
+    record = verified_record(case_path, monitor)
+    document, shown = content.describe(record, options, datetime.now().astimezone()), exhibits.shown_files(record)
+    with open_case(case_path) as case, case.snapshot():
+        document["rates"] = rates.describe(record, _kinds_of_source(case, record))
+        document["method"] = method.describe(record, _checks_run(case, record))
+    with WorkerPool(1) as pool:
+        illustrator, ids = _Illustrator(record, options, pool, monitor), {row.file.id for row in shown}
+        document["exhibits"] = [illustrator.exhibit(*each) for each in enumerate(monitor.each("Exhibits", shown), 1)]
+        document["leads"] = [illustrator.lead(lead, ids) for lead in monitor.each("Leads", record.overview.leads)]
     monitor.report("Typesetting")
-    with open_case(case_path) as case:
-        document = pdf.typeset(
-            {
-                **content.describe(
-                    overview, next(run for run in runs if run.id == overview.outcome.run), datetime.now().astimezone()
-                ),
-                "version": __version__,
-                "leads": leads,
-                "with_images": options.images,
-                "integrity": {
-                    "summary": checked.summary,
-                    "caveat": REWRITE_CAVEAT,
-                    "problems": checked.problems,
-                    "audit_broken": bool(checked.audit_fault),
-                },
-                "audit_head": "".join(entry.hash for entry in case.audit_entries()[-1:]),
-            }
-        )
-        monitor.check()
-        guard.write(out, document)
-        if not case.read_only:
-            with case.transaction():
-                case.log("report written", f"{printable(out)}, SHA-256 {hashlib.sha256(document).hexdigest()}")
-    return checked.summary
+    beside = {
+        path: make(record) for path, make in zip(_companion_paths(out, record), _COMPANIONS.values(), strict=True)
+    }
+    document["companions"] = [(printable(path.name), sha256_of(data)) for path, data in beside.items()]
+    written = {**beside, out: pdf.typeset(document | {"caveat": REWRITE_CAVEAT})}
+    monitor.check()
+    for path in written:
+        guard.check(path)
+    for path, data in written.items():
+        guard.write(path, data)
+    log_outputs(case_path, _WRITTEN, written)
+    return f"{' and '.join(printable(path.name) for path in beside)} go with the report. {record.verification}"
