@@ -28,6 +28,7 @@ from containers import (
 from PIL import Image
 from samples import HEIC, encoded, photo
 
+from mepesd_gui.detectors.checks.container.camouflage import Camouflage
 from mepesd_gui.detectors.checks.container.every_byte import EveryByte
 from mepesd_gui.detectors.checks.container.parts import parts_of
 from mepesd_gui.imaging.image_file import ImageFile
@@ -152,6 +153,16 @@ def test_a_second_picture_is_weighed_by_what_it_shows():
     assert weights(JPEG + encoded(photo(2), "JPEG")) == [Weight.NOTE]
     assert recovered(JPEG + other) == recovered(PNG + other) == [other]
     assert weights(camera_jpeg() + other) == weights(camera_jpeg() + video(60)) == [Weight.UNEXPLAINED]
+
+
+def test_a_word_too_short_to_confirm_is_still_recovered():
+    assert [(each.weight, each.payload) for each in findings(PNG + b"k3y9x")] == [(Weight.UNEXPLAINED, b"k3y9x")]
+
+
+def test_camouflage_is_named_by_its_footer():
+    footer = b"\2\0" + b" " * 255 + bytes.fromhex("74a454102297") + b" " * 14
+    found = [list(Camouflage().find(ImageFile(PNG + noise(600) + each), ("",))) for each in (footer, footer[:-20])]
+    assert [[each.weight for each in findings] for findings in found] == [[Weight.TRACE], []]
 
 
 def test_long_comments_and_programs_records_confirm_nothing():

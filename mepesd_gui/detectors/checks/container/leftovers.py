@@ -101,9 +101,13 @@ def judge_stray(whole: Part, header: Header) -> Finding | None:
     # Cameras' own trailers, and the directories that TIFF editors abandon, may end in text.
     if not found and not header.camera and header.format != "TIFF":
         found = _closing_message(part)
-    if found or len(part.content) >= (_FEWEST_STRAY_LETTERS if is_text(part.content) else _FEWEST_STRAY_BYTES):
-        return found or _unexplained(part)
-    return None
+    if found:
+        return found
+    if len(part.content) >= _FEWEST_STRAY_LETTERS and is_text(
+        part.content
+    ):  # too short or too plain to rule out chance
+        return part.finding("readable characters", Weight.UNEXPLAINED, payload=part.content, payload_kind="txt")
+    return _unexplained(part) if len(part.content) >= _FEWEST_STRAY_BYTES else None
 
 
 def judge_private(whole: Part, header: Header) -> Finding | None:
