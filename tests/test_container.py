@@ -155,6 +155,11 @@ def test_a_second_picture_is_weighed_by_what_it_shows():
     assert weights(camera_jpeg() + other) == weights(camera_jpeg() + video(60)) == [Weight.UNEXPLAINED]
 
 
+def test_a_list_of_credentials_is_a_message():
+    note = b"user: sender-1\npassword: winter garden\nhost: files.example\nport: 22\n"
+    assert recovered(camera_jpeg() + note) == [note]
+
+
 def test_a_word_too_short_to_confirm_is_still_recovered():
     assert [(each.weight, each.payload) for each in findings(PNG + b"k3y9x")] == [(Weight.UNEXPLAINED, b"k3y9x")]
 
@@ -169,6 +174,9 @@ def test_long_comments_and_programs_records_confirm_nothing():
     for data in (
         with_segments(JPEG, 0xFE, MESSAGE * 30),
         JPEG + b'{"filter": "warm", "strength": 4, "edited": true}',
+        JPEG + b"\r\n------WebKitFormBoundary7MA4YWxkTrZu0gW--\r\n",
+        PNG + noise(90) + b'rdf:about="" xmp:CreatorTool="An editor"/></rdf:RDF></x:xmpmeta>',
+        JPEG + b"exposure=120\ngain=3.5\nfocus=88\nlux index=301\n",
         JPEG + b"<html><body>The page was served in 3 ms</body></html>\n",
     ):
         assert weights(data) == [Weight.UNEXPLAINED]

@@ -23,20 +23,22 @@ _LONGEST_COMMENT = 2000  # IPTC's limit for a caption
 _LONGEST_INNOCENT_BASE64 = 256  # identifiers and signatures are shorter
 _FEWEST_RANDOM_BYTES = 48
 _SAMPLE = 1 << 16
-# What programs write for themselves: JSON, markup other than a script, or a digest.
+# What programs write for themselves: JSON, markup other than a script, a digest, or the rest of a web upload.
 _RECORD = re.compile(
-    rb"\s*(?:\w{0,16}[\[{]\s*[\[{\"].*[\]}]|<(?!\?php|script|%)[\w?!].*>|[0-9a-fA-F-]{32,40}|[0-9a-fA-F]{64})\s*",
+    rb"\s*(?:\w{0,16}[\[{]\s*[\[{\"].*[\]}]|<(?!\?php|script|%)[\w?!].*>|[0-9a-fA-F-]{32,40}|[0-9a-fA-F]{64}"
+    rb"|--(?!---BEGIN )[\w=.+-]+(?:\r\nContent-.*)?)\s*",
     re.DOTALL,
 )
 _SETTING = re.compile(rb"\s*(?:\[[\w .-]+\]\s*$|[\w.\[\]()/-]+(?: [\w.()/-]+)?\s*[=:]\s*\S*(?:\s+[-\d.,]+)*\s*$)")
+_READING = re.compile(rb"[^=:]{1,60}[=:][-\d.,\s]+$")  # a setting with a number: "user: name" after an image is a note
 _FEWEST_SETTINGS = 4
 _UNREADABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffd]")
 _CONTROL_BYTES = bytes(set(range(1, 32)) - set(b"\t\n\r\x1b"))
 
 
-def _is_a_record(text: bytes) -> bool:
+def _is_a_record(text: bytes, setting: re.Pattern[bytes] = _SETTING) -> bool:
     lines = [line[:200] for line in text[:_SAMPLE].splitlines() if line.strip()]
-    settings = sum(bool(_SETTING.match(line)) for line in lines)
+    settings = sum(bool(setting.match(line)) for line in lines)
     ends = text if len(text) <= _SAMPLE else text[: _SAMPLE // 2] + text[-_SAMPLE // 2 :]
     return bool(_RECORD.fullmatch(ends)) or settings >= max(_FEWEST_SETTINGS, len(lines) / 2)
 
@@ -66,14 +68,15 @@ def _message(part: Part, text: bytes, weight: Weight, form: str = "", decoder: s
     if found is None:
         return None
     what = found.description
-    if _is_a_record(text):
+    if _is_a_record(text, _READING if part.role == Role.STRAY else _SETTING):
         what, weight = "a program's record", Weight.UNEXPLAINED
     return part.finding(what + form, weight, decoder, chance=found.chance, payload=text, payload_kind=found.kind)
 
 
 def _closing_message(part: Part) -> Finding | None:
+    """Text after other stray bytes, unless it is the tail of a record that an overwritten file left."""
     text = _UNREADABLE.split(part.content[-_SAMPLE:].decode(errors="replace"))[-1].encode()
-    if len(text) < _SHORTEST_CLOSING_MESSAGE or _is_a_record(text):
+    if len(text) < _SHORTEST_CLOSING_MESSAGE or _is_a_record(text) or text.rstrip().endswith((b">", b"}")):
         return None
     return _message(part.piece(len(part.content) - len(text), len(part.content)), text, Weight.TRACE)
 
