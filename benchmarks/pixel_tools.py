@@ -170,9 +170,7 @@ def speed(arguments, scratch):
                 assert not (check.applies_to(file) and list(check.find(file, [""])))
                 seconds["checks"] += time.process_time() - started
         decoding, checks = (1000 * seconds[each] / len(files) for each in ("decoding", "checks"))
-        print(
-            f"{group:32}{len(files):4} files: decoding {decoding:.1f} ms, checks {checks:.1f} ms, {checks / decoding:.2f}×"
-        )
+        print(f"{group:32}{len(files):4} files: {decoding:.1f} ms, checks {checks:.1f} ms, {checks / decoding:.2f}×")
 
 
 def main():
