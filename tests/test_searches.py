@@ -1,6 +1,7 @@
 """The slow searches, through an analysis. They run in this process, over a part of the seeds."""
 
 import json
+import threading
 from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,20 +24,25 @@ CARRIER = (Path(__file__).parent / "jpeg_carriers/steghide-key.jpg").read_bytes(
 
 @pytest.fixture
 def searches(monkeypatch):
-    """Lists the files that are searched, and stops the analysis after `stop_at` of them."""
-    log = SimpleNamespace(files=[], stop_at=None)
+    """Lists the files that are searched."""
+    searched, one_at_a_time = [], threading.Lock()
 
     def call(function, data, *arguments):
-        if function is search:
-            if len(log.files) == log.stop_at:
-                raise Cancelled
-            log.files.append(data)
-        return function(data, *arguments)
+        with one_at_a_time:
+            if function is search:
+                searched.append(data)
+            return function(data, *arguments)
 
     row = seed_of("sunshine1") % ROWS
     monkeypatch.setattr(CHECKS["steghide-seeds"], "rows", range(row, row + 1))
     monkeypatch.setattr(analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call)))
-    return log
+    return searched
+
+
+class StopsAfterOneSearch(Monitor):
+    def report(self, stage, done=0, *_):
+        if stage.startswith("Searching") and done:
+            raise Cancelled
 
 
 def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path, searches, capsys):
@@ -53,15 +59,14 @@ def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path
         confirmed = [each["path"].rpartition("/")[2] for each in listed if each["status"] == "confirmed"]
         return confirmed, sum(each["unsearched"] for each in listed)
 
-    assert after(searches=0) == ([], 6) and not searches.files
-    assert after(searches=2) == (["7.jpg"], 4) and searches.files[0] == CARRIER and len(searches.files) == 2
-    assert after() == (["7.jpg"], 4) and len(searches.files) == 2
+    assert after(searches=0) == ([], 6) and not searches
+    assert after(searches=2) == (["7.jpg"], 4) and searches[0] == CARRIER and len(searches) == 2
+    assert after() == (["7.jpg"], 4) and len(searches) == 2
     main(["rank", str(case)])
     assert "not ruled out in 4 files" in capsys.readouterr().out
 
-    searches.stop_at = 4
     with pytest.raises(Cancelled):
-        after(deep=True)
-    searches.stop_at = None
-    assert after(deep=True) == (["7.jpg"], 0) and len(set(searches.files)) == 6
-    assert [searches.files.count(data) for data in searches.files[:3]] == [1, 1, 1]  # the fourth was in flight
+        analyse.analyse(case, AnalysisSettings(deep=True), StopsAfterOneSearch())
+    assert after(searches=0) == (["7.jpg"], 3)
+    searches.clear()
+    assert after(deep=True) == (["7.jpg"], 0) and len(searches) == 3
