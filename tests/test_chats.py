@@ -33,6 +33,9 @@ WHATSAPP = {
     "Android, Korean": ("2020. 12. 31. 오후 11:59 - ", "{} (파일 첨부됨)"),
     "Android, Japanese": ("2020/12/31 23:59 - ", "{}（添付ファイル）"),
     "Android, Vietnamese": ("23:59, 31/12/2020 - ", "{} (tệp đính kèm)"),
+    "iPhone, Persian": ("[۱۳۹۹/۱۰/۱۱،\u200f ۲۳:۵۹:۵۹ م] ", "<پیوست: {}>"),
+    "iPhone, a month in words": ("[31 Dec 2020, 23:59:59] ", "<attached: {}>"),
+    "Android, a month first": ("Dec 31, 2020, 11:59 PM - ", "{} (file attached)"),
     "Android, Arabic": ("\u200f٣١\u200f/١٢\u200f/٢٠٢٠، ١١:٥٩ م - ", "\u200f{} (الملف مرفق)"),
 }
 SENDERS = ["sender-1", "Work: sender-2", "sender-1: old phone", "+44 7700 900123", "отправитель - 3"]
@@ -57,6 +60,7 @@ def test_whatsapp_in_any_language_gives_each_image_its_sender(case, tmp_path, fo
         expected[name := f"IMG-20201231-WA{number:04} (1).jpg"] = sender
         file, caption = attachment.format(name), "see: this\nsender-9: and this"
         body = file if number < len(SENDERS) else f"{caption} {file}" if caption_first else f"{file}\n{caption}"
+        lines += [f"{start}sender-1: {name} (the one with the dog)"] if number == 3 else []
         lines += [f"{start}{sender}: hello", f"{start}{sender}: {body}"]
         lines += [f"{start}sender-1: what is {name}?\n12:30 - sender-9: {name}\n[1/2, 10:00] sender-9: {name} (x)"]
     transcript = "\n".join(lines).replace("\n", line_end).encode("utf-8-sig")
