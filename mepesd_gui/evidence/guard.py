@@ -1,7 +1,7 @@
 """The one gate for everything that is written: never into the evidence, and never over a case."""
 
+import hashlib
 import os
-import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -92,8 +92,10 @@ class OutputGuard:
     def write(self, path: Path, data: bytes) -> None:
         """The file appears whole or not at all."""
         self.check(path)
-        partial = path.with_name(f".{secrets.token_hex(8)}.partial")
+        # Always the same name, so that the next try clears what a killed one left.
+        partial = path.with_name(f".{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:16]}.partial")
         try:
+            partial.unlink(missing_ok=True)
             with partial.open("xb") as file:
                 file.write(data)
             partial.replace(path)

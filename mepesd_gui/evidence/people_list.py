@@ -13,8 +13,8 @@ from mepesd_gui.records.evidence import composed, person_name, printable
 
 MAX_LIST_BYTES = 64 << 20  # half a million rows
 _SEPARATORS = ",;\t|"
-_PATH_TITLE = re.compile(r"(relative|full|file|image)? ?(path|file|folder|image|photo|directory)s? ?(name)?")
-_PERSON_TITLES = (re.compile(r"(person|user|owner|sender|custodian|suspect) ?(name)?"), re.compile("name"))
+_PATH_TITLE = re.compile(r"(relative|full|file|image)? ?(paths?|file|folder|image|photo|directory) ?(name)?")
+_PERSON_TITLES = (re.compile(r"(person|user|owner|sender|custodian) ?(name)?"), re.compile("name"))
 _TITLE_ROWS = 20  # how far down the header may stand
 
 Key = tuple[str, ...]

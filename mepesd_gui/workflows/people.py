@@ -12,6 +12,8 @@ from mepesd_gui.records.evidence import EvidenceFile, User, composed, person_nam
 from mepesd_gui.records.importing import PastImport
 from mepesd_gui.report.words import counted
 
+_LOGGED_PATHS = 200  # a hash list can exclude thousands, and their records keep the reason
+
 
 @contextmanager
 def _changing(case_path: Path) -> Iterator[Case]:
@@ -22,7 +24,8 @@ def _changing(case_path: Path) -> Iterator[Case]:
 
 def log_and_withdraw(case: Case, action: str, text: str, files: Sequence[EvidenceFile] = ()) -> str:
     """Everybody's verdict goes, since people are judged against each other and share one false-alarm budget."""
-    case.log(action, f"{text} Files: {', '.join(file.path for file in files)}" if files else text)
+    paths = [file.path for file in files[:_LOGGED_PATHS]] + ["…"] * (len(files) > _LOGGED_PATHS)
+    case.log(action, f"{text} Files: {', '.join(paths)}" if files else text)
     if case.detail("outcome") is None:
         return text
     case.results.forget_verdicts()
