@@ -15,6 +15,7 @@ from samples import encoded, photo
 
 from mepesd_gui.detectors.checking import run_checks
 from mepesd_gui.detectors.checks.pixels import PIXEL_CHECKS
+from mepesd_gui.detectors.checks.pixels.jpeg_lattice import changed_pixels, recover_lattice
 from mepesd_gui.detectors.registry import CHECKS
 from mepesd_gui.imaging.image_file import ImageFile
 
@@ -144,7 +145,7 @@ def test_wbstego():
     assert [(each.check, each.payload) for each in findings_of(saved(values, "BMP"))] == [("wbstego", MESSAGE)]
 
 
-@pytest.mark.parametrize(("mode", "size"), [("RGB", 100), ("RGB", 2000), ("L", 100), ("L", 1000)])
+@pytest.mark.parametrize(("mode", "size"), [("RGB", 100), ("RGB", 2000), ("L", 100), ("L", 600)])
 def test_keyed_changes_in_a_converted_jpeg_are_found_and_drawn(mode, size, tmp_path):
     image = converted(mode).crop((3, 5, 320, 240))
     values = scattered(image, size)
@@ -189,6 +190,13 @@ def test_ordinary_edits_and_pictures_that_never_were_jpegs_are_left_alone(mode):
         ),
     ]
     assert [found for each in edited for found in findings_of(saved(np.asarray(each)))] == []
+
+
+def test_a_decoder_that_dithers_is_not_taken_for_a_key():
+    grey = np.asarray(photo(3, (256, 256)))  # a JPEG that an Adobe program opened
+    lattice = recover_lattice(grey)
+    assert lattice.chance < CONFIRMING and changed_pixels(grey, lattice) is None
+    assert findings_of(saved(grey)) == findings_of(encoded(photo(3, (256, 256), "RGB"))) == ()
 
 
 @settings(max_examples=300)

@@ -29,6 +29,7 @@ _MOST_WHOLE_READS = 5  # from one source, so that an image full of text cannot s
 _LENGTH_WIDTHS = (8, 4, 3, 2, 1)
 _BYTE_ORDERS: tuple[Literal["big"], Literal["little"]] = ("big", "little")
 _DECIMAL_LENGTH = re.compile(rb"(\d{1,10})[:|;, #]")
+_NAMED_HEADER = re.compile(rb"stegv3|.{16}gAAAAA|OPENSTEGO[\x01\x02]", re.DOTALL)  # their own checks read these
 _LENT_BY_NOISE = 8  # readable bytes that noise may add to either end of a text
 _LARGEST_OVERLAP = 0.5
 # Streams in which a length may stand before encrypted bytes: the channels and bits of most short programs.
@@ -162,6 +163,8 @@ class BitStreams(SampleCheck):
         for stream, start, places in islice(source.candidates, _MOST_CANDIDATES):
             data, found = _read(stream, start, whole_reads < _MOST_WHOLE_READS)
             whole_reads += len(data) > start + _LOOKS[-1]
+            if _NAMED_HEADER.match(data):
+                continue
             if found and (chance := places * chance_as_picture(stream, start, found)) <= LARGEST_CHANCE:
                 hits.append(_Hit(stream, _framed(data, start, found), found, chance))
         # Text read backwards or in part is text too, so of readings that share bits only the likeliest stays.

@@ -17,7 +17,7 @@ from mepesd_gui.records.findings import Finding
 
 _FEWEST_CHANGES = 40  # no fewer can reach a chance worth reporting
 _HIGHEST_RATE = 0.5  # of impossible tints: any picture that never was a JPEG has three in four
-_HIGHEST_GREY_RATE = 0.1  # above it, slight sharpening looks the same
+_HIGHEST_GREY_RATE = 0.035  # a dithering decoder gives about 0.06, and slight sharpening more
 _BRIGHTNESS = np.array([0.299, 0.587, 0.114], np.float32)
 _LATTICE_SIDE = 1024  # pixels of the middle that are searched for it
 # A filter moves all three channels of far more pixels than it gives odd tints, and so takes the brightness off the

@@ -34,6 +34,7 @@ _MOST_OFF = 0.2  # such blocks for each that fits, as a caption may leave
 _CHANGED, _SURELY_CHANGED, _BEYOND_ONE = 0.85, 1.15, 1.75
 # One step makes what is left uniform from a half to one and a half, where a decoder's errors tail off.
 _LEAST_SURE_SHARE, _MOST_BEYOND_SHARE = 0.3, 0.05
+_MOST_DRIFT = 1.6  # times a key's variance: some editors decode with a dither, which knows its place in the block
 _ROWS_AT_ONCE = 64  # of blocks
 
 
@@ -115,18 +116,23 @@ def changed_pixels(grey: Array, lattice: Lattice) -> tuple[Array, Array] | None:
     changed, known = np.zeros(grey.shape, bool), np.zeros(grey.shape, bool)
     blocks, changed_blocks, known_blocks = (_blocks(each, lattice.top, lattice.left) for each in (grey, changed, known))
     sure = beyond = off = 0
+    drifts = np.zeros(_BLOCK**2)  # steps up less steps down, at each place in a block
     for first in range(0, len(blocks), _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
         pixels = blocks[rows].reshape(-1, _BLOCK**2).astype(np.float32)
-        misfit = abs(_off_lattice((pixels - _LEVEL_SHIFT) @ _BASIS, steps) @ _BASIS.T)
+        signed = _off_lattice((pixels - _LEVEL_SHIFT) @ _BASIS, steps) @ _BASIS.T
+        misfit = abs(signed)
         unclipped = (pixels.min(axis=1) > 0) & (pixels.max(axis=1) < 255)
         usable = unclipped & ((misfit**2).mean(axis=1) < _NOISIEST_BLOCK**2)
         off += int(unclipped.sum() - usable.sum())
         misfit[~usable] = 0
+        drifts += (np.sign(signed) * (misfit > _CHANGED)).sum(axis=0)
         changed_blocks[rows] = (misfit > _CHANGED).reshape(blocks[rows].shape)
         known_blocks[rows] = usable.reshape(*blocks[rows].shape[:2], 1, 1)
         sure, beyond = sure + int((misfit > _SURELY_CHANGED).sum()), beyond + int((misfit > _BEYOND_ONE).sum())
     count = np.count_nonzero(changed)
     if not count or sure < _LEAST_SURE_SHARE * count or beyond > _MOST_BEYOND_SHARE * count:
+        return None
+    if drifts.var() > _MOST_DRIFT * count / _BLOCK**2:
         return None
     return (changed, known) if off * _BLOCK**2 <= _MOST_OFF * np.count_nonzero(known) else None
