@@ -43,4 +43,4 @@ def test_a_note_never_lands_on_a_file_that_took_over_an_id(case, tmp_path):
     add(case, write(tmp_path / "f", images("c/9.jpg")))
     with pytest.raises(MepesdError, match="no longer in this case"):
         notes.annotate_file(case, old, "", "late")
-    assert held(case)[0][1].id == old.id and not notes.file_notes(case)
+    assert held(case)[0][1].id == old.id and case_files(case)[0].note == FileNote()

@@ -1,5 +1,6 @@
 """What the exact checks have stored in an open case. It is kept by file hash, whoever holds the file."""
 
+import json
 from collections import defaultdict
 from typing import Any
 
@@ -53,10 +54,12 @@ class Checks:
                 [sha256, *facts, *(each.span or (None, None)), each.reproduce, each.passphrase, each.payload],
             )
 
-    def findings(self) -> dict[str, tuple[Finding, ...]]:
-        """By file hash, without their payloads."""
+    def findings(self, hashes: list[str] | None = None) -> dict[str, tuple[Finding, ...]]:
+        """By file hash, without their payloads. Of all files, unless some are named."""
         found = defaultdict(list)
-        for sha256, *columns in self._db.execute(f"SELECT sha256, {_COLUMNS} FROM file_findings ORDER BY id"):
+        chosen = "? IS NOT NULL" if hashes is None else "sha256 IN (SELECT value FROM json_each(?))"
+        query = f"SELECT sha256, {_COLUMNS} FROM file_findings WHERE {chosen} ORDER BY id"
+        for sha256, *columns in self._db.execute(query, [json.dumps(hashes)]):
             found[sha256].append(_finding(*columns))
         return {sha256: tuple(each) for sha256, each in found.items()}
 

@@ -135,10 +135,16 @@ class Results:
         }
 
     def file_results(self, user_id: int | None = None) -> dict[int, FileResult]:
+        return self._file_results("? IS NULL" if user_id is None else "user_id = ?", user_id)
+
+    def file_results_of(self, ids: Iterable[int]) -> dict[int, FileResult]:
+        return self._file_results("file_id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+
+    def _file_results(self, where: str, parameter: object) -> dict[int, FileResult]:
         rows = self._db.execute(
             f"""SELECT id, status, score, scores, family, reason, unsearched FROM file_results
-                JOIN files ON id = file_id WHERE {"? IS NULL" if user_id is None else "user_id = ?"}""",
-            [user_id],
+                JOIN files ON id = file_id WHERE {where}""",
+            [parameter],
         )
         return {
             number: FileResult(status, score, json.loads(scores), family, reason, bool(unsearched))

@@ -12,6 +12,7 @@ from sqlite_utils import Database
 
 from mepesd_gui.case import audit
 from mepesd_gui.case.checks import IS_IMAGE, Checks
+from mepesd_gui.case.file_index import FileIndex
 from mepesd_gui.case.holdings import Holdings
 from mepesd_gui.case.notes import Notes
 from mepesd_gui.case.results import Results
@@ -32,6 +33,7 @@ class Case:
         self.checks = Checks(db)
         self.holdings = Holdings(db)
         self.notes = Notes(db)
+        self.index = FileIndex(db)
         self._seal = Seal(db)
         self._unlogged: list[tuple[str, str]] = []
         db.execute("PRAGMA query_only = ON")
@@ -161,8 +163,8 @@ class Case:
     def files(self, user_id: int | None = None) -> Iterator[EvidenceFile]:
         return self._files("1") if user_id is None else self._files("user_id = ?", user_id)
 
-    def file(self, file_id: int) -> EvidenceFile | None:
-        return next(self._files("id = ?", file_id), None)
+    def files_with(self, ids: Iterable[int]) -> Iterator[EvidenceFile]:
+        return self._files("id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
 
     def images(self, user_id: int) -> list[tuple[int, str, str, str]]:
         """Of each image that counts in a user's verdict: its id, path, hash, and why it may have no measurement."""

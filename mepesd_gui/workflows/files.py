@@ -1,10 +1,12 @@
 """What a case says about each of its files. No image is read."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.records.evidence import EvidenceFile
+from mepesd_gui.records.file_query import FileQuery, FileSelection
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.notes import FileNote
 from mepesd_gui.records.results import NOT_EXAMINED, STATUSES, FileResult, FileRow
@@ -18,11 +20,10 @@ def _order(row: FileRow) -> tuple[object, ...]:
     return STATUSES.index(row.result.status), not row.has_trace, score is None, -(score or 0), row.file.path
 
 
-def read_files(case: Case, user_id: int | None = None) -> list[FileRow]:
-    """The most suspicious first."""
-    names, results = {user.id: user.name for user in case.users()}, case.results.file_results(user_id)
-    findings, notes = case.checks.findings(), case.notes.by_file()
-    rows = [
+def _rows(case: Case, files: list[EvidenceFile], results: dict[int, FileResult]) -> list[FileRow]:
+    names, notes = {user.id: user.name for user in case.users()}, case.notes.by_file()
+    findings = case.checks.findings([file.sha256 or "" for file in files])
+    return [
         FileRow(
             file,
             names.get(file.user_id or 0, ""),
@@ -30,14 +31,36 @@ def read_files(case: Case, user_id: int | None = None) -> list[FileRow]:
             findings.get(file.sha256 or "", ()) if file.id in results else (),
             notes.get(file.id, FileNote()),
         )
-        for file in case.files(user_id)
+        for file in files
     ]
-    return sorted(rows, key=_order)
+
+
+def read_files(case: Case, user_id: int | None = None) -> list[FileRow]:
+    """The most suspicious first."""
+    return sorted(_rows(case, list(case.files(user_id)), case.results.file_results(user_id)), key=_order)
 
 
 def case_files(case_path: Path, user_id: int | None = None) -> list[FileRow]:
     with open_case(case_path) as case, case.snapshot():
         return read_files(case, user_id)
+
+
+def _listed(case: Case, ids: Sequence[int]) -> list[FileRow]:
+    rows = {row.file.id: row for row in _rows(case, list(case.files_with(ids)), case.results.file_results_of(ids))}
+    return [rows[number] for number in ids if number in rows]
+
+
+def files_with(case_path: Path, ids: Sequence[int]) -> list[FileRow]:
+    """In the order given, without those that the case no longer holds."""
+    with open_case(case_path) as case, case.snapshot():
+        return _listed(case, ids)
+
+
+def query_files(case_path: Path, query: FileQuery, first: int) -> FileSelection:
+    """Quick in a case of any size, since only the `first` files are read in full."""
+    with open_case(case_path) as case, case.snapshot():
+        ids, counts = case.index.select(query)
+        return FileSelection(ids, counts, _listed(case, ids[:first]))
 
 
 def findings_with_payloads(case_path: Path, file: EvidenceFile) -> list[Finding]:

@@ -8,12 +8,12 @@ from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.evidence import EvidenceFile
-from mepesd_gui.records.notes import FileNote
+from mepesd_gui.records.notes import CONCLUSION
 
 
 def _described(case: Case, file: EvidenceFile) -> str:
     """An id can pass to another file once an import is undone, so the path and the hash must agree too."""
-    stored = case.file(file.id)
+    stored = next(case.files_with([file.id]), None)
     if stored is None or (stored.path, stored.sha256) != (file.path, file.sha256):
         raise MepesdError(f"{file.path} is no longer in this case, so nothing was saved.")
     return f"{file.path} (SHA-256 {file.sha256 or 'unknown'})"
@@ -38,6 +38,6 @@ def mark_exhibits(case_path: Path, files: Sequence[EvidenceFile], marked: bool) 
                 case.log("exhibit marked" if marked else "exhibit withdrawn", f"exhibit {number}: {described}")
 
 
-def file_notes(case_path: Path) -> dict[int, FileNote]:
+def conclusion(case_path: Path) -> str:
     with open_case(case_path) as case:
-        return case.notes.by_file()
+        return case.detail(CONCLUSION, "")

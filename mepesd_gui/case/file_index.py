@@ -1,0 +1,78 @@
+"""Filter and sort all the files of an open case inside SQLite, which leaves Python free for the window."""
+
+import json
+import unicodedata
+
+from sqlite_utils import Database
+
+from mepesd_gui.records.file_query import FileQuery, Order, Subset
+from mepesd_gui.records.findings import Weight
+from mepesd_gui.records.results import NOT_EXAMINED, STATUSES
+
+_STATUS = f"COALESCE(status, '{NOT_EXAMINED}')"
+_FILES = f"""files LEFT JOIN users ON users.id = user_id
+    LEFT JOIN file_results ON file_results.file_id = files.id LEFT JOIN file_notes ON file_notes.file_id = files.id
+    LEFT JOIN (SELECT sha256 AS carrier, group_concat(detail || ' ' || check_name, ' ') AS said,
+               MAX(weight != '{Weight.NOTE}') AS traced, MAX(payload IS NOT NULL) AS recovered
+               FROM file_findings GROUP BY sha256) ON carrier = sha256 AND status IS NOT NULL"""
+_SUBSETS: dict[str, str] = {
+    "": "TRUE",
+    **{status: f"{_STATUS} = '{status}'" for status in STATUSES},
+    Subset.FINDINGS: "said IS NOT NULL",
+    Subset.PAYLOADS: "recovered",
+    Subset.UNSEARCHED: "unsearched",
+    Subset.EXHIBITS: "exhibit IS NOT NULL",
+    Subset.NOTED: "note != '' OR file_notes.tags != ''",
+    Subset.EXCLUDED: "excluded IS NOT NULL",
+}
+_WEIGHT = f"CASE {_STATUS} {' '.join(f'WHEN {name!r} THEN {place}' for place, name in enumerate(STATUSES))} END"
+_WHY = "COALESCE(NULLIF(reason, ''), excluded, skip_reason, problem)"
+_KEYS = {
+    Order.WEIGHT: _WEIGHT,
+    Order.PATH: "path COLLATE NOCASE",
+    Order.OWNER: "name COLLATE NOCASE",
+    Order.FINDING: f"COALESCE(said, NULLIF(family, ''), {_WHY})",
+    Order.SCORE: "iif(:family = '', score, json_extract(scores, '$.\"' || :family || '\"'))",
+    Order.EXHIBIT: "exhibit",
+    Order.TAGS: "NULLIF(file_notes.tags, '') COLLATE NOCASE",
+}
+_TEXTS = ("path", "name", "said", "family", _WHY, "file_notes.tags", "note", "sender", "sent", "chat", "format")
+_TEXT = f"printf('{'%s ' * len(_TEXTS)}', {', '.join(_TEXTS)})"
+_LEAST_HASH_DIGITS = 8  # a shorter word, such as "2021", would match some hash by chance
+
+
+def _pattern(word: str) -> str:
+    """LIKE knows the letter case of ASCII only, so each letter becomes a set of its cases for GLOB."""
+
+    def either_case(letter: str) -> str:
+        cases = "".join(each for each in {letter, letter.lower(), letter.upper()} if len(each) == 1)
+        return f"[{cases}]" if len(cases) > 1 or letter in "*?[" else letter
+
+    return f"*{''.join(map(either_case, word))}*"
+
+
+class FileIndex:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def select(self, query: FileQuery) -> tuple[list[int], dict[str, int]]:
+        """The files' ids in order, and how many of them have each status."""
+        values: dict[str, object] = {"user": query.user_id, "family": query.family}
+        conditions = [_SUBSETS[query.subset], "TRUE" if query.user_id is None else "user_id = :user"]
+        for number, word in enumerate(query.text.replace("\0", " ").split()):
+            spellings = {unicodedata.normalize(form, word) for form in ("NFC", "NFD")}
+            named = {f"word_{number}_{place}": _pattern(each) for place, each in enumerate(spellings)}
+            tests = [f"{_TEXT} GLOB :{name}" for name in named]
+            if len(word) >= _LEAST_HASH_DIGITS:
+                named[f"hash_{number}"] = word.lower()
+                tests.append(f"instr(sha256, :hash_{number}) = 1")
+            values |= named
+            conditions.append(" OR ".join(tests))
+        ids, *counts = self._db.execute(
+            f"""SELECT json_group_array(id), {", ".join(f"TOTAL(weight = {place})" for place in range(len(STATUSES)))}
+                FROM (SELECT files.id, {_WEIGHT} AS weight FROM {_FILES} WHERE ({") AND (".join(conditions)})
+                      ORDER BY {_KEYS[query.order]} {"DESC" if query.descending else ""} NULLS LAST,
+                      weight, traced IS NOT TRUE, score DESC NULLS LAST, path, files.id)""",
+            values,
+        ).fetchone()
+        return json.loads(ids), dict(zip(STATUSES, map(int, counts), strict=True))
