@@ -53,13 +53,18 @@ def stored_part(data: bytes, top: int, left: int, size: int) -> tuple[Array, int
         return _rgb(image.crop((left, top, min(left + size, image.width), min(top + size, image.height)))), orientation
 
 
+def reduced(image: Image.Image, size: int) -> Array:
+    """As RGB, with no side longer than `size`."""
+    small = Image.fromarray(_rgb(image))
+    small.thumbnail((size, size))
+    return np.asarray(small)
+
+
 def thumbnail(data: bytes, size: int) -> Array:
     with opened(data) as file:
         file.draft("RGB", (size, size))
         image, orientation = as_stored(file)
-        small = Image.fromarray(_rgb(image))
-        small.thumbnail((size, size))
-        return upright(np.asarray(small), orientation)
+        return upright(reduced(image, size), orientation)
 
 
 def overlay(rgb: Array, values: Array, top: float, opacity: float = 0.65) -> Array:

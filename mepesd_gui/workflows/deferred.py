@@ -5,8 +5,9 @@ from pathlib import Path
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import EvidenceFile
-from mepesd_gui.records.experiments import Calibration, CalibrationSettings
-from mepesd_gui.records.inspection import Inspection
+from mepesd_gui.records.experiments import Calibration, CalibrationGrid, CalibrationSettings
+from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.inspection import Anatomy, Inspection, Marks, Photo, Planes
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.training import TrainingSettings
@@ -37,6 +38,13 @@ def hand_over(case_path: Path, folder: Path, monitor: Monitor) -> str:
     return hand_over(case_path, folder, monitor)
 
 
+def export_files(case_path: Path, out: Path, as_json: bool, monitor: Monitor) -> None:
+    from mepesd_gui.workflows.hand_over import export_files
+
+    monitor.report("Exporting")
+    export_files(case_path, out, as_json)
+
+
 def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
     from mepesd_gui.workflows.self_test import self_test
 
@@ -47,6 +55,30 @@ def thumbnail(file: EvidenceFile, size: int) -> Array:
     from mepesd_gui.workflows.thumbnails import thumbnail
 
     return thumbnail(file, size)
+
+
+def photo(case_path: Path, file: EvidenceFile) -> Photo:
+    from mepesd_gui.workflows.view_file import photo
+
+    return photo(case_path, file)
+
+
+def marks(case_path: Path, file: EvidenceFile, finding: Finding) -> Marks | None:
+    from mepesd_gui.workflows.view_file import marks
+
+    return marks(case_path, file, finding)
+
+
+def planes(case_path: Path, file: EvidenceFile, corner: tuple[int, int]) -> Planes:
+    from mepesd_gui.workflows.view_file import planes
+
+    return planes(case_path, file, corner)
+
+
+def anatomy(case_path: Path, file: EvidenceFile) -> Anatomy:
+    from mepesd_gui.workflows.view_file import anatomy
+
+    return anatomy(case_path, file)
 
 
 def inspect_image(
@@ -63,6 +95,12 @@ def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> Votes:
     return gaussian_votes(case_path, user_id, monitor)
 
 
+def covers_domain(folder: Path) -> str | None:
+    from mepesd_gui.workflows.covers_domain import covers_domain
+
+    return covers_domain(folder)
+
+
 def train(settings: TrainingSettings, monitor: Monitor) -> str:
     from mepesd_gui.workflows.train import train
 
@@ -73,6 +111,12 @@ def calibrate(settings: CalibrationSettings, monitor: Monitor) -> Calibration:
     from mepesd_gui.experiments.progonov import calibrate
 
     return calibrate(settings, monitor)
+
+
+def calibrate_grid(settings: CalibrationSettings, out: Path | None, monitor: Monitor) -> CalibrationGrid:
+    from mepesd_gui.experiments.progonov_grid import calibrate_grid
+
+    return calibrate_grid(settings, out, monitor)
 
 
 def save_detector(calibration: Calibration, kind: str, payload: float, folder: Path | None, monitor: Monitor) -> Path:

@@ -80,11 +80,17 @@ def _key(entry: dict[str, Any]) -> tuple[str, ...]:
     return tuple(str(entry[name]) for name in ("file", "path", "user", "check"))
 
 
-def _entry(row: FileRow, finding: Finding, payload: bytes) -> dict[str, Any]:
-    sha256, carrier, kind = hashlib.sha256(payload).hexdigest(), row.file.sha256 or "", finding.payload_kind
+def payload_name(carrier: str, finding: Finding) -> str:
+    """`carrier` is the hash of the file that held it."""
+    sha256, kind = hashlib.sha256(finding.payload or b"").hexdigest(), finding.payload_kind
     extension = kind if kind.isalnum() and kind not in _PROGRAMS else "bin"
+    return f"{carrier[:_NAME_DIGITS]}-{sha256[:_NAME_DIGITS]}.{extension}"
+
+
+def _entry(row: FileRow, finding: Finding, payload: bytes) -> dict[str, Any]:
+    sha256, carrier = hashlib.sha256(payload).hexdigest(), row.file.sha256 or ""
     return {
-        "file": f"{carrier[:_NAME_DIGITS]}-{sha256[:_NAME_DIGITS]}.{extension}",
+        "file": payload_name(carrier, finding),
         "payload_sha256": sha256,
         "payload_bytes": len(payload),
         "path": row.file.path,
