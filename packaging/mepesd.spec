@@ -26,9 +26,10 @@ analysis = Analysis(
     datas=[
         *collect_data_files("mepesd_models"),
         *collect_data_files("mepesd_resources"),
+        *collect_data_files("mepesd_docs"),
         *((str(photos / name), "skimage/data") for name in SAMPLE_PHOTOS),
     ],
-    hiddenimports=[*collect_submodules("mepesd_gui"), "mepesd_models", "mepesd_resources"],
+    hiddenimports=[*collect_submodules("mepesd_gui"), "mepesd_models", "mepesd_resources", "mepesd_docs"],
     # readline and pillow_heif are under the GPL.
     excludes=["readline", "pillow_heif", "skimage", "dask", "distributed", "conseal", "tkinter", "matplotlib", "pytest", "mypy", "IPython"],
     # numba caches compiled code only for modules that are files.

@@ -1,0 +1,1 @@
+"""The guide and the other pages, which the window shows offline."""
