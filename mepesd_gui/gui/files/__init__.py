@@ -1,0 +1,1 @@
+"""Lists of files, and the pane that shows one file in full."""
