@@ -1,27 +1,21 @@
-"""Time ranking and the window on large cases, and look for stalls of the event loop.
+"""Time judging and ranking on large cases.
 
     python benchmarks/large_cases.py
 
 The large cases hold random vectors drawn from the shipped reference, with no images behind them.
 """
 
-import gc
-import subprocess
-import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QTimer
 from speed import run
 
 from mepesd_gui.case.file import create_case, open_case
 from mepesd_gui.detectors.checking import check_pass
 from mepesd_gui.detectors.learned.statistic import detector_for
 from mepesd_gui.detectors.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
-from mepesd_gui.gui import app
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_SEED
 from mepesd_gui.records.evidence import Header, Place
@@ -29,16 +23,6 @@ from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.importing import PlannedFile
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import ADAPTIVE
-from mepesd_gui.records.progress import Monitor
-from mepesd_gui.workflows.demo import make_demo
-
-_SHOW_WINDOW = """
-from PySide6.QtCore import QTimer
-from mepesd_gui.gui import app
-application = app.application()
-QTimer.singleShot(0, lambda: (print(flush=True), application.quit()))
-app.run(None)
-"""
 
 
 def stored_case(path, users, images):
@@ -82,47 +66,7 @@ def stored_case(path, users, images):
     )
 
 
-def longest_stall(finished, each_tick=lambda: None):
-    loop, timer, ticks = QEventLoop(), QTimer(interval=5), [time.perf_counter()]
-
-    def tick():
-        ticks.append(time.perf_counter())
-        loop.quit() if finished(len(ticks)) else each_tick()
-
-    timer.timeout.connect(tick)
-    timer.start()
-    loop.exec()
-    return f"{1000 * np.diff(ticks).max():.0f} ms"
-
-
-def window_times(work):
-    started = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-c", _SHOW_WINDOW], stdout=subprocess.PIPE) as process:
-        process.stdout.readline()
-        print(f"The window is on screen after {time.perf_counter() - started:.2f} s")
-    make_demo(work / "practice.mepesd", None, Monitor())
-    app.application()
-    window = app.MainWindow()
-    window.show()
-    gc.freeze()  # as the application does
-    session, started = window.session, time.perf_counter()
-    session.open(work / "1000.mepesd")
-    longest_stall(lambda _: session.jobs.idle)
-    print(f"1,000 users and 100,000 images open in {time.perf_counter() - started:.2f} s")
-    bar = window.panels["Ranking"].table.verticalScrollBar()
-    print(
-        "Longest stall while scrolling:",
-        longest_stall(lambda ticks: ticks > 300, lambda: bar.setValue(bar.value() + 3)),
-    )
-    session.open(work / "practice.mepesd")
-    longest_stall(lambda _: session.jobs.idle)
-    window.commands.analyse("extractor")
-    print("Longest stall during an analysis:", longest_stall(lambda _: session.jobs.idle))
-    app.destroy(window)
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         stored_case(Path(folder, "10000.mepesd"), 10_000, 10)
         stored_case(Path(folder, "1000.mepesd"), 1000, 100)
-        window_times(Path(folder))

@@ -60,3 +60,14 @@ def practice(_practice, tmp_path):
     copy = tmp_path / "practice.mepesd"
     copy.write_bytes(_practice.read_bytes())
     return copy
+
+
+@pytest.fixture
+def analyst(qtbot, monkeypatch):
+    from analyst import Analyst
+
+    from mepesd_gui.gui import app
+
+    made = Analyst(qtbot, monkeypatch)
+    yield made
+    app.destroy(made.window)

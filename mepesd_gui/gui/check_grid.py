@@ -3,13 +3,15 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from mepesd_gui.gui.widgets import CheckBox
 
 
 class CheckGrid(QWidget):
     def __init__(self, options: Mapping[Any, str], columns: int, checked: Collection[Any] = ()) -> None:
         super().__init__()
-        self.boxes = {value: QCheckBox(text) for value, text in options.items()}
+        self.boxes = {value: CheckBox(text) for value, text in options.items()}
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for number, (value, box) in enumerate(self.boxes.items()):

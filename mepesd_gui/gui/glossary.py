@@ -1,10 +1,35 @@
 """Tooltips for the terms of art."""
 
 TERMS = {
-    "rank": "Users in order of score. Someone is always first, so rank alone accuses nobody.",
+    "rank": (
+        "People in order of score, those with a confirmed file first. Someone is always first, so rank alone accuses "
+        "nobody."
+    ),
     "verdict": (
-        "Lead: worth a closer look. Nothing found: a typical payload would have been caught. Inconclusive: "
-        "neither can be said. Verdicts always come from the default detector."
+        "Lead: a confirmed or suspected file, or images that together stand out. Nothing found: the checks are clean, "
+        "and a typical payload in every image would have been caught. No known trace: the checks are clean, but the "
+        "statistics cannot say. Inconclusive: neither. Verdicts always come from the default detector."
+    ),
+    "status": (
+        "Confirmed: a payload, a tool's header or an exact trace. Suspected: the file's own statistics, or a weak "
+        "trace, pass a threshold that counts all the files of the case. Nothing found: every check that applies ran. "
+        "Not examined: see the reason. A status never depends on the owner's verdict."
+    ),
+    "carriers": "How many of this person's files are confirmed or suspected.",
+    "checks": (
+        "The exact checks look for payloads, tools' headers and bytes that nothing accounts for. Found: they confirmed "
+        "a file. Clean: every quick one ran on every image, and no bytes are unexplained. Incomplete: neither."
+    ),
+    "key search": (
+        "Steghide can be found without its passphrase by trying every key, which takes seconds a file. So an analysis "
+        "searches only the likeliest files; Search deeper does the rest."
+    ),
+    "recovered": "What was hidden, as plain text or bytes. It is never run or rendered, since it may be harmful.",
+    "structure": "Every byte of the file, by the part that it belongs to. Double-click a part to see its bytes.",
+    "exhibit": "An exhibit has a number, and the report shows it with its hash, its source and its finding.",
+    "part": (
+        "A large image's layers are computed for one part of 1,024 pixels at a time. Double-click a place in the "
+        "photo, or zoom in on it, to go to its part."
     ),
     "score": (
         "Higher is more suspicious. With the default detector, 2 means that about 1 innocent user in 100 scores "
@@ -12,18 +37,15 @@ TERMS = {
     ),
     "images": "Distinct images that were analysed. Copies count once.",
     "examined": (
-        "The share of each image that the trained detector read. Large images are sampled; the tests for common "
-        "tools read all of every image."
+        "The share of each image that the trained detector read. Large images are sampled; the exact checks and "
+        "the cheap statistics read all of every image."
     ),
     "caught": (
-        "The smallest payload that would have made a lead 8 times in 10, had it been hidden in every image. It "
-        "is measured by test embedding in this user's own images. bpp is bits a pixel; bpnzAC is bits for each "
+        "The least that would have made a lead 8 times in 10, had it been hidden in every image or in only one. It is "
+        "measured by test embedding in this person's own images. bpp is bits a pixel; bpnzAC is bits for each "
         "non-zero JPEG coefficient."
     ),
-    "detector": (
-        "What describes each image. The figure is how often it ranks a hidden user first among 100, with 200 "
-        "images each."
-    ),
+    "detector": "What describes each image. Only the default gives verdicts; the others are second opinions.",
     "ranking": (
         "How images become one score a user. Pooled: their combined evidence. Gaussian vote: how many features "
         "look like those of stego images. MMD: the distance between two users' features. Clustering and LOF pick "
@@ -34,16 +56,21 @@ TERMS = {
         "users rarely shows any lead."
     ),
     "image score": (
-        "How suspicious one image looks, in standard deviations of innocent images. One image alone proves little."
+        "How suspicious one file's statistics look, in standard deviations of innocent files, overall or for one "
+        "family of methods. A short message leaves it unmoved, so a confirmed file can score low."
     ),
     "votes": (
         "The Gaussian vote of Zhong et al.: how many of an image's 1,000 features lie where those of stego "
         "images do. It is a second opinion and plays no part in verdicts."
     ),
     "estimated": "Where data WOULD be hidden, as a network estimates it. Clean images light up too.",
-    "true": "Where data WOULD be hidden by the chosen method and payload, computed exactly. Clean images light up too.",
-    "difference": "The estimated map minus the true one. It shows the estimator's error, not hidden data.",
+    "true": (
+        "Where data WOULD be hidden by the chosen method and payload, computed exactly. The papers call it the true "
+        "map, but it does not show where any data is: clean images light up too."
+    ),
+    "difference": "The estimated map minus the computed one. It shows the estimator's error, not hidden data.",
     "layer": (
+        "A finding: the pixels or bytes that hold it. "
         "Evidence: where the detector finds signs for (orange) and against (blue) hiding. Noise residual: what "
         "is left when the scene is filtered out. Bit plane: one bit of every pixel; 0 is the lowest."
     ),
@@ -69,6 +96,14 @@ TERMS = {
     "total error": (
         "P_E: the mean of the false-alarm and miss rates on single images. 0.5 is guessing. F_nc uses the "
         "image's SPAM features, F_re-emb those after re-embedding, F_DF their difference and F_CC both."
+    ),
+    "all pairs": (
+        "Every embedder with every re-embedder, paired and not, with each kind of key. It takes far longer "
+        "than one pair. If you cancel, it goes on later from where it stopped."
+    ),
+    "grid": (
+        "How many points of total error the chosen features save over F_nc, averaged over the payloads. Green: "
+        "re-embedding helps. Choose a cell to see its curves."
     ),
     "power": (
         "The chance that hiding this much in every image would have made a lead, averaged over the users of the case."

@@ -25,8 +25,8 @@ def describe_error(error: BaseException) -> str:
 class Job:
     def __init__(
         self,
-        done: Callable[[Any], None],
-        failed: Callable[[BaseException], None],
+        done: Callable[[Any], object],
+        failed: Callable[[BaseException], object],
         progressed: Callable[[Progress], None] | None,
     ) -> None:
         self.done, self.failed, self.progressed = done, failed, progressed
@@ -59,10 +59,9 @@ class Jobs(QObject):
     def start(
         self,
         work: Work,
-        done: Callable[[Any], None],
-        failed: Callable[[BaseException], None],
+        done: Callable[[Any], object],
+        failed: Callable[[BaseException], object],
         progressed: Callable[[Progress], None] | None = None,
-        priority: int = 0,
     ) -> Job:
         job = Job(done, failed, progressed)
         job.monitor = Monitor(lambda progress: self._progressed.emit(job, progress))
@@ -75,7 +74,7 @@ class Jobs(QObject):
                 self._ended.emit(job, None, error)
 
         self._running.add(job)
-        self._pool.start(run, priority)
+        self._pool.start(run)
         return job
 
     @Slot(object, object)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from mepesd_gui.records.arrays import Array
@@ -24,6 +24,9 @@ class Plot(pg.PlotWidget):
         self.hideButtons()
         self.getPlotItem().layout.setContentsMargins(8, 10, 10, 6)
         self.setMinimumHeight(120)
+        for side in self._labels:  # only once: with a label showing, this call rescales the axis all the same
+            self.getAxis(side).enableAutoSIPrefix(False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._restyle()
 
     def _restyle(self) -> None:
@@ -37,7 +40,6 @@ class Plot(pg.PlotWidget):
             entry.setText(entry.text, color=ink)
         for side, text in self._labels.items():
             axis = self.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(ink)
             axis.setTextPen(ink)
             axis.setLabel(text, color=ink.name())
@@ -71,8 +73,8 @@ class Plot(pg.PlotWidget):
         if len(own):
             edges, own_shares, other_shares = shared_histograms(own, others)
             for shares, name, colour in (
-                (other_shares, "Other users", "#8a8a8a99"),
-                (own_shares, "This user", f"{PALETTE[1]}a6"),
+                (other_shares, "Others", "#8a8a8a99"),
+                (own_shares, "This person", f"{PALETTE[1]}a6"),
             ):
                 self.addItem(
                     pg.BarGraphItem(

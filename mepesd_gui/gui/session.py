@@ -1,6 +1,7 @@
 """What the panels share: the open case, the selection, and the work in progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,40 +12,45 @@ from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.gui.jobs import Job, Jobs, Work, describe_error, was_cancelled
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, AnalysisSettings
 from mepesd_gui.records.errors import FeaturesMissing
-from mepesd_gui.records.evidence import EvidenceFile
+from mepesd_gui.records.file_query import FileQuery, FileSelection
 from mepesd_gui.records.progress import Monitor, Progress
-from mepesd_gui.records.results import UserDetail
+from mepesd_gui.records.results import FileRow
 from mepesd_gui.report.overview import Overview, Row
 from mepesd_gui.workflows import ranking
-from mepesd_gui.workflows.user_detail import user_detail
+from mepesd_gui.workflows.files import files_with, query_files
 
 DEFAULT_VIEW = (DEFAULT_DETECTOR, "pooled")
+HELPERS = ("files", "maps", "thumbnails", "tables")  # one process each, so that slow work never holds up quick work
 
 
 class Session(QObject):
     case_changed = Signal()
     user_changed = Signal()
-    detail_changed = Signal()
+    user_picked = Signal()  # by the analyst, rather than by following a file to its owner
     file_changed = Signal()
+    note_changed = Signal()  # only the file's tags, note or exhibit number
+    chosen_changed = Signal()
     busy_changed = Signal()
-    about_to_leave = Signal()  # the case or the user is about to change: save what is being typed
+    about_to_leave = Signal()  # the case, the user or the file is about to change: save what is being typed
     progressed = Signal(object)
     failed = Signal(str)
     said = Signal(str)
     features_needed = Signal(str, str)  # detector, ranking
     panel_wanted = Signal(str)
+    files_wanted = Signal(str)  # the Files tab, on this subset of the whole case
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.overview: Overview | None = None
         self.row: Row | None = None
-        self.detail: UserDetail | None = None
-        self.file: EvidenceFile | None = None
+        self.file: FileRow | None = None
+        self.sequence: Sequence[int] = ()  # the ids of the list that the file was chosen from
+        self.position = 0  # in that list
+        self.chosen: list[int] = []  # the ids of the files that a command acts on
         self.settings = AnalysisSettings()
         self.jobs = Jobs(self, threads=6)
         self.writes = Jobs(self, threads=1)  # in order, and finished even when the window closes
-        self.thumbnails = Jobs(self, threads=1)
-        self._helpers = {name: WorkerPool(1) for name in ("images", "thumbnails", "rankings")}
+        self._helpers = {name: (Jobs(self, threads=1), WorkerPool(1)) for name in HELPERS}
         self._long_job: Job | None = None
         self._latest: dict[str, Job] = {}
 
@@ -53,6 +59,15 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         return self._long_job is not None
+
+    @property
+    def _queues(self) -> list[Jobs]:
+        return [self.jobs, self.writes, *(jobs for jobs, _ in self._helpers.values())]
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing at all is running or loading."""
+        return all(jobs.idle for jobs in self._queues)
 
     def report(self, error: BaseException) -> None:
         self.said.emit(str(error)) if was_cancelled(error) else self.failed.emit(describe_error(error))
@@ -80,8 +95,13 @@ class Session(QObject):
             if progressed:
                 progressed(progress)
 
+        def work(monitor: Monitor) -> Result:
+            self.writes.wait()  # a report must hold the note that was typed last
+            return run_elsewhere(workflow, arguments, monitor)
+
+        self.about_to_leave.emit()
         self._long_job = self.jobs.start(
-            lambda monitor: run_elsewhere(workflow, arguments, monitor),
+            work,
             lambda result: ended(done, result),
             lambda error: ended(self.report, error),
             on_progress,
@@ -96,33 +116,47 @@ class Session(QObject):
         self,
         purpose: str,
         work: Work,
-        done: Callable[[Any], None],
-        failed: Callable[[BaseException], None] | None = None,
+        done: Callable[[Any], object],
+        failed: Callable[[BaseException], object] | None = None,
     ) -> None:
         """Load something in the background. A newer request for the same purpose replaces the older."""
         self.forget(purpose)
         self._latest[purpose] = self.jobs.start(work, done, failed or self.report)
 
+    def fetch_in(
+        self,
+        helper: str,
+        purpose: str,
+        function: Callable[[*Arguments], Result],
+        arguments: tuple[*Arguments],
+        done: Callable[[Result], object],
+        failed: Callable[[BaseException], object],
+    ) -> None:
+        """The same, in a process that stays alive between calls. Evidence is never decoded in the window's own."""
+        self.forget(purpose)
+        jobs, process = self._helpers[helper]
+        self._latest[purpose] = jobs.start(lambda _: process.call(function, *arguments), done, failed)
+
     def forget(self, purpose: str) -> None:
         if job := self._latest.pop(purpose, None):
             job.abandon()
 
-    def in_helper(self, helper: str, function: Callable[[*Arguments], object], *arguments: *Arguments) -> Work:
-        """Work for a process that stays alive between calls. Evidence is never decoded in the window's own."""
-        return lambda _: self._helpers[helper].call(function, *arguments)
+    def write(self, change: Callable[[], object], done: Callable[[Any], object] = lambda _: None) -> None:
+        def ended(result: object) -> None:
+            self.refresh()
+            done(result)
 
-    def write(self, change: Callable[[], object]) -> None:
-        self.writes.start(lambda _: change(), lambda _: self.refresh(), self.report)
+        self.writes.start(lambda _: change(), ended, self.report)
 
     def shut_down(self) -> None:
         self.about_to_leave.emit()
         self.writes.wait()
-        for jobs in (self.jobs, self.thumbnails, self.writes):
+        for jobs in self._queues:
             jobs.abandon_all()
-        for helper in self._helpers.values():
-            helper.close()
-        self.jobs.wait()
-        self.thumbnails.wait()
+        for _, process in self._helpers.values():
+            process.close()
+        for jobs in self._queues:
+            jobs.wait()
 
     # The case
 
@@ -159,12 +193,10 @@ class Session(QObject):
                 self.features_needed.emit(*view)
 
         self.forget("overview")
-        work = (
-            (lambda _: ranking.overview(path))
-            if view == DEFAULT_VIEW
-            else self.in_helper("rankings", ranking.overview, path, *view)
-        )
-        self.fetch(purpose, work, done, failed)
+        if view == DEFAULT_VIEW:
+            self.fetch(purpose, lambda _: ranking.overview(path), done, failed)
+        else:
+            self.fetch_in("tables", purpose, ranking.overview, (path, *view), done, failed)
 
     def close_case(self) -> None:
         self.about_to_leave.emit()
@@ -172,41 +204,85 @@ class Session(QObject):
         self._show(None)
 
     def _show(self, overview: Overview | None) -> None:
-        same_case = overview and self.overview and overview.path == self.overview.path
-        if not same_case:
-            self.about_to_leave.emit()
-            self.row = self.detail = self.file = None
-        user_id = self.row.user.id if self.row else None
-        self.overview = overview
+        before = self.overview
+        if not (overview and before and overview.path == before.path):
+            self._clear_file()
+            self.row = None
+            self.settings = replace(self.settings, passphrases=())  # they belong to one case
+        elif overview.outcome and not before.outcome:  # start again from whoever ranks first
+            self._clear_file()
+            self.row = None
+        user_id, rows = self.row.user.id if self.row else None, overview.rows if overview else []
+        self.overview, self.row = overview, next((row for row in rows if row.user.id == user_id), None)
+        self.row = self.row or next(iter(rows), None)
         self.case_changed.emit()
-        rows = overview.rows if overview else []
-        self.select_user(next((row for row in rows if row.user.id == user_id), rows[0] if rows else None))
-
-    def select_user(self, row: Row | None) -> None:
-        if not (row and self.row and row.user.id == self.row.user.id):
-            self.about_to_leave.emit()
-            self.forget("detail")
-            self.row, self.detail = row, None
-            self.detail_changed.emit()
-            self.select_file(None)
-        self.row = row
         self.user_changed.emit()
-        if row and self.overview:
-            path = self.overview.path
-            self.fetch("detail", lambda _: user_detail(path, row.user.id), self._show_detail)
+        if self.file and self.row and self.row.user.id == user_id:
+            self.go_to(self.sequence, self.position)
+        else:
+            self._first_file()
 
-    def _show_detail(self, detail: UserDetail) -> None:
-        if self.detail and detail.files == self.detail.files:
-            return
-        self.detail = detail
-        self.detail_changed.emit()
-        kept = (file for file in detail.files if self.file and file.id == self.file.id)
-        self.select_file(next(kept, detail.files[0] if detail.files else None))
+    # The selection
 
-    def select_file(self, file: EvidenceFile | None) -> None:
-        self.file = file
+    def select_user(self, row: Row) -> None:
+        if row is not self.row:
+            self.about_to_leave.emit()
+            self.row = row
+            self.user_changed.emit()
+            self._first_file()
+        self.user_picked.emit()
+
+    def _clear_file(self) -> None:
+        self.about_to_leave.emit()
+        self.forget("file")
+        self.file, self.sequence = None, ()
+        self.choose([])
         self.file_changed.emit()
 
+    def _first_file(self) -> None:
+        def done(selection: FileSelection) -> None:
+            self.go_to(selection.ids, 0, next(iter(selection.first_rows), None))
+
+        self._clear_file()
+        if self.overview and self.row:
+            path, query = self.overview.path, FileQuery(user_id=self.row.user.id)
+            self.fetch("file", lambda _: query_files(path, query, 1), done)
+
+    def go_to(self, sequence: Sequence[int], position: int, row: FileRow | None = None) -> None:
+        """Select a file of a list. `row` is that file, if it is at hand."""
+        if not (sequence and self.overview):
+            self._clear_file()
+            return
+        self.forget("file")
+        self.sequence, self.position = sequence, position % len(sequence)
+        path, number = self.overview.path, sequence[self.position]
+        if number not in self.chosen:
+            self.choose([number])
+        if row:
+            self._show_file(row)
+        else:
+            self.fetch(
+                "file",
+                lambda _: files_with(path, [number]),
+                lambda rows: self._show_file(rows[0]) if rows else self._first_file(),
+            )
+
     def step_file(self, step: int) -> None:
-        if self.detail and self.file in self.detail.files:
-            self.select_file(self.detail.files[(self.detail.files.index(self.file) + step) % len(self.detail.files)])
+        self.go_to(self.sequence, self.position + step)
+
+    def choose(self, ids: list[int]) -> None:
+        self.chosen = ids
+        self.chosen_changed.emit()
+
+    def _show_file(self, row: FileRow) -> None:
+        if self.file and replace(self.file, note=row.note) == row:
+            self.file = row
+            self.note_changed.emit()
+            return
+        self.about_to_leave.emit()
+        self.file = row
+        rows = self.overview.rows if self.overview else []
+        if (owner := next((each for each in rows if each.user.id == row.file.user_id), self.row)) is not self.row:
+            self.row = owner
+            self.user_changed.emit()
+        self.file_changed.emit()

@@ -1,37 +1,41 @@
-"""A table of users that keeps in step with the session's selection."""
+"""A table of people that keeps in step with the session's selection."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QAction
 
+from mepesd_gui.gui.menus import PERSON_ITEMS, actions_for
 from mepesd_gui.gui.session import Session
-from mepesd_gui.gui.widgets import Column, RecordTable
-from mepesd_gui.report.charts import VERDICT_COLOURS
-from mepesd_gui.report.overview import VERDICT_WORDS, Row
+from mepesd_gui.gui.tables import Column, RecordTable
+from mepesd_gui.gui.widgets import offer
+from mepesd_gui.report.charts import PALETTE, VERDICT_COLOURS
+from mepesd_gui.report.overview import NO_KNOWN_TRACE, NOT_ANALYSED, Row
 
-RANK = Column("Rank", lambda row: str(row.rank or ""), lambda row: row.rank or float("inf"), "rank", 7)
-NAME = Column("User", lambda row: row.user.name)
-VERDICT = Column(
-    "Verdict",
-    lambda row: VERDICT_WORDS[row.finding.verdict] if row.finding.images else "Not analysed",
-    None,
-    "verdict",
-    16,
+
+def verdict_colour(row: Row) -> str:
+    special = {NO_KNOWN_TRACE: PALETTE[5], NOT_ANALYSED: "#30888888"}
+    return special.get(row.verdict_word, VERDICT_COLOURS[row.finding.verdict])
+
+
+NAME = Column("Person", lambda row: row.user.name)
+VERDICT = Column("Verdict", lambda row: row.verdict_word, None, "verdict", 17, verdict_colour)
+CARRIERS = Column(
+    "Carriers", lambda row: f"{row.finding.carriers:,}".lstrip("0"), lambda row: row.finding.carriers, "carriers", 9
 )
 
 
 class UserTable(RecordTable):
-    def __init__(self, session: Session, columns: Sequence[Column]) -> None:
-        def colour(row: Row, column: int) -> str | None:
-            return VERDICT_COLOURS[row.finding.verdict] if columns[column] is VERDICT and row.finding.images else None
-
-        super().__init__(columns, colour)
+    def __init__(self, session: Session, columns: Sequence[Column], actions: Mapping[str, QAction]) -> None:
+        super().__init__(columns)
         self._session, self._following = session, False
+        offer(self, *actions_for((None, *PERSON_ITEMS), actions, self))
         session.case_changed.connect(self._reload)
         session.user_changed.connect(self._follow)
         self.records.modelReset.connect(self._follow)
         self.selectionModel().currentRowChanged.connect(self._chosen)
-        self.activated.connect(lambda: session.panel_wanted.emit("User"))
+        self.clicked.connect(self._chosen)
+        self.activated.connect(lambda: session.panel_wanted.emit("Person"))
 
     def _reload(self) -> None:
         self.records.set_records(self._session.overview.rows if self._session.overview else [])

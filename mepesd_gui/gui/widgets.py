@@ -1,21 +1,24 @@
 """Small widgets that the panels share. All of them show text as text, never as markup."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from html import escape
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QAction, QColor
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QAbstractItemView,
+    QApplication,
+    QCheckBox,
     QComboBox,
     QFileDialog,
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
-    QTableView,
+    QStyle,
+    QStyleOptionButton,
     QWidget,
 )
 
@@ -23,8 +26,7 @@ from mepesd_gui.gui.glossary import TERMS
 from mepesd_gui.report.tables import visible
 
 Widget = TypeVar("Widget", bound=QWidget)
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+_LONGEST_SEARCH = 300  # characters; SQLite limits the length of a pattern
 
 
 def tip(text: str) -> str:
@@ -51,6 +53,60 @@ def label(text: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = T
     return made
 
 
+def selectable(made: QLabel) -> QLabel:
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return made
+
+
+def text_box(hint: str = "", read_only: bool = False) -> QPlainTextEdit:
+    """Tab moves on to the next control."""
+    made = QPlainTextEdit(placeholderText=hint, tabChangesFocus=True, readOnly=read_only)
+    if read_only:
+        made.setTextInteractionFlags(made.textInteractionFlags() | Qt.TextInteractionFlag.TextSelectableByKeyboard)
+    return made
+
+
+def visible_lines(text: str) -> str:
+    """Like `visible`, but line ends and tabs keep their meaning."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    return "\n".join("\t".join(map(visible, line.split("\t"))) for line in lines)
+
+
+def offer(widget: QWidget, *actions: QAction) -> None:
+    """In the widget's right-click menu, which the Menu key opens too."""
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    widget.addActions(actions)
+
+
+def own_action(widget: QWidget, text: str, run: Callable[[], object], copies: bool = False) -> None:
+    """Offer a command that belongs to this widget alone. One that copies answers to Ctrl+C."""
+    action = QAction(text, widget, shortcutContext=Qt.ShortcutContext.WidgetShortcut)
+    if copies:
+        action.setShortcut(QKeySequence.StandardKey.Copy)
+    action.triggered.connect(lambda: run())
+    offer(widget, action)
+
+
+def copy(text: str) -> None:
+    QApplication.clipboard().setText(text)
+
+
+class CheckBox(QCheckBox):
+    """The style outlines a box in a shade of the window's colour, which cannot be seen in the dark theme."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        option = QStyleOptionButton()
+        self.initStyleOption(option)
+        box = self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, option, self)
+        with QPainter(self) as painter:
+            painter.setOpacity(1 if self.isEnabled() else 0.35)
+            painter.setPen(
+                (self.palette().highlight() if self.hasFocus() else self.palette().placeholderText()).color()
+            )
+            painter.drawRect(box.adjusted(0, 0, -1, -1))
+
+
 def button(text: str, clicked: Callable[[], object]) -> QPushButton:
     made = QPushButton(text)
     made.clicked.connect(lambda: clicked())
@@ -60,6 +116,7 @@ def button(text: str, clicked: Callable[[], object]) -> QPushButton:
 def action_button(text: str, action: QAction) -> QPushButton:
     """A button that does what a menu item does, and is enabled when that is."""
     made = button(text, action.trigger)
+    made.setEnabled(action.isEnabled())
     action.enabledChanged.connect(made.setEnabled)
     return made
 
@@ -89,7 +146,8 @@ def in_row(*parts: QWidget | str | None) -> QHBoxLayout:
 
 
 def search_box(hint: str, changed: Callable[[str], None]) -> QLineEdit:
-    box = QLineEdit(placeholderText=hint, clearButtonEnabled=True)
+    box = QLineEdit(placeholderText=hint, clearButtonEnabled=True, maxLength=_LONGEST_SEARCH)
+    box.setAccessibleName(hint)
     box.textChanged.connect(changed)
     return box
 
@@ -108,102 +166,3 @@ class FolderField(QWidget):
 
     def path(self) -> Path | None:
         return Path(self.edit.text()).expanduser() if self.edit.text() else None
-
-
-class Column:
-    def __init__(
-        self,
-        title: str,
-        text: Callable[[Any], str],
-        key: Callable[[Any], Any] | None = None,
-        term: str = "",
-        width: int = 0,
-    ) -> None:
-        """A column with its own sort key holds numbers. Width 0 stretches."""
-        self.title, self.text, self.key, self.term, self.width = title, text, key, term, width
-
-
-class RecordModel(QAbstractTableModel):
-    """Sorts and filters in Python lists, which stays quick with many thousands of rows."""
-
-    def __init__(self, columns: Sequence[Column], colour: Callable[[Any, int], str | None], parent: QWidget) -> None:
-        super().__init__(parent)
-        self._columns, self._colour = columns, colour
-        self._all: Sequence[Any] = ()
-        self.shown: list[Any] = []
-        self._filter, self._order = "", (-1, False)
-
-    def set_records(self, records: Sequence[Any]) -> None:
-        self.beginResetModel()
-        self._all = records
-        worded = [column.text for column in self._columns if not column.key]
-        self.shown = [
-            each
-            for each in records
-            if not self._filter or any(self._filter in text(each).casefold() for text in worded)
-        ]
-        if self._order[0] >= 0:
-            column = self._columns[self._order[0]]
-            self.shown.sort(key=column.key or (lambda each: column.text(each).casefold()), reverse=self._order[1])
-        self.endResetModel()
-
-    def set_filter(self, text: str) -> None:
-        self._filter = text.casefold()
-        self.set_records(self._all)
-
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        self._order = (column, order == Qt.SortOrder.DescendingOrder)
-        self.set_records(self._all)
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.shown)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self._columns)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Horizontal:
-            column = self._columns[section]
-            if role == Qt.ItemDataRole.DisplayRole:
-                return column.title
-            if role == Qt.ItemDataRole.ToolTipRole and column.term:
-                return tip(TERMS[column.term])
-        return None
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        record, column = self.shown[index.row()], self._columns[index.column()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            return visible(column.text(record))
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(visible(column.text(record)))
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            side = Qt.AlignmentFlag.AlignRight if column.key else Qt.AlignmentFlag.AlignLeft
-            return side | Qt.AlignmentFlag.AlignVCenter
-        if role == Qt.ItemDataRole.DecorationRole and (colour := self._colour(record, index.column())):
-            return QColor(colour)
-        return None
-
-
-class RecordTable(QTableView):
-    def __init__(self, columns: Sequence[Column], colour: Callable[[Any, int], str | None] = lambda *_: None) -> None:
-        super().__init__()
-        self.records = RecordModel(columns, colour, self)
-        self.setModel(self.records)
-        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setAlternatingRowColors(True)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.setIconSize(QSize(10, 10))
-        header = self.horizontalHeader()
-        header.setHighlightSections(False)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        self.setSortingEnabled(True)
-        for number, column in enumerate(columns):
-            if column.width:
-                self.setColumnWidth(number, column.width * self.fontMetrics().horizontalAdvance("0"))
-            else:
-                header.setSectionResizeMode(number, header.ResizeMode.Stretch)

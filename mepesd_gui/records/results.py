@@ -100,7 +100,6 @@ class FileRow:
 
 @dataclass(frozen=True)
 class UserDetail:
-    files: list[EvidenceFile]  # the weightiest first
     sources: dict[str, str]  # formats, sizes, cameras and so on, in words
     own_scores: Array
     other_scores: Array

@@ -15,10 +15,7 @@ def _commonest(values: list[str]) -> str:
 
 def user_detail(case_path: Path, user_id: int) -> UserDetail:
     with open_case(case_path) as case:
-        files = sorted(
-            case.files(user_id),
-            key=lambda file: (file.score is None, -(file.score or 0), file.not_analysed is not None, file.path),
-        )
+        files = list(case.files(user_id))
         owners, scores = case.results.image_scores()
         qualities = case.results.qualities(user_id)
     sources = {
@@ -30,4 +27,4 @@ def user_detail(case_path: Path, user_id: int) -> UserDetail:
         sources["JPEG qualities"] = _commonest([str(quality) for quality in qualities])
     if trailers := [file.trailer.partition(": ")[2] for file in files if file.trailer]:
         sources["Data after the image"] = _commonest(trailers)
-    return UserDetail(files, sources, scores[owners == user_id], scores[owners != user_id])
+    return UserDetail(sources, scores[owners == user_id], scores[owners != user_id])

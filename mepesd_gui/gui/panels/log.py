@@ -4,7 +4,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from mepesd_gui.gui.session import Session
-from mepesd_gui.gui.widgets import Column, RecordTable, explained, label, search_box
+from mepesd_gui.gui.tables import Column, RecordTable
+from mepesd_gui.gui.widgets import explained, label, search_box
 from mepesd_gui.records.evidence import AuditEntry
 from mepesd_gui.workflows import custody
 
@@ -37,5 +38,7 @@ class LogPanel(QWidget):
 
     def _show(self, log: tuple[list[AuditEntry], str | None]) -> None:
         entries, fault = log
-        self.state.setText(fault or f"The chain of {len(entries):,} entries is intact.")
+        self.state.setText(
+            fault or "The log's chain is intact. Case → Verify also checks the evidence and the results."
+        )
         self.table.records.set_records(entries[::-1])

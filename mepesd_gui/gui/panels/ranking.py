@@ -1,6 +1,8 @@
 """The outcome of the case: one sentence, a plot and a table."""
 
 from collections.abc import Mapping
+from functools import partial
+from statistics import median_high
 from typing import Any
 
 import pyqtgraph as pg
@@ -10,32 +12,59 @@ from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from mepesd_gui.gui.plots import Plot
 from mepesd_gui.gui.session import DEFAULT_VIEW, Session
-from mepesd_gui.gui.user_table import NAME, RANK, VERDICT, UserTable
-from mepesd_gui.gui.widgets import Column, action_button, choice, explained, fill, in_row, label, search_box, tip
+from mepesd_gui.gui.tables import Column
+from mepesd_gui.gui.user_table import CARRIERS, NAME, VERDICT, UserTable, verdict_colour
+from mepesd_gui.gui.widgets import action_button, button, choice, explained, fill, in_row, label, search_box, tip
 from mepesd_gui.records.analysis import DETECTORS, RANKINGS, rankings_for
-from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND
+from mepesd_gui.records.domains import DOMAINS
+from mepesd_gui.records.file_query import Subset
+from mepesd_gui.records.results import CONFIRMED, INCONCLUSIVE, LEAD, NOTHING_FOUND, SUSPECTED
 from mepesd_gui.report.charts import VERDICT_COLOURS, score_ceiling
-from mepesd_gui.report.measured import measured
-from mepesd_gui.report.overview import INNOCENT_BAND_TOP, VERDICT_WORDS, Overview
+from mepesd_gui.report.overview import INNOCENT_BAND_TOP, NOT_ANALYSED, Overview
 from mepesd_gui.report.tables import visible
+from mepesd_gui.report.words import counted, decimal, size
 
 _SYMBOLS = {LEAD: "d", NOTHING_FOUND: "o", INCONCLUSIVE: "s"}
 _COLUMNS = [
-    RANK,
+    Column("Rank", lambda row: str(row.rank or ""), lambda row: row.rank or float("inf"), "rank", 7),
     NAME,
     VERDICT,
     Column(
         "Score",
-        lambda row: "" if row.score is None else f"{row.score:.2f}",
+        lambda row: "" if row.score is None else decimal(row.score, 2),
         lambda row: float("-inf") if row.score is None else row.score,
         "score",
-        10,
+        9,
     ),
-    Column("Images", lambda row: f"{row.finding.images:,}", lambda row: row.finding.images, "images", 10),
-    Column("Examined", lambda row: row.examined_text, lambda row: row.finding.examined, "examined", 12),
-    Column("Would have caught", lambda row: row.reference_caught[1], lambda row: row.reference_caught[0], "caught", 20),
+    CARRIERS,
+    Column(
+        "Checks",
+        lambda row: "" if row.verdict_word == NOT_ANALYSED else row.finding.checks.capitalize(),
+        term="checks",
+        width=12,
+    ),
+    Column("Images", lambda row: f"{row.finding.images:,}", lambda row: row.finding.images, "images", 9),
+    Column("Examined", lambda row: row.examined_text, lambda row: row.finding.examined, "examined", 11),
+    Column("Would have caught", lambda row: row.reference_caught[1], lambda row: row.reference_caught[0], "caught", 24),
     Column("Tags", lambda row: row.user.tags, width=16),
 ]
+
+
+def _power(case: Overview) -> str:
+    """Measured on this case's own images. No such test is made of a second opinion."""
+    if case.outcome is None:
+        return ""
+    if (case.detector, case.ranking) != DEFAULT_VIEW:
+        return "A second opinion, of unmeasured power here. The verdicts are still the default detector's."
+    methods = {domain.reference.method for domain in DOMAINS.values()}
+    caught = ([each.bytes for name, each in row.finding.in_every_image.items() if name in methods] for row in case.rows)
+    amounts = [min(each) for each in caught if each]
+    if not amounts:
+        return "In this case, well-hidden data could not be ruled out for anybody."
+    return (
+        f"In this case it would have caught well-hidden data for {len(amounts):,} of the {len(case.rows):,}: "
+        f"typically {size(median_high(amounts))} an image, if it were in every image."
+    )
 
 
 class RankingPanel(QWidget):
@@ -44,34 +73,29 @@ class RankingPanel(QWidget):
         self._session = session
         self.sentence, self._notice = label(scale=1.3, bold=True), label()
         self.buttons = {
-            name: action_button(text, actions[name])
-            for name, text in (
-                ("add", "Add evidence…"),
-                ("analyse", "Analyse"),
-                ("skipped", "Skipped files"),
-                ("trailers", "Data after images"),
-                ("csv", "CSV…"),
-                ("json", "JSON…"),
-                ("report", "PDF report…"),
-            )
+            name: button("", partial(session.files_wanted.emit, name))
+            for name in (CONFIRMED, SUSPECTED, Subset.UNSEARCHED.value)
         }
-        power = measured()["power"]
-        self.detector = explained(
-            choice({name: f"{text} ({power[name]})" if name in power else text for name, text in DETECTORS.items()}),
-            "detector",
-        )
+        self.buttons |= {
+            name: action_button(text, actions[name])
+            for name, text in (("skipped", ""), ("add", "Add evidence…"), ("analyse", "Analyse"))
+        }
+        self.detector, self.power = explained(choice(DETECTORS), "detector"), explained(label(), "caught")
         self.ranking = explained(choice({}), "ranking")
-        self.plot, self.table = explained(Plot("Rank", "Score"), "threshold"), UserTable(session, _COLUMNS)
+        self.plot, self.table = explained(Plot("Rank", "Score"), "threshold"), UserTable(session, _COLUMNS, actions)
         self.filter = search_box("Filter by name, verdict or tag", self.table.records.set_filter)
         splitter = QSplitter(Qt.Orientation.Vertical)
         splitter.addWidget(self.plot)
         splitter.addWidget(self.table)
         splitter.setSizes([250, 300])
-        layout, buttons = QVBoxLayout(self), list(self.buttons.values())
+        layout, view = QVBoxLayout(self), in_row("Detector", self.detector, "Ranking", self.ranking, self.power)
+        view.setStretch(4, 1)
+        self.filter.setFixedWidth(260)
+        self.setFocusProxy(self.table)
         layout.addWidget(self.sentence)
         layout.addWidget(self._notice)
-        layout.addLayout(in_row(*buttons[:4], None, *buttons[4:]))
-        layout.addLayout(in_row("Detector", self.detector, "Ranking", self.ranking, self.filter))
+        layout.addLayout(in_row(*self.buttons.values(), None, self.filter))
+        layout.addLayout(view)
         layout.addWidget(splitter, 1)
         self.detector.activated.connect(self._choose_view)
         self.ranking.activated.connect(self._choose_view)
@@ -87,14 +111,21 @@ class RankingPanel(QWidget):
             return
         default = (case.detector, case.ranking) == DEFAULT_VIEW
         notices = ["This is a practice case, not real evidence."] * case.practice
-        notices += ["This order is a second opinion; the verdicts are still the default detector's."] * (not default)
         notices += ["A lead calls for a closer look; it is not proof."] * bool(case.leads)
         self.sentence.setText(case.sentence)
         self._notice.setText(" ".join(notices))
         self._notice.setVisible(bool(notices))
-        self.buttons["skipped"].setText(f"Skipped files ({len(case.skipped) - case.pending:,})")
-        self.buttons["trailers"].setText(f"Data after images ({len(case.trailers):,})")
-        self.buttons["trailers"].setVisible(bool(case.trailers))
+        self.power.setText(_power(case))
+        for name, count, state in (
+            (CONFIRMED, sum(row.finding.confirmed for row in case.rows), "confirmed"),
+            (SUSPECTED, sum(row.finding.suspected for row in case.rows), "suspected"),
+            (Subset.UNSEARCHED, sum(row.finding.unsearched for row in case.rows), "without the key search"),
+            ("skipped", len(case.skipped) - case.pending, "skipped"),
+        ):
+            self.buttons[name].setText(f"{counted(count, 'file')} {state}")
+            self.buttons[name].setVisible(count > 0)
+        self.buttons["add"].setVisible(not case.found)
+        self.buttons["analyse"].setVisible(bool(case.found and (case.pending or not case.outcome)))
         self.detector.setCurrentIndex(self.detector.findData(case.detector))
         fill(self.ranking, {name: RANKINGS[name] for name in rankings_for(case.detector)}, case.ranking)
         for box in (self.detector, self.ranking):
@@ -124,22 +155,23 @@ class RankingPanel(QWidget):
                     case.threshold, 0, pen, label="Threshold", labelOpts={"position": 0.6, "color": pen.color()}
                 )
             )
-        for verdict, symbol in _SYMBOLS.items():
-            if rows := [row for row in scored if row.finding.verdict == verdict]:
-                points = pg.ScatterPlotItem(
-                    [row.rank for row in rows],
-                    [min(row.score or 0, ceiling) for row in rows],
-                    data=[row.rank for row in rows],
-                    symbol=symbol,
-                    size=13 if verdict == LEAD else 9 if len(scored) < 100 else 5,
-                    brush=VERDICT_COLOURS[verdict],
-                    pen=None,
-                    name=VERDICT_WORDS[verdict],
-                    hoverable=True,
-                    tip=lambda x, y, data: tip(f"{visible(scored[data - 1].user.name)}: {scores[data - 1]:.2f}"),
-                )
-                points.sigClicked.connect(self._clicked)
-                self.plot.addItem(points)
+        for word in dict.fromkeys(row.verdict_word for row in scored):
+            rows = [row for row in scored if row.verdict_word == word]
+            verdict = rows[0].finding.verdict
+            points = pg.ScatterPlotItem(
+                [row.rank for row in rows],
+                [min(row.score or 0, ceiling) for row in rows],
+                data=[row.rank for row in rows],
+                symbol=_SYMBOLS[verdict],
+                size=13 if verdict == LEAD else 9 if len(scored) < 100 else 5,
+                brush=verdict_colour(rows[0]),
+                pen=None,
+                name=word,
+                hoverable=True,
+                tip=lambda x, y, data: tip(f"{visible(scored[data - 1].user.name)}: {decimal(scores[data - 1], 2)}"),
+            )
+            points.sigClicked.connect(self._clicked)
+            self.plot.addItem(points)
         self.plot.getAxis("bottom").setTickSpacing(*((1, 1) if len(scored) <= 20 else ()))
         self.plot.setRange(xRange=(0.5, len(scored) + 0.5), yRange=(min(ends), max(ends)), padding=None)
         self.plot.setYRange(min(ends), max(ends), padding=0.1)

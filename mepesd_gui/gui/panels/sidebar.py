@@ -1,17 +1,29 @@
-"""The list of users beside the tabs."""
+"""The list of people beside the tabs that show one person's files."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from mepesd_gui.gui.session import Session
-from mepesd_gui.gui.user_table import NAME, RANK, VERDICT, UserTable
+from mepesd_gui.gui.user_table import NAME, VERDICT, UserTable, verdict_colour
 from mepesd_gui.gui.widgets import search_box
+from mepesd_gui.report.overview import Row
+from mepesd_gui.report.words import counted
+
+
+def _standing(row: Row) -> str:
+    carriers = row.finding.carriers
+    return f"{row.verdict_word}, {counted(carriers, 'file')}" if carriers else row.verdict_word
 
 
 class Sidebar(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.table = UserTable(session, [RANK, NAME, VERDICT])
+        columns = [replace(NAME, colour=verdict_colour), replace(VERDICT, text=_standing, colour=None, width=14)]
+        self.table = UserTable(session, columns, actions)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 4, 0, 4)
-        layout.addWidget(search_box("Find a user", self.table.records.set_filter))
+        layout.setContentsMargins(9, 9, 0, 9)
+        layout.addWidget(search_box("Find a person", self.table.records.set_filter))
         layout.addWidget(self.table)

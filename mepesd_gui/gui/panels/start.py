@@ -32,7 +32,9 @@ class StartPanel(QWidget):
         column.addWidget(label("MEPESD", 2.6, bold=True))
         column.addWidget(label("Find which of many people hide data in the images they share.", 1.25))
         column.addLayout(in_row(*self.buttons.values()))
-        column.addWidget(label("Or drop a folder here, with one sub-folder for each user. Evidence is only ever read."))
+        column.addWidget(
+            label("Or drop evidence here: folders, archives, chat exports or single images. It is only ever read.")
+        )
         column.addWidget(self._recent_title)
         column.addWidget(self.recent)
         column.addStretch(3)

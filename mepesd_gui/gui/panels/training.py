@@ -15,7 +15,7 @@ from mepesd_gui.gui.widgets import FolderField, button, choice, explained, fill,
 from mepesd_gui.networks import model_library
 from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.progress import Progress
-from mepesd_gui.records.training import PRESETS, TrainingSettings
+from mepesd_gui.records.training import DISCRIMINANTS, PRESETS, TrainingSettings, Variant
 from mepesd_gui.training import training_plan
 from mepesd_gui.workflows import deferred
 
@@ -31,7 +31,8 @@ class TrainingPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._curves: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        self._curves: dict[str, dict[int, float]] = defaultdict(dict)  # by plot and step
+        self._telling_domain = False
         self._training = False
         self._finished: Path | None = None
         self.covers = explained(FolderField("Photographs that hide nothing"), "covers")
@@ -83,13 +84,32 @@ class TrainingPanel(QWidget):
             box.currentIndexChanged.connect(self._update)
         for check in (*self.methods.boxes.values(), *self.payloads.boxes.values()):
             check.toggled.connect(self._update)
-        self.covers.edit.textChanged.connect(self._update)
+        self.covers.edit.textChanged.connect(self._tell_domain)
+        self.domain.activated.connect(lambda: self._set_domain(None))
         self.in_use.activated.connect(
             lambda: self._adopt(Path(chosen) if (chosen := self.in_use.currentData()) else None)
         )
         session.busy_changed.connect(self._update)
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._update()
+
+    def _tell_domain(self) -> None:
+        covers = self.covers.path()
+        self._set_domain(None)
+        if covers and covers.is_dir():
+            self._telling_domain = True
+            self._session.fetch_in(
+                "files", "domain", deferred.covers_domain, (covers,), self._set_domain, lambda _: self._set_domain(None)
+            )
+            self._update()
+
+    def _set_domain(self, domain: str | None) -> None:
+        """None keeps what is chosen."""
+        self._session.forget("domain")
+        self._telling_domain = False
+        if domain:
+            self.domain.setCurrentIndex(self.domain.findData(domain))
         self._update()
 
     def _settings(self) -> TrainingSettings | None:
@@ -118,6 +138,9 @@ class TrainingPanel(QWidget):
         words += (["--methods", *methods] if methods else []) + (
             ["--payloads", *map(str, payloads)] if payloads else []
         )
+        # Of the extractors, this is the one that a desktop fits in minutes.
+        variant = Variant(backbone=DISCRIMINANTS) if part.endswith("extractor") else Variant()
+        words += ["--backbone", DISCRIMINANTS] * (variant != Variant())
         return TrainingSettings(
             (covers,),
             model_library.new_folder(),
@@ -126,6 +149,7 @@ class TrainingPanel(QWidget):
             domain,
             methods,
             payloads,
+            variant=variant,
             command=shlex.join(words),
         )
 
@@ -137,7 +161,7 @@ class TrainingPanel(QWidget):
         for grid in (self.methods, self.payloads):
             grid.setEnabled(self.part.currentData() in ("detector", "residuals"))
         settings, folder = self._settings(), model_library.in_use().folder
-        self.start_button.setEnabled(not busy and settings is not None)
+        self.start_button.setEnabled(not busy and settings is not None and not self._telling_domain)
         self.stop_button.setEnabled(self._training)
         self.resume_button.setEnabled(not busy and training_plan.unfinished() is not None)
         for each in (self.adopt_button, self.keep_button):
@@ -155,6 +179,9 @@ class TrainingPanel(QWidget):
 
     def _start(self) -> None:
         if settings := self._settings():
+            self._curves.clear()
+            for plot in self.plots.values():
+                plot.clear()
             self._run(replace(settings, base=model_library.in_use().folder or Path("shipped")))
 
     def _resume(self) -> None:
@@ -163,9 +190,6 @@ class TrainingPanel(QWidget):
 
     def _run(self, settings: TrainingSettings) -> None:
         self._finished = None
-        self._curves.clear()
-        for plot in self.plots.values():
-            plot.clear()
         self.outcome.setText("")
         self._session.run(
             deferred.train,
@@ -178,8 +202,8 @@ class TrainingPanel(QWidget):
 
     def _on_progress(self, progress: Progress) -> None:
         for name, value in progress.curves.items():
-            self._curves[name].append((progress.done, value))
-            steps, values = zip(*self._curves[name], strict=True)
+            self._curves[name][progress.done] = value  # a resumed run may repeat steps
+            steps, values = zip(*sorted(self._curves[name].items()), strict=True)
             self.plots[name].clear()
             self.plots[name].curve(steps, values, "", name == "validation")
 
