@@ -170,14 +170,14 @@ class ImagePanel(QWidget):
             view.show_picture(*((photo.rgb, photo.size) if photo and view is self.main else (None,)))
             view.show_overlay(None)
             view.show_outline(None)
+            if not photo:
+                view.show_part(None)
         if photo is not self.photo:
             self.photo = photo
             fill(
                 self.part, {n: f"Part {n + 1} of {len(photo.parts)}" for n in range(len(photo.parts))} if photo else {}
             )
             self._fit()
-        if not photo:
-            self.main.show_part(None)
         caption = ""
         if row and case:
             caption = self._draw_finding(case, row, finding) if finding else self._draw_layer(case, row)
