@@ -53,3 +53,4 @@ class MixtureNull:
     tests: tuple[Test, ...]
     references: tuple[Reference, ...]  # the general one first
     targets: tuple[Target, ...]  # what each test's shift was measured with
+    unfamiliar: Tail | None = None  # of the pooled score of a source that training never saw, where that was measured

@@ -7,14 +7,13 @@ embedding moves a user. A strange source therefore widens its own error bar and 
 Arrays of one user may have leading axes, which hold many simulated versions of that user.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.nulls import Reference
+from mepesd_gui.records.nulls import MixtureNull, Reference, Tail
 from mepesd_gui.scoring.tails import log_t_tail
 
 # Multiples of the general spread between sources that are added to a reference's own, with their prior
@@ -74,12 +73,13 @@ class Component:
     prior: float
     variance_inflation: float = 1.0  # above 1 where the mean comes from few peers
     peer_controls: tuple[Sample, ...] = ()  # whose own scores show whether the spread is wide enough
+    unfamiliar: Tail | None = None  # of z, where the source is known only as one of all sources
 
     @property
-    def freedom(self) -> int:
+    def tail(self) -> Tail:
         if self.peer_controls:
-            return max(len(self.peer_controls), _PEERS_FREEDOM)
-        return _SOURCES_FREEDOM if self.reference.between.any() else _ONE_SOURCE_FREEDOM
+            return Tail(1, max(len(self.peer_controls), _PEERS_FREEDOM))
+        return self.unfamiliar or Tail(1, _SOURCES_FREEDOM if self.reference.between.any() else _ONE_SOURCE_FREEDOM)
 
 
 def near_components(
@@ -92,10 +92,13 @@ def near_components(
     ]
 
 
-def shipped_components(references: Sequence[Reference]) -> list[Component]:
-    general = references[0]
-    far = [Component(general, scale * general.between, prior) for scale, prior in _FAR_SCALES.items()]
-    return far + [component for reference in references[1:] for component in near_components(reference, general)]
+def shipped_components(null: MixtureNull) -> list[Component]:
+    general, *collections = null.references
+    far = [
+        Component(general, scale * general.between, prior, unfamiliar=null.unfamiliar)
+        for scale, prior in _FAR_SCALES.items()
+    ]
+    return far + [component for reference in collections for component in near_components(reference, general)]
 
 
 @dataclass(frozen=True)
@@ -138,16 +141,16 @@ class NullMixture:
         self._between = np.stack([each.between for each in components])
         self._variance_inflation = np.array([each.variance_inflation for each in components])[:, None, None]
         self._log_priors = np.log([each.prior for each in components])
-        self._freedom = np.array([each.freedom for each in components])
+        self._freedom = np.array([each.tail.freedom for each in components])
         self._solved: dict[int, _Solved] = {}
-        self._control_spread = np.ones(self._shifts.shape[:2])
+        self._spread = np.outer([each.tail.scale for each in components], np.ones(self._shifts.shape[1]))
         if controls := components[-1].peer_controls:
             z = [
                 (self._solve(len(each)).directions @ (each.mean - self._means)[..., None])[..., 0] for each in controls
             ]
             observed = np.quantile(np.abs(z), _CONTROL_QUANTILE, axis=0) / _NORMAL_AT_THAT
             adapted = np.array([bool(each.peer_controls) for each in components])
-            self._control_spread[adapted] = np.maximum(observed[adapted], 1)
+            self._spread[adapted] = np.maximum(observed[adapted], 1)
 
     def _solve(self, images: int) -> _Solved:
         step = int(_STEPS_AN_OCTAVE * np.log2(images) + 1e-9)
@@ -170,7 +173,7 @@ class NullMixture:
 
     def unit_shift(self, component: int, test: int, images: int) -> Array:
         """The part of a test's embedding that raises z by 1."""
-        reach = self._solve(images).reach[component, test] / self._control_spread[component, test]
+        reach = self._solve(images).reach[component, test] / self._spread[component, test]
         return self._shifts[component, test] / reach
 
     def weigh(self, user: Sample, deep: bool = False) -> Posterior:
@@ -190,7 +193,7 @@ class NullMixture:
         raw = np.clip((along + solved.directions @ offsets) / images, -_MOST_PER_IMAGE, _MOST_PER_IMAGE).sum(axis=-1)
         return Posterior(
             log_weights,
-            raw / np.sqrt(self._control_spread**2 + excess / images),
+            raw / np.sqrt(self._spread**2 + excess / images),
             (np.exp(log_weights)[..., None] * raw / solved.reach).sum(axis=-2),
             np.minimum(_LEAST_FREEDOM + _FREEDOM_AN_IMAGE * images, self._freedom)[:, None],
         )

@@ -1,7 +1,7 @@
 """What would have been caught: add what re-embedding did to a user's own readings, and run the real scorer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,12 +31,12 @@ class Power:
 class _Effects:
     """How one family's embedding moved each statistic's reading, at each multiple of its payload that was measured."""
 
-    def __init__(self, images: Sequence[Measurement], family: Family) -> None:
+    def __init__(self, images: Sequence[Measurement], family: Family, statistics: Collection[str]) -> None:
         found: dict[str, dict[float, list[Array]]] = defaultdict(lambda: defaultdict(list))
         for image in images:
             for target, shifts in image.shifts.items():
-                for name, shift in shifts.items() if target.method == family.method else ():
-                    found[name][target.payload / family.payload].append(shift)
+                for name in shifts.keys() & statistics if target.method == family.method else ():
+                    found[name][target.payload / family.payload].append(shifts[name])
         strength = _IMITATION if METHODS[family.method].imitated else 1.0
         self.ladders = {
             name: {
@@ -92,7 +92,9 @@ def _in_one_image(scorer: Scorer, start: Readings, effects: _Effects) -> list[fl
 
 def power_against(family: Family, images: Sequence[Measurement], readings: Readings, scorer: Scorer) -> Power | None:
     """None if too few of the images were re-embedded."""
-    effects = _Effects(images, family)
+    # Another family's statistic may answer to our imitation of a tool, and not to the tool.
+    meant = {name for name, test in zip(scorer.owners, scorer.tests, strict=True) if test.family == family}
+    effects = _Effects(images, family, meant)
     if not effects.ladders:
         return None
     start = {name: scorer.engines[name].without_credit(readings[name], family) for name in effects.ladders}

@@ -69,7 +69,7 @@ def shipped_engines(models: ModelSet, domain: Domain, stratum: str) -> dict[str,
     return {
         name: ScalarEngine(null)
         if isinstance(null, ScalarNull)
-        else MixtureEngine.of(null, NullMixture(shipped_components(null.references)))
+        else MixtureEngine.of(null, NullMixture(shipped_components(null)))
         for name, null in nulls.items()
     }
 
@@ -95,9 +95,8 @@ def _peers(name: str, engine: MixtureEngine, parts: Sequence[Part], shared: set[
 
 
 def _calibrated(engine: MixtureEngine, peers: Mapping[int, Peer], fold: int, folds: int) -> MixtureEngine:
-    references = engine.null.references
-    adapted = case_components(references, [peer for place, peer in peers.items() if place % folds != fold])
-    return replace(engine, calibrated=NullMixture(shipped_components(references) + adapted)) if adapted else engine
+    adapted = case_components(engine.null.references, [peer for place, peer in peers.items() if place % folds != fold])
+    return replace(engine, calibrated=NullMixture(shipped_components(engine.null) + adapted)) if adapted else engine
 
 
 def scorers(parts: list[Part], models: ModelSet, shared: set[str], budget: Budget) -> Iterator[tuple[Part, Scorer]]:
