@@ -11,7 +11,11 @@
 #let shaded(body) = block(fill: luma(243), inset: 8pt, radius: 3pt, width: 100%, body)
 #let warning(body) = block(stroke: 1pt + alarm, inset: 8pt, width: 100%, body)
 #let introducing(body) = block(sticky: true, body)
-#let ruled(columns, heads, rows, align: left) = block(breakable: rows.len() > 3 or repr(rows).len() > 900, {
+// Kept on one page only if it is short: a block that cannot break and does not fit would lose its end.
+#let together(body, most: 11cm, ..more) = block(width: 100%, ..more, layout(room => block(
+  breakable: measure(body, width: room.width).height > most, width: 100%, body,
+)))
+#let ruled(columns, heads, rows, align: left) = (if rows.len() > 4 { block } else { together.with(most: 5cm) })({
   set text(size: 9.5pt)
   table(
     columns: columns, align: align, inset: (x: 4pt, y: 3.5pt),
@@ -61,7 +65,10 @@ A message or a file can be hidden in a picture without changing how it looks. Th
 
 == What was found
 #shaded(strong(data.summary.headline))
-#if data.summary.leads.len() > 0 { ruled((1fr, 3fr), ([Lead], [What the person's files show]), data.summary.leads) }
+#if data.summary.leads.len() > 0 {
+  let rows = data.summary.leads.map(((name, said, which)) => (name, [#said #if which != "" [\ #small(which)]]))
+  ruled((1fr, 3fr), ([Lead], [What the person's files show]), rows)
+}
 #data.summary.meanings.join(" ")
 
 #data.summary.others
@@ -92,7 +99,7 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   ]
 ]
 #for each in data.exhibits {
-  let finding(one) = block(breakable: false, {
+  let finding(one) = together({
     facts((
       (strong[Finding], one.words),
       ..if one.place_svg != "" { (([], picture(one.place_svg, width: 100%)),) },
@@ -103,7 +110,8 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   })
   let colour = if each.status in ("confirmed", "suspected") { alarm } else { luma(70) }
   set text(size: 9.5pt)
-  block(breakable: false, above: 1.3em, stroke: (top: 0.7pt + accent), inset: (top: 6pt), width: 100%, {
+  together(above: 1.3em, {
+    block(below: 6pt, line(length: 100%, stroke: 0.7pt + accent))
     grid(
       columns: (1fr, auto), gutter: 8pt,
       heading(level: 2)[#each.title: #each.path], text(size: 11.5pt, fill: colour, strong(each.status_word)),
@@ -117,14 +125,14 @@ A message or a file can be hidden in a picture without changing how it looks. Th
     if each.findings.len() > 0 { finding(each.findings.first()) }
     if each.findings.len() < 2 and each.remarks != "" { par(each.remarks) }
   })
-  if each.findings.len() > 1 { each.findings.slice(1).map(finding).join() + par(each.remarks) }
+  if each.findings.len() > 1 { each.findings.slice(1).map(finding).join() + if each.remarks != "" { par(each.remarks) } }
   if each.note.len() > 0 { quoted[#small[The examiner's note] \ #lines(each.note)] }
 }
 
 = Leads
 #if data.leads.len() == 0 [There are none.]
 #for lead in data.leads {
-  block(breakable: false, above: 1.3em, width: 100%, {
+  together(above: 1.3em, {
     heading(level: 2)[Lead: #lead.name]
     par(lead.verdict)
     let about = text(size: 9.5pt, facts(lead.facts))
@@ -137,7 +145,7 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   if lead.about_files != "" { introducing(small(lead.about_files)) }
   ruled(
     (1fr, auto, auto), ([File and SHA-256], [Standing], [File score]), align: (left, left, right),
-    lead.files.map(((path, hash, ..rest)) => (table.cell(breakable: false)[#path \ #mono(hash)], ..rest)),
+    lead.files.map(((path, hash, ..rest)) => (table.cell(breakable: path.len() > 500)[#path \ #mono(hash)], ..rest)),
   )
   grid(columns: (1fr, 1fr), gutter: 10pt, ..lead.pictured.map(each => block(breakable: false)[
     #small(each.path)
@@ -148,7 +156,7 @@ A message or a file can be hidden in a picture without changing how it looks. Th
 = Everyone in the case
 #let everyone = data.everyone
 #introducing[
-  Someone is always ranked first, so rank alone accuses nobody. A score of 2 means that about 1 innocent person in 100
+  Someone is always ranked first, so rank alone accuses nobody. A score of 2 means that at most about 1 innocent person in 100
   looks this suspicious, and 3 means 1 in 1,000; it is not a probability of guilt. In this case the threshold for a
   lead is #everyone.threshold.
   #if everyone.any_confirmed [People with a confirmed file come first, and need no score.]
@@ -195,10 +203,10 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   )))
 ]
 
-*Statistics* describe the fine noise of each photograph, which hiding disturbs. Images are compared with innocent
+#introducing[*Statistics* describe the fine noise of each photograph, which hiding disturbs. Images are compared with innocent
 sources: those that the models were trained on, and the other people of this case. A file score counts standard
 deviations above innocent files. To repeat the analysis, import the same files under the same people, and run
-#mono("mepesd analyse") with these settings and models:
+#mono("mepesd analyse") with these settings and models:]
 #block(breakable: false, text(size: 9.5pt, facts(
   names: 11em, data.method.settings + data.method.models.map(((name, hash)) => (name, mono(hash))),
 )))

@@ -21,7 +21,7 @@ from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.methods import ADAPTIVE
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
-from mepesd_gui.records.results import POOLED, FileRow
+from mepesd_gui.records.results import FileRow
 from mepesd_gui.report import content, custody_files, pdf
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.overview import Row
@@ -68,7 +68,7 @@ class _Illustrator:
         """`shown` holds the files that the exhibits already picture."""
         case_path, finding = self.record.overview.path, lead.finding
         illustrated = not finding.confirmed and (lead.rank or 0) <= _PICTURED_LEADS
-        voted = illustrated and finding.basis == POOLED and finding.family in _VOTED
+        voted = illustrated and finding.family in _VOTED
         votes = gaussian_votes(case_path, lead.user.id, self.monitor) if voted else None
         pictured = leads.weightiest(self.record, lead)[:_PICTURES_A_LEAD] if illustrated else []
         return leads.describe(self.record, lead, user_detail(case_path, lead.user.id), votes) | {

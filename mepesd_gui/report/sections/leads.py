@@ -60,6 +60,8 @@ def describe(record: CaseRecord, lead: Row, detail: UserDetail, votes: Votes | N
             "A file that “stands out” does so in the tests for the suspected method, but is not suspected on its own. "
             "Its file score, which allows for every method, may be low."
         )
+    if finding.confirmed:
+        notes.append("File scores come from the statistics, which play no part in confirming a file.")
     if len(rows) > _MOST_LISTED:
         notes.append(f"The manifest marks {counted(len(rows) - _MOST_LISTED, 'more file')} of this lead.")
     return {

@@ -1,6 +1,7 @@
 """Page one: what was found, in whose files, and what could not have been seen, for a lay reader."""
 
 from collections import Counter
+from itertools import accumulate
 from typing import Any
 
 from mepesd_gui.records.domains import DOMAINS
@@ -11,6 +12,7 @@ from mepesd_gui.report.overview import Row
 from mepesd_gui.report.words import counted, people, size
 
 _MOST_LEADS = 6  # more would push the rest of the summary off the page
+_LINE = 75  # characters
 _CAREFUL_METHODS = {domain.reference.method for domain in DOMAINS.values()}
 _EARLIER_RELEASE = (
     "This analysis was made by an earlier release, which used statistics alone: it looked for no tool's traces and "
@@ -27,7 +29,7 @@ def what_was_found(record: CaseRecord, lead: Row) -> str:
     if finding.confirmed:
         confirmed = (row for row in record.files_of(lead) if row.result.status == CONFIRMED)
         recovered = sum(any(each.payload_kind for each in row.findings) for row in confirmed)
-        read = f"It was recovered from {recovered:,}" if recovered else "It could not be read"
+        read = f"It was recovered from {recovered:,}" if recovered else "None was recovered, so that rests on a trace"
         read = "It was recovered" if recovered == finding.confirmed else read
         said.append(f"Hidden data is confirmed in {counted(finding.confirmed, 'file')}. {read}.")
     if count := finding.suspected:
@@ -38,7 +40,17 @@ def what_was_found(record: CaseRecord, lead: Row) -> str:
     images = counted(finding.pooled or finding.images, "image")
     if finding.basis == FEW and finding.named:
         return f"{len(finding.named):,} of {images} stood out more than innocent images do, though none enough alone."
-    return f"Taken together, {images} show faint traces that innocent images rarely show. No single file is suspected."
+    return (
+        f"Taken together, some or all of {images} have faint traces that "
+        "innocent images rarely show. None is suspected on its own."
+    )
+
+
+def _which(lead: Row) -> str:
+    """As many of the confirmed and suspected files as fit a line."""
+    paths = lead.finding.named[: lead.finding.carriers]
+    shown = paths[: sum(length <= _LINE for length in accumulate(len(path) + 2 for path in paths))]
+    return ", ".join(shown) + (f" and {len(paths) - len(shown):,} more" if 0 < len(shown) < len(paths) else "")
 
 
 def _headline(record: CaseRecord) -> str:
@@ -137,7 +149,9 @@ def describe(record: CaseRecord) -> dict[str, Any]:
     return {
         "scope": f"The case holds {counted(overview.found, 'file')} of {people(len(overview.rows))}.",
         "headline": _headline(record),
-        "leads": [(lead.user.name, what_was_found(record, lead)) for lead in overview.leads[:_MOST_LEADS]],
+        "leads": [
+            (lead.user.name, what_was_found(record, lead), _which(lead)) for lead in overview.leads[:_MOST_LEADS]
+        ],
         "meanings": _meanings(record),
         "others": rest and f"{'Otherwise the' if overview.leads else 'The'} verdict is {rest}. Section 5 explains.",
         "unseen": _unseen(record),
