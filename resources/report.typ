@@ -84,14 +84,14 @@ A message or a file can be hidden in a picture without changing how it looks. Th
 = The examiner's conclusion
 #if data.description.len() > 0 [#introducing(small[Description of the case]) #quoted(lines(data.description))]
 #if data.conclusion.len() > 0 [
-  #introducing(small[Conclusion, in the examiner's own words]) #quoted(lines(data.conclusion))
+  #together(most: 6cm)[#introducing(small[Conclusion, in the examiner's own words]) #quoted(lines(data.conclusion))]
 ] else [The examiner has recorded no conclusion.]
 #if data.notes.len() > 0 {
   ruled((2fr, 1fr, 3fr), ([Note on], [Tags], [Note]), data.notes.map(((about, tags, note)) => (about, tags, [#lines(note)])))
 }
 
 = Exhibits
-#introducing[
+#block(sticky: data.exhibits.len() > 0)[
   #data.about_exhibits
   #if data.exhibits.len() > 0 [#data.left_out]
   #if data.exhibits.any(each => each.findings.any(one => one.command != "")) [
@@ -196,7 +196,8 @@ A message or a file can be hidden in a picture without changing how it looks. Th
 #if data.method.has_checks [
   #introducing[*Exact checks* look for what known tools leave in a file: a header, readable text or a whole file. They report only
   what validates, and confirm a file only if the chance of such a trace anywhere in an innocent case is under 1 in 1,000.
-  Each runs on the files that its tool could have written. The numbers count the different files that it ran on.]
+  A check runs only on files that its tool could have written, and a slow search on the likeliest of those. The
+  numbers count the different files that each ran on.]
   #block(breakable: false, text(size: 9pt, grid(
     columns: (auto, 1fr, auto, 1fr), column-gutter: 7pt, row-gutter: 5pt, align: (right, left, right, left),
     ..data.method.checks.map(((label, count)) => (count, label)).flatten(),
