@@ -18,7 +18,7 @@ from real_users import FOLDS, Bench, Person
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.methods import METHODS, family_of
-from mepesd_gui.records.results import CLEAN, LEAD, NOTHING_FOUND
+from mepesd_gui.records.results import CLEAN, CONFIRMED, LEAD, NOTHING_FOUND, SUSPECTED
 
 CASE_SIZE, PHOTOS, REAL_PHOTOS = 30, 20, 12
 PAYLOADS = {"j-uniward": 0.4, "uerd": 0.4, "nsf5": 0.2, "steghide": 0.5, "outguess": 0.5}
@@ -149,6 +149,10 @@ def innocent_cases(study, count=150):
             cases.append(bool(own))
         print(name, accused)
         rows.append((kind, f"Cases of only innocent users, {name}, that showed any lead", Rate.of(cases)))
+    wholes = [*zip(study.cases, study.models, strict=True), (study.real, ModelSet())]
+    files = [file for case, models in wholes for held in study.bench.judge(case, models)[1] for file in held]
+    for status, about in ((CONFIRMED, "confirmed by a quick check"), (SUSPECTED, "suspected")):
+        rows.append(("any", f"Innocent files that were {about}", Rate.of(file.status == status for file in files)))
     return rows
 
 

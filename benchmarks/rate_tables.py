@@ -29,7 +29,8 @@ class Rate(NamedTuple):
         if not self.trials:
             return "–"
         low, high = binomtest(self.hits, self.trials).proportion_ci(method="exact")
-        return f"{self.hits} of {self.trials} ({100 * low:.0f}–{high:.0%})"
+        places = int(high < 0.1)
+        return f"{self.hits:,} of {self.trials:,} ({100 * low:.{places}f}–{100 * high:.{places}f}%)"
 
 
 def write_table(name, lines):

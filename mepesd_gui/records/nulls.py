@@ -54,3 +54,4 @@ class MixtureNull:
     references: tuple[Reference, ...]  # the general one first
     targets: tuple[Target, ...]  # what each test's shift was measured with
     unfamiliar: Tail | None = None  # of the pooled score of a source that training never saw, where that was measured
+    mixed_collections: bool = False  # resembling a collection of several sources does not make a source familiar

@@ -7,7 +7,7 @@ embedding moves a user. A strange source therefore widens its own error bar and 
 Arrays of one user may have leading axes, which hold many simulated versions of that user.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp
@@ -73,7 +73,7 @@ class Component:
     prior: float
     variance_inflation: float = 1.0  # above 1 where the mean comes from few peers
     peer_controls: tuple[Sample, ...] = ()  # whose own scores show whether the spread is wide enough
-    unfamiliar: Tail | None = None  # of z, where the source is known only as one of all sources
+    unfamiliar: Tail | None = None  # of z, where the source is known only as one of many
 
     @property
     def tail(self) -> Tail:
@@ -98,7 +98,11 @@ def shipped_components(null: MixtureNull) -> list[Component]:
         Component(general, scale * general.between, prior, unfamiliar=null.unfamiliar)
         for scale, prior in _FAR_SCALES.items()
     ]
-    return far + [component for reference in collections for component in near_components(reference, general)]
+    near = [component for reference in collections for component in near_components(reference, general)]
+    mixed = [null.mixed_collections and each.reference.between.any() for each in near]
+    return far + [
+        replace(each, unfamiliar=null.unfamiliar) if wide else each for each, wide in zip(near, mixed, strict=True)
+    ]
 
 
 @dataclass(frozen=True)

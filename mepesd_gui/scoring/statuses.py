@@ -62,10 +62,10 @@ def file_result(image: HeldImage, scores: FileScores | None, traces: TraceScale)
 
 
 def checks_gap(image: HeldImage) -> str:
-    """Why this file keeps its owner's checks from being clean, if it does."""
+    """Why this file keeps its owner's checks from being clean, if it does. `{files}` stands for how many are alike."""
     if image.checks is None or image.checks.failed or image.checks.partial:
-        return "could not be fully checked"
+        return "{files} could not be fully checked"
     weights = {each.weight for each in image.checks.findings}
     if Weight.TRACE in weights:
-        return "show a trace that chance may explain"
-    return "hold bytes that nothing accounts for" if Weight.UNEXPLAINED in weights else ""
+        return "a trace that chance may explain lies in {files}"
+    return "bytes that nothing accounts for lie in {files}" if Weight.UNEXPLAINED in weights else ""

@@ -83,7 +83,7 @@ def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], s
     if len(distinct) - obstacles.total() < COVERED_SHARE * len(distinct):
         return obstacles.most_common(1)[0][0]
     gaps = Counter(gap for image in held if (gap := checks_gap(image)))
-    return " and ".join(f"{count:,} of the files {gap}" for gap, count in gaps.items())
+    return " and ".join(gap.format(files=f"{count:,} of the files") for gap, count in gaps.items())
 
 
 def _with_claims(result: UserResult, results: Sequence[PartResult]) -> UserResult:

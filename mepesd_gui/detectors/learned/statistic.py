@@ -8,7 +8,7 @@ from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import DOMAINS, JPEG, Domain
+from mepesd_gui.records.domains import DOMAINS, FINE, JPEG, Domain
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.methods import family_of
 from mepesd_gui.records.nulls import MixtureNull, Tail, Test
@@ -49,4 +49,6 @@ class Learned(Statistic):
             Test(family_of(target.method), weight, _FILE_WEIGHT / len(weights), _ALONE, _AMONG_SIBLINGS)
             for target, weight in zip(model.targets, weights, strict=True)
         )
-        return MixtureNull(tests, tuple(model.references_for(stratum)), model.targets, _UNFAMILIAR.get(domain))
+        return MixtureNull(
+            tests, tuple(model.references_for(stratum)), model.targets, _UNFAMILIAR.get(domain), stratum == FINE
+        )
