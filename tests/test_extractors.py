@@ -5,24 +5,34 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from samples import encoded, photo, write
 
 from mepesd_gui.detectors.fld_ensemble import total_error
+from mepesd_gui.detectors.second_opinions import Extractor
 from mepesd_gui.detectors.vote import backbone_label
+from mepesd_gui.embedding.methods import embed
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.blocks import Component, blocks_to_plane, forward_dct
+from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.analysis import AnalysisSettings
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings, Variant
+from mepesd_gui.scoring.rankers import VOTES
 from mepesd_gui.training.discriminants import fit_discriminants
 from mepesd_gui.training.extractor_lesson import flipped
 from mepesd_gui.training.twin_features import twin_features
 from mepesd_gui.training.vote_fitting import fit_vote, twin_error
+from mepesd_gui.workflows.analyse import analyse
+from mepesd_gui.workflows.ranking import overview
 from mepesd_gui.workflows.train import train
+from mepesd_gui.workflows.votes import gaussian_votes
 
 
 @pytest.fixture
@@ -104,3 +114,38 @@ def test_a_mirrored_jpeg_keeps_each_probability_on_its_coefficient(seed):
     tile, sizes = component.pixels(float), blocks_to_plane(np.abs(component.coefficients))
     pixels, moved = flipped(tile[None, None], sizes[None, None], True, rng)
     np.testing.assert_allclose(blocks_to_plane(np.abs(forward_dct(pixels[0, 0] - 128))), moved[0, 0], atol=1e-6)
+
+
+def test_votes_and_rankings_never_mix_domains(mepesd, tmp_path, monkeypatch):
+    def images(user, first, count, kind):
+        return {f"{user}/{n}.{kind}": encoded(photo(n, (128, 128)), kind) for n in range(first, first + count)}
+
+    files = images("ana", 0, 3, "jpeg") | images("ana", 3, 1, "png") | images("bo", 4, 2, "jpeg")
+    files |= images("cy", 6, 4, "png") | images("di", 10, 2, "jpeg")
+    case = tmp_path / "case.mepesd"
+    mepesd("import", case, write(tmp_path / "evidence", files))
+    monkeypatch.setattr(WorkerPool, "call", lambda _, function, *arguments: function(*arguments))
+    analyse(case, AnalysisSettings("extractor", workers=1, searches=0), Monitor())
+
+    def ranked(domain):
+        shown = overview(case, "extractor", "vote", domain)
+        assert shown.scope.backbone == "map-weighted discriminants" and "ranked apart" in shown.scope.sentence
+        return {row.user.name for row in shown.rows if row.rank}
+
+    assert ranked(None) == ranked("jpeg") == {"ana", "bo", "di"} and ranked("grey") == {"ana", "cy"}
+    with pytest.raises(MepesdError, match="no lossless colour images"):
+        ranked("colour")
+    votes = {row.user.name: gaussian_votes(case, row.user.id, Monitor()) for row in overview(case).rows}
+    assert [(len(votes[name].own), len(votes[name].others)) for name in ("ana", "cy")] == [(3, 4), (4, 1)]
+    assert votes["ana"].title == "Gaussian votes of JPEGs, by map-weighted discriminants"
+
+
+@pytest.mark.real_data
+@pytest.mark.parametrize("jpeg", [False, True])
+def test_the_shipped_vote_tells_stego_from_covers(data, jpeg):
+    describer, gains = Describer(ModelSet()), []
+    for path in sorted((data / "bows2/test").iterdir())[:16]:
+        cover = decode(encoded(Image.open(path), "JPEG", quality=80) if jpeg else path.read_bytes())
+        twin = embed(DOMAINS[cover.domain].reference.method, cover, 0.4, np.random.default_rng(len(gains)))
+        gains.append(np.subtract(*(Extractor().read(each, describer, None)[VOTES] for each in (twin, cover))))
+    assert np.mean(gains) > 100 and min(gains) > -20

@@ -5,6 +5,7 @@ import sys
 
 from mepesd_gui.cli.options import add_case, add_computing, add_searching, passphrases_of, tell
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, AnalysisSettings
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.progress import Monitor
 
 
@@ -72,13 +73,20 @@ def rank_options(parser: argparse.ArgumentParser) -> None:
         help="order by this detector; verdicts stay the default's",
     )
     parser.add_argument("--ranking", choices=RANKINGS, default="pooled")
+    parser.add_argument(
+        "--domain",
+        choices=DOMAINS,
+        help="the images that another ranking compares (default: those that most users hold)",
+    )
 
 
 def rank(options: argparse.Namespace, _: Monitor) -> int:
     from mepesd_gui.report import tables
     from mepesd_gui.workflows.ranking import overview
 
-    shown = overview(options.case, options.detector, options.ranking)
+    shown = overview(options.case, options.detector, options.ranking, options.domain)
+    if shown.scope.domain:
+        tell(shown.scope.sentence)
     if shown.pending:
         tell(f"{shown.pending:,} files have not been analysed yet. Run: mepesd analyse")
     sys.stdout.write((tables.as_json if options.json else tables.as_csv if options.csv else tables.as_text)(shown))

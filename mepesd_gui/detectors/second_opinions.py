@@ -7,7 +7,7 @@ import numpy as np
 from mepesd_gui.detectors.fld_ensemble import Ensemble
 from mepesd_gui.detectors.interface import SecondOpinion
 from mepesd_gui.detectors.learned.model import DetectorModel
-from mepesd_gui.detectors.vote import GaussianVote
+from mepesd_gui.detectors.vote import GaussianVote, extractor_name
 from mepesd_gui.features.description import Describer
 from mepesd_gui.features.re_embedded import RE_EMBEDDING_PAYLOADS, calibrated, re_embedded_spam
 from mepesd_gui.features.spam import spam_features
@@ -43,7 +43,7 @@ class Extractor(SecondOpinion):
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         features = describer.extracted(picture)
-        arrays = _weights(describer.models, "extractor" if isinstance(picture, Raster) else "jpeg-extractor").arrays
+        arrays = _weights(describer.models, extractor_name(picture.domain)).arrays
         votes = GaussianVote(arrays["vote_mean"], arrays["vote_deviation"], arrays["vote_density"]).votes(features)
         cover, stego = arrays["classifier.weight"] @ features.mean(axis=0) + arrays["classifier.bias"]
         return _row(stego - cover, votes.mean(), features.mean(axis=0))

@@ -10,12 +10,13 @@ import numpy as np
 
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.training import BACKBONES
 
 
 def extractor_name(domain: str) -> str:
     """Of a lossless colour image, the grey extractor reads the green plane."""
-    return "jpeg-extractor" if domain == "jpeg" else "extractor"
+    return "jpeg-extractor" if domain == JPEG.name else "extractor"
 
 
 def backbone_label(models: ModelSet, domain: str) -> str:

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.domains import GREY, JPEG
 from mepesd_gui.records.experiments import EvaluationSettings, Rate
+from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
 
-COVER = "cover"
+COVER = Target("cover", 0)
 _PAPER_METHODS = ("hugo", "wow", "s-uniward", "hill", "mipod")
 _RESAMPLES = 25  # of the photographs
 _MANY_GUILTY = (0, 10, 30, 50, 70, 100)
@@ -22,38 +24,40 @@ class Condition:
     suite: str
     name: str
     x: float
-    mixture: tuple[tuple[str, float], ...]  # what a guilty user's images hold: (target, share)
+    mixture: tuple[tuple[Target, float], ...]  # what a guilty user's images hold: (target, share)
     guilty: int = 1
 
 
 def conditions(settings: EvaluationSettings) -> list[Condition]:
-    method = "j-uniward" if settings.quality else "s-uniward"
+    method = (JPEG if settings.quality else GREY).reference.method
 
-    def evenly(*targets: str) -> tuple[tuple[str, float], ...]:
+    def evenly(*targets: Target) -> tuple[tuple[Target, float], ...]:
         return tuple((target, 1 / len(targets)) for target in targets)
 
     found = [
-        Condition("payloads", f"{method} {payload}", payload, evenly(f"{method}@{payload}"))
+        Condition("payloads", f"{method} {payload}", payload, evenly(Target(method, payload)))
         for payload in settings.payloads
     ]
     if not settings.quality:
         found += [
-            Condition("methods", f"{each} 0.1", 0, evenly(f"{each}@0.1"))
+            Condition("methods", f"{each} 0.1", 0, evenly(Target(each, 0.1)))
             for each in ("hugo", "wow", "hill", "mipod", "mg")
         ]
-        found.append(Condition("mixed", "five methods at 0.1", 0, evenly(*(f"{each}@0.1" for each in _PAPER_METHODS))))
+        found.append(
+            Condition("mixed", "five methods at 0.1", 0, evenly(*(Target(each, 0.1) for each in _PAPER_METHODS)))
+        )
     found.append(
         Condition(
-            "mixed", f"{method} at all payloads", 0, evenly(*(f"{method}@{payload}" for payload in settings.payloads))
+            "mixed", f"{method} at all payloads", 0, evenly(*(Target(method, payload) for payload in settings.payloads))
         )
     )
     for payload in (0.1, 0.4):
         for percent in range(10, 60, 10):
-            mixture = ((f"{method}@{payload}", percent / 100), (COVER, 1 - percent / 100))
+            mixture = ((Target(method, payload), percent / 100), (COVER, 1 - percent / 100))
             found.append(Condition("partial", f"{method} {payload} in {percent}%", percent, mixture))
     for percent in _MANY_GUILTY:
         guilty = settings.users * percent // 100
-        found.append(Condition("many", f"{guilty} guilty at 0.2", guilty, evenly(f"{method}@0.2"), guilty))
+        found.append(Condition("many", f"{guilty} guilty at 0.2", guilty, evenly(Target(method, 0.2)), guilty))
     return [condition for condition in dict.fromkeys(found) if condition.suite in settings.suites]
 
 
@@ -87,7 +91,7 @@ def _interval(own: Sequence[float], resampled: Array) -> tuple[float, float, flo
 
 
 def run_trials(
-    rows: Mapping[str, Array],
+    rows: Mapping[Target, Array],
     summarise: Callable[[Array], Any],
     rankers: Mapping[str, Ranker],
     settings: EvaluationSettings,
@@ -99,7 +103,7 @@ def run_trials(
     pools = [np.arange(count)] * settings.trials
     pools += [pool for pool in rng.integers(count, size=(_RESAMPLES, count)) for _ in range(each_resample)]
 
-    def draw(photographs: Array, mixture: tuple[tuple[str, float], ...]) -> Any:
+    def draw(photographs: Array, mixture: tuple[tuple[Target, float], ...]) -> Any:
         sizes = np.diff(np.rint(np.cumsum([0, *(share for _, share in mixture)]) * settings.images).astype(int))
         return summarise(
             np.concatenate(

@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.detectors.learned.statistic import Learned
 from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure_picture
+from mepesd_gui.detectors.vote import backbone_label, extractor_name
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.pool import WorkerPool, run_all
@@ -39,19 +40,19 @@ def _cover(file: CoverFile, quality: int | None) -> Picture:
     return Jpeg((Component.compress(plane, standard_table(quality)),)) if quality else Raster(plane[None])
 
 
-def _row(file: CoverFile, target: str, quality: int | None, request: Request) -> Array:
+def _row(file: CoverFile, target: Target, quality: int | None, request: Request) -> Array:
     """Empty for an image that the analysis would not judge."""
     picture = _cover(file, quality)
     if target != COVER:
-        method, payload = Target.parse(target)
-        picture = embed(method, picture, payload, keyed_rng("evaluation", request.seed, file.digest, target))
+        key = keyed_rng("evaluation", request.seed, file.digest, target)
+        picture = embed(target.method, picture, target.payload, key)
     readings = measure_picture(picture, request).readings
     return np.concatenate([np.zeros(0), *(readings[name] for name in sorted(readings))])
 
 
 def _rows(
     files: list[CoverFile],
-    target: str,
+    target: Target,
     settings: EvaluationSettings,
     request: Request,
     pool: WorkerPool,
@@ -95,7 +96,7 @@ def _judged(rows: Array) -> Array:
 def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
     """Writes a table as Markdown and CSV, and plots, into `settings.out`."""
     if unusable := [name for name in settings.rankings if name not in rankings_for(settings.detector)]:
-        raise MepesdError(f"{RANKINGS[unusable[0]]} needs the paper's extractor as the detector.")
+        raise MepesdError(f"{RANKINGS[unusable[0]]} needs the extractor as the detector.")
     if settings.users < 2 or not all(0 < payload <= 1 for payload in settings.payloads):
         raise MepesdError("An evaluation needs at least two users, and payloads above 0 and at most 1.")
     guard = OutputGuard([settings.covers])
@@ -112,11 +113,8 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
         JPEG if settings.quality else GREY,
         Budget(settings.users, settings.users * settings.images, DEFAULT_FALSE_ALARM),
     )
-    facts = (
-        models.load("jpeg-extractor" if settings.quality else "extractor").settings
-        if settings.detector == "extractor"
-        else {}
-    )
+    voting = settings.detector == "extractor"
+    facts = models.load(extractor_name(domain.name)).settings if voting else {}
     scorer = UncalibratedScorer(models, domain, domain.stratum(settings.quality or 0), budget) if default else None
     needs_features = any(name.startswith("mmd") for name in settings.rankings)
 
@@ -138,7 +136,8 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
     }
     with threadpool_limits(1):
         rates = protocol.run_trials(rows, summarise, rankers, settings, monitor)
-    for name, text in evaluation_files(rates, settings, len(files)).items():
+    backbone = backbone_label(models, domain.name) if voting else ""
+    for name, text in evaluation_files(rates, settings, len(files), backbone).items():
         guard.write(settings.out / name, text.encode())
     return rates
 

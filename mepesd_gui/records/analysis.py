@@ -15,7 +15,7 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 DETECTORS = {
     DEFAULT_DETECTOR: "Default",
     "residuals": "Residuals, estimated map",
-    "extractor": "The paper's extractor",
+    "extractor": "Extractor, for the Gaussian vote",
     "spam": "Saved SPAM ensemble",
 }
 RANKINGS = {

@@ -22,6 +22,7 @@ FINE = "jpeg-fine"  # each device writes these its own way, while a service that
 @dataclass(frozen=True)
 class Domain:
     name: str
+    label: str  # its images, in words
     reference: Family  # whose embedding must be ruled out before anyone is cleared
     other_families: tuple[Family, ...]
     strata: tuple[tuple[int, str], ...]  # the least JPEG quality of each, and its name
@@ -42,6 +43,7 @@ class Domain:
 
 GREY = Domain(
     "grey",
+    "lossless grey images",
     ADAPTIVE,
     (LSB_MATCHING, LSB_REPLACEMENT),
     ((0, "grey"),),
@@ -52,6 +54,7 @@ GREY = Domain(
 )
 COLOUR = Domain(
     "colour",
+    "lossless colour images",
     ADAPTIVE,
     (LSB_MATCHING, LSB_REPLACEMENT),
     ((0, "colour"),),
@@ -62,6 +65,7 @@ COLOUR = Domain(
 )
 JPEG = Domain(
     "jpeg",
+    "JPEGs",
     ADAPTIVE_JPEG,
     (F5, STEGHIDE, OUTGUESS),
     ((0, "jpeg-coarse"), (83, FINE)),  # messengers lie below that quality, cameras and photo sites above

@@ -1,14 +1,15 @@
-"""The Gaussian votes of one user's images, beside those of other users' images of the same domain."""
+"""What the second opinions give. They compare images only within one domain."""
 
 from dataclasses import dataclass
 
 from mepesd_gui.records.arrays import Array
-
-_IMAGES = {"grey": "lossless grey images", "colour": "lossless colour images", "jpeg": "JPEGs"}
+from mepesd_gui.records.domains import DOMAINS
 
 
 @dataclass(frozen=True)
 class Votes:
+    """Of one user's images, and of other users' images."""
+
     own: Array
     others: Array
     domain: str = ""  # empty if none of the user's images can vote
@@ -16,4 +17,23 @@ class Votes:
 
     @property
     def title(self) -> str:
-        return f"Gaussian votes of {_IMAGES[self.domain]}, by {self.backbone}" if self.domain else "No Gaussian votes"
+        if not self.domain:
+            return "No Gaussian votes"
+        return f"Gaussian votes of {DOMAINS[self.domain].label}, by {self.backbone}"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which images a ranking compares. All empty for the default ranking, whose p-values cover every domain."""
+
+    domain: str = ""
+    present: tuple[str, ...] = ()  # the domains that could be ranked
+    backbone: str = ""  # of the extractor, in words
+
+    @property
+    def sentence(self) -> str:
+        if not self.domain:
+            return ""
+        text = f"This ranking compares {DOMAINS[self.domain].label}{f', by {self.backbone}' if self.backbone else ''}."
+        others = " and ".join(DOMAINS[name].label for name in self.present if name != self.domain)
+        return f"{text} The case also holds {others}, which are ranked apart." if others else text

@@ -41,9 +41,10 @@ def rates_table(rates: Sequence[Rate]) -> str:
     )
 
 
-def evaluation_files(rates: Sequence[Rate], settings: EvaluationSettings, covers: int) -> dict[str, str]:
+def evaluation_files(rates: Sequence[Rate], settings: EvaluationSettings, covers: int, backbone: str) -> dict[str, str]:
+    detector = f"{settings.detector} ({backbone})" if backbone else settings.detector
     about = (
-        f"Detector: {settings.detector}. {covers:,} covers, {settings.users} users of {settings.images} images, "
+        f"Detector: {detector}. {covers:,} covers, {settings.users} users of {settings.images} images, "
         f"{settings.trials} trials.\n\n"
     )
     files = {"results.md": about + rates_table(rates), "results.csv": _csv(rates)}

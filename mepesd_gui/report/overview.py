@@ -18,6 +18,7 @@ from mepesd_gui.records.results import (
     Outcome,
     UserResult,
 )
+from mepesd_gui.records.votes import Scope
 from mepesd_gui.report.words import counted, size
 
 VERDICT_WORDS = {LEAD: "Lead", NOTHING_FOUND: "Nothing found", INCONCLUSIVE: "Inconclusive"}
@@ -141,6 +142,7 @@ class Overview:
     detector: str
     ranking: str
     threshold: float | None  # on the scale of the rows' scores, if the ranking has one
+    scope: Scope = Scope()
 
     @property
     def analysed(self) -> int:

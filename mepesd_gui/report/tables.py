@@ -56,6 +56,8 @@ def as_json(overview: Overview) -> str:
     about = {
         "detector": overview.detector,
         "ranking": overview.ranking,
+        "domain": overview.scope.domain or None,
+        "backbone": overview.scope.backbone or None,
         "threshold": overview.threshold,
         "practice": overview.practice,
     }

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from mepesd_gui.embedding.methods import embed
-from mepesd_gui.imaging.picture import Jpeg, Picture
+from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.training import CHECKPOINT_SECONDS
 from mepesd_gui.networks.weights import Weights, read_weights, write_weights
 from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.progress import Monitor
 
 
@@ -30,7 +31,7 @@ def twin_features(
     missing = [(name, *cover) for name, cover in zip(names, covers, strict=True) if name not in known]
     try:
         for name, cover, payload in monitor.each("Describing covers and their twins", missing):
-            method = "j-uniward" if isinstance(cover, Jpeg) else "s-uniward"
+            method = DOMAINS[cover.domain].reference.method
             twin = embed(method, cover, payload, keyed_rng("discriminants", seed, cover.digest(), payload))
             known[name] = np.array([describe(cover), describe(twin)], np.float32)
             if time.monotonic() - saved_at > CHECKPOINT_SECONDS:

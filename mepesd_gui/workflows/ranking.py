@@ -9,9 +9,11 @@ from mepesd_gui.case.store import Case
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, rankings_for
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import FeaturesMissing, MepesdError
 from mepesd_gui.records.evidence import CASE_DETAILS
 from mepesd_gui.records.results import Outcome
+from mepesd_gui.records.votes import Scope
 from mepesd_gui.report import tables
 from mepesd_gui.report.overview import Overview, ranked
 
@@ -25,14 +27,17 @@ def models_of(outcome: Outcome) -> ModelSet:
     return ModelSet(Path(outcome.models) if outcome.models else None)
 
 
-def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: str) -> dict[int, float]:
-    """Features of different domains cannot be compared, so a user is ranked in the domain of most of their images."""
+def _other_scores(
+    case: Case, outcome: Outcome | None, detector: str, ranking: str, domain: str | None
+) -> tuple[dict[int, float], Scope]:
+    """Features of different domains cannot be compared, so one is ranked: by default, the one that most users hold."""
     from mepesd_gui.detectors.learned.statistic import Learned
     from mepesd_gui.detectors.measure import Request
+    from mepesd_gui.detectors.vote import backbone_label, extractor_name
     from mepesd_gui.scoring.rankers import UserFeatures, rank_users
 
     if ranking not in rankings_for(detector):
-        raise MepesdError(f"{RANKINGS[ranking]} needs the paper's extractor as the detector.")
+        raise MepesdError(f"{RANKINGS[ranking]} needs the extractor as the detector.")
     missing = FeaturesMissing(
         f"The features of the detector “{DETECTORS[detector]}” are not stored yet. Analyse with that detector first."
     )
@@ -48,32 +53,35 @@ def _other_scores(case: Case, outcome: Outcome | None, detector: str, ranking: s
         domains: dict[str, list[np.ndarray]] = {}
         for image in images.values():
             if (vector := image.readings.get(Learned.name if default else detector)) is not None:
-                name = image.domain if default or image.domain == "jpeg" else "lossless"
-                domains.setdefault(name, []).append(np.append([0, 0], vector) if default else vector)
-        if domains:
-            domain = max(sorted(domains), key=lambda name: len(domains[name]))
-            by_domain.setdefault(domain, {})[user.id] = UserFeatures.of(np.stack(domains[domain]))
-    scores: dict[int, float] = {}
-    for domain, users in by_domain.items():
-        facts = (
-            models.load("jpeg-extractor" if domain == "jpeg" else "extractor").settings
-            if detector == "extractor"
-            else {}
-        )
-        scores |= zip(users, rank_users(ranking, list(users.values()), facts).tolist(), strict=True)
-    return scores
+                domains.setdefault(image.domain, []).append(np.append([0, 0], vector) if default else vector)
+        for name, rows in domains.items():
+            by_domain.setdefault(name, {})[user.id] = UserFeatures.of(np.stack(rows))
+    sizes = {name: (len(users), sum(user.images for user in users.values())) for name, users in by_domain.items()}
+    present = tuple(sorted(sizes, key=lambda name: (sizes[name], name), reverse=True))
+    if domain and domain not in present:
+        raise MepesdError(f"The detector “{DETECTORS[detector]}” has read no {DOMAINS[domain].label} in this case.")
+    if not present:
+        return {}, Scope()
+    domain, voting = domain or present[0], detector == "extractor"
+    facts, users = models.load(extractor_name(domain)).settings if voting else {}, by_domain[domain]
+    scores = dict(zip(users, rank_users(ranking, list(users.values()), facts).tolist(), strict=True))
+    return scores, Scope(domain, present, backbone_label(models, domain) if voting else "")
 
 
-def read_overview(case: Case, path: Path, detector: str = DEFAULT_DETECTOR, ranking: str = "pooled") -> Overview:
+def read_overview(
+    case: Case, path: Path, detector: str = DEFAULT_DETECTOR, ranking: str = "pooled", domain: str | None = None
+) -> Overview:
     outcome, findings = outcome_of(case), case.results.findings()
     if (detector, ranking) == (DEFAULT_DETECTOR, "pooled"):
+        if domain:
+            raise MepesdError(
+                "The default ranking covers every domain. Choose a domain with another detector or ranking."
+            )
         scores = {user: finding.score for user, finding in findings.items() if finding.score is not None}
-        threshold = outcome.threshold if outcome else None
+        threshold, scope = outcome.threshold if outcome else None, Scope()
     else:
-        scores, threshold = (
-            _other_scores(case, outcome, detector, ranking),
-            0.0 if ranking == "vote-threshold" else None,
-        )
+        scores, scope = _other_scores(case, outcome, detector, ranking, domain)
+        threshold = 0.0 if ranking == "vote-threshold" else None
     return Overview(
         path,
         {key: case.detail(key, "") for key in CASE_DETAILS},
@@ -87,12 +95,15 @@ def read_overview(case: Case, path: Path, detector: str = DEFAULT_DETECTOR, rank
         detector,
         ranking,
         threshold,
+        scope=scope,
     )
 
 
-def overview(case_path: Path, detector: str = DEFAULT_DETECTOR, ranking: str = "pooled") -> Overview:
+def overview(
+    case_path: Path, detector: str = DEFAULT_DETECTOR, ranking: str = "pooled", domain: str | None = None
+) -> Overview:
     with open_case(case_path) as case, case.snapshot():
-        return read_overview(case, case_path, detector, ranking)
+        return read_overview(case, case_path, detector, ranking, domain)
 
 
 def export(shown: Overview, out: Path, as_json: bool) -> None:
