@@ -109,9 +109,10 @@ def test_a_newer_model_format_is_refused(tmp_path):
 
 
 def test_shipped_models_are_small_and_have_cards():
-    paths = list(shipped_folder().glob("*.safetensors"))
-    assert len(paths) == 9 and sum(path.stat().st_size for path in paths) < 30e6
+    paths = list(shipped_folder().rglob("*.safetensors"))
+    assert len(paths) > 9 and sum(path.stat().st_size for path in paths) < 30e6
     for path in paths:
-        assert ModelSet().sha256(path.stem) and {"Data", "Command", "On the held-back images"} <= set(
-            ModelSet().card(path.stem)
+        models = ModelSet(path.parent)
+        assert models.sha256(path.stem) and {"Data", "Command", "On the held-back images"} <= set(
+            models.card(path.stem)
         )
