@@ -55,7 +55,8 @@ def _power(case: Overview) -> str:
     if case.outcome is None:
         return ""
     if (case.detector, case.ranking) != DEFAULT_VIEW:
-        return "A second opinion, of unmeasured power here. The verdicts are still the default detector's."
+        caution = "A second opinion, of unmeasured power here. The verdicts are still the default detector's."
+        return f"{caution} {case.scope.sentence}"
     methods = {domain.reference.method for domain in DOMAINS.values()}
     caught = ([each.bytes for name, each in row.finding.in_every_image.items() if name in methods] for row in case.rows)
     amounts = [min(each) for each in caught if each]
