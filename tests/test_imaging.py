@@ -132,7 +132,8 @@ def test_a_skip_names_its_cause(data, reason):
     [
         (b"", ""),
         (b"\0" * 9, ""),
-        (b"PK\x03\x04abc", "7 bytes: data of an unknown kind"),
+        (b"PK\x03\x04abc", "7 bytes: a ZIP archive"),
+        (b"abc", "3 bytes: data of an unknown kind"),
         (bytes(20) + b"\x14\0\0\0ctrace\0\0", "32 bytes: Huawei's sensor log"),
     ],
 )

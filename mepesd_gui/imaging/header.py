@@ -150,7 +150,7 @@ def read_header(data: bytes) -> Header:
         return Header(skip_reason="not an image" if data else "empty file")
     if name in UNREADABLE:
         return Header(name, skip_reason=f"no detector for {name}")
-    header = Header(name, trailer=describe_trailer(lay_out(data)))
+    header = Header(name, trailer=describe_trailer(data))
     try:
         if name == "JPEG":
             header = _jpeg_facts(header, data)

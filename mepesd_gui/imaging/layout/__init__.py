@@ -30,6 +30,12 @@ _FILLERS = b"\0\xff\r\n "
 _MOST_FILLER_RUNS = 4  # more could spell something
 _SHORTEST_RUN_OF_ANY_BYTE = 16
 _NAMED_IN_SUMMARY = 4
+_FILE_STARTS = {
+    b"PK\x03\x04": "a ZIP archive",
+    b"Rar!": "a RAR archive",
+    b"7z\xbc": "a 7-Zip archive",
+    b"%PDF": "a PDF",
+}
 
 
 def is_padding(data: bytes) -> bool:
@@ -93,11 +99,17 @@ def lay_out(data: bytes, coded_end: int | None = None) -> Layout | None:
     return Layout(tuple(_covering(data, (*own, *extras), image_end)), image_end)
 
 
-def describe_trailer(layout: Layout | None) -> str:
-    """Empty if nothing but padding follows the image."""
+def _guess(data: bytes, span: Span) -> str:
+    if span.role != Role.STRAY:
+        return span.name
+    starts = (name for start, name in _FILE_STARTS.items() if data.startswith(start, span.start))
+    return next(starts, "data of an unknown kind")
+
+
+def describe_trailer(data: bytes) -> str:
+    """A summary for the list of files, made at import. Empty if nothing but padding follows the image."""
+    layout = lay_out(data)
     if layout is None or not layout.trailer:
         return ""
-    names = dict.fromkeys(
-        "data of an unknown kind" if each.role == Role.STRAY else each.name for each in layout.trailer
-    )
-    return f"{layout.spans[-1].end - layout.image_end:,} bytes: {', '.join(islice(names, _NAMED_IN_SUMMARY))}"
+    names = dict.fromkeys(_guess(data, each) for each in layout.trailer)
+    return f"{len(data) - layout.image_end:,} bytes: {', '.join(islice(names, _NAMED_IN_SUMMARY))}"
