@@ -114,7 +114,7 @@ class _Inspection:
 
 class EveryByte(Check):
     name = CHECK_NAME
-    label = "files, text and unexplained bytes in and after the image's container"
+    label = "Files, text and unexplained bytes in the container"
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.header.format in LAID_OUT
