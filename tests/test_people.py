@@ -98,6 +98,7 @@ def test_undoing_an_import_restores_the_case(case, tmp_path):
     (second / "empty").mkdir()
     add(case, second)
     add(case, second)
+    assert "removed 0 files" in people.undo_import(case) and len(held(case)) == len(before) + 2
     assert run("undo-import", case) == 0
     assert held(case) == before and names(case) == ["a", "b", "c"]
     assert "Imported 2 files" in add(case, second)

@@ -148,13 +148,16 @@ def imports(case_path: Path) -> list[PastImport]:
 
 
 def undo_import(case_path: Path, number: int | None = None) -> str:
-    """By default the last import that added files. The evidence itself is not touched."""
+    """By default the last one. The evidence itself is not touched."""
     with _changing(case_path) as case:
-        past = [each for each in case.holdings.imports() if (each.files if number is None else each.number == number)]
+        past = [each for each in case.holdings.imports() if number in (None, each.number)]
         if not past:
             raise MepesdError(f"This case has no import{'' if number is None else f' {number}'} to undo.")
         case.holdings.undo_import(past[-1].number)
         text = (
             f"Undid import {past[-1].number} of {past[-1].evidence}, which removed {counted(past[-1].files, 'file')}."
         )
-        return log_and_withdraw(case, "import undone", text)
+        if past[-1].files:
+            return log_and_withdraw(case, "import undone", text)
+        case.log("import undone", text)
+        return text
