@@ -23,7 +23,7 @@ def mepesd(*arguments):
 
 def ranking(case, evidence):
     mepesd("import", case, evidence)
-    mepesd("analyse", case, "--workers", 1)
+    mepesd("analyse", case, "--workers", 1, "--searches", 0)
     return json.loads(mepesd("rank", case, "--json"))
 
 
