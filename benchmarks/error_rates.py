@@ -194,8 +194,8 @@ def several_hiders(study):
     return [
         ("", "Three senders hide at once, with J-UNIWARD, nsF5 and Steghide, and all are leads", Rate.of(together)),
         ("", "A sender alone in the case, with Steghide in 20 photos, is a lead", leads(alone)),
-        ("", "Ten senders all hide J-UNIWARD 0.4, and one of them is a lead", leads(everyone)),
-        ("", "The same sender is cleared", Rate.of(each.verdict == NOTHING_FOUND for each in everyone)),
+        ("", "A case's ten senders all hide J-UNIWARD 0.4: each is a lead", leads(everyone)),
+        ("", "The same senders are cleared", Rate.of(each.verdict == NOTHING_FOUND for each in everyone)),
     ]
 
 

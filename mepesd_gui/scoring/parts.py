@@ -12,6 +12,7 @@ from mepesd_gui.scoring.scorer import Scorer
 from mepesd_gui.scoring.stratum import Part
 from mepesd_gui.scoring.tails import as_deviations
 
+_HINT = 0.5  # of the log of the limit: so much from a more specific statistic names a suspected file's family
 _NAMING_RATE = 0.05  # of the files that a lead's verdict names, the share that may be innocent (Benjamini-Hochberg)
 
 
@@ -62,23 +63,23 @@ def judge_part(part: Part, scorer: Scorer, with_power: bool) -> PartResult:
     file_limit, by_family = limit + scorer.budget.log_file_share, _by_family(scorer, tested.files)
     scores = {name: as_deviations(log_p).tolist() for name, log_p in by_family.items()}
     each_file = tested.files.min(axis=1)
+    passing = each_file <= file_limit
+    families = [
+        _family(scorer, log_p, scorer.file_shares, _HINT * file_limit) if passes else ""
+        for log_p, passes in zip(tested.files, passing, strict=True)
+    ]
     files = {
-        image.digest: FileScores(
-            score,
-            {name: each[place] for name, each in scores.items()},
-            _family(scorer, tested.files[place], scorer.file_shares, file_limit)
-            if each_file[place] <= file_limit
-            else "",
-        )
+        image.digest: FileScores(score, {name: each[place] for name, each in scores.items()}, families[place])
         for place, (image, score) in enumerate(zip(part.images, as_deviations(each_file).tolist(), strict=True))
     }
     group, weighed = int(tested.pooled.min(axis=1).argmin()), len(part.images)
-    if each_file.min() > file_limit and tested.pooled.min() < tested.few:
-        basis, family = POOLED, _family(scorer, tested.pooled[group], scorer.pooled_shares, limit)
-        weighed = len(scorer.grouping.folders[group - 1]) if group else weighed
-    else:
-        basis = SUSPECTED if each_file.min() <= file_limit else FEW
-        family = _family(scorer, tested.files[each_file.argmin()], scorer.file_shares, file_limit)
+    basis = SUSPECTED if passing.any() else POOLED if tested.pooled.min() < tested.few else FEW
+    if basis == POOLED and group:
+        weighed = len(scorer.grouping.folders[group - 1])
+    # Each test speaks by its strongest file or by its pooled evidence. A few files speak by the strongest of them.
+    by_file = tested.files.min(axis=0) - scorer.budget.log_file_share
+    spoken = by_file if basis == FEW else np.minimum(by_file, tested.pooled[group])
+    family = _family(scorer, spoken, scorer.pooled_shares, limit)
     least = float(scorer.least(tested))
     powers = {
         each.method: power
