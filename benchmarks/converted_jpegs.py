@@ -2,12 +2,13 @@
 
     python benchmarks/converted_jpegs.py FOLDER... --node FOLDER [--photos N] [--large N] [--edits N]
 
-Each FOLDER holds one folder of JPEGs for each source. `--node` is where `npm install jpeg-js` was run; Java and
-FFmpeg must be on the path.
+Each FOLDER holds one folder of JPEGs for each source. `--node` is where `npm install jpeg-js` was run; Java,
+FFmpeg and jpegtran must be on the path.
 """
 
 import argparse
 import io
+import subprocess
 import tempfile
 from collections import Counter
 from itertools import chain, islice, zip_longest
@@ -21,7 +22,8 @@ from mepesd_gui.detectors.checking import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import Weight
 
-SMALL, LARGE = 400_000, 8_000_000  # pixels
+MEDIUM, LARGE = 2_000_000, 8_000_000  # pixels
+SMALLEST, LARGEST_SMALL = (320, 240), (401, 301)
 CONFIRMING_CHANCE = 1e-7  # one in a thousand, in a case of 10,000 files
 
 
@@ -37,6 +39,16 @@ def jpegs_by_size(folders, least, most):
 
     sources = [fitting(each) for folder in folders for each in sorted(folder.iterdir()) if each.is_dir()]
     return filter(None, chain.from_iterable(zip_longest(*sources)))
+
+
+def small_part(path, folder, random):
+    """The middle of a photo, cut without loss, so that it keeps its own tables and noise."""
+    size = random.integers(SMALLEST, LARGEST_SMALL)
+    with Image.open(path) as image:
+        (width, height), (left, top) = np.minimum(size, image.size), np.maximum(image.size - size, 0) // 32 * 16
+    (part := folder / path.parent.name / path.name).parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["jpegtran", "-crop", f"{width}x{height}+{left}+{top}", "-outfile", part, path], check=True)
+    return part
 
 
 def scatter_bits(image, bits, random, replace):
@@ -77,9 +89,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--node", type=Path, required=True)
-    parser.add_argument("--photos", type=int, default=200, help="small photos")
-    parser.add_argument("--large", type=int, default=8, help="photos of 8 megapixels or more, with one decoder each")
-    parser.add_argument("--edits", type=int, default=8, help="innocent copies for each small photo and decoder")
+    parser.add_argument("--photos", type=int, default=160, help="small photos")
+    parser.add_argument("--large", type=int, default=4, help="photos of 8 megapixels or more, with one decoder each")
+    parser.add_argument("--edits", type=int, default=10, help="innocent copies for each small photo and decoder")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the decoded copies")
     arguments = parser.parse_args()
     random = np.random.default_rng(1)
@@ -95,9 +107,10 @@ def main():
                 "  wrong:", *row, name, *(f"{each.check} {each.chance:.0e}" for each in chances), sep=" | ", flush=True
             )
 
-    small = list(islice(jpegs_by_size(arguments.folders, 0, SMALL), arguments.photos))
     large = list(islice(jpegs_by_size(arguments.folders, LARGE, 2 * LARGE), arguments.large))
     with tempfile.TemporaryDirectory() as scratch:
+        photos = islice(jpegs_by_size(arguments.folders, 0, MEDIUM), arguments.photos)
+        small = [small_part(each, Path(scratch), random) for each in photos]
         for turn, decoder in enumerate(DECODERS):
             for size, jpegs in (("small", small), ("large", large[turn :: len(DECODERS)])):
                 for number, copy in enumerate(convert(jpegs, decoder, arguments.keep or Path(scratch), arguments.node)):

@@ -106,7 +106,7 @@ def fresh(arguments, scratch):
     for group, photos in groups.items():
         for number, photo in enumerate(photos):
             Image.open(photo).convert("RGB").save(cover := scratch / "cover.png", compress_level=1)
-            for tool in TOOLS:
+            for tool in arguments.only:
                 for size in (100, 10_000):
                     payload = fresh_payload(size, (number + (size > 100)) % 2, random)
                     hide(tool, arguments.tools, cover, payload, carrier := scratch / "carrier.png")
@@ -115,8 +115,8 @@ def fresh(arguments, scratch):
                         tried[row] += 1
                         confirmed[row] += is_confirmed
                         exact[row] += is_exact
-                    if not is_exact:
-                        print(f"  missed: {tool}, {size} bytes, text {payload.isascii()}, {photo.name}", flush=True)
+                    if not is_exact or group == "12 megapixels":
+                        print(f"  {tool}, {size} bytes, {photo.name}: {'exact' if is_exact else 'missed'}", flush=True)
     print(f"{'':36}files  confirmed  exact")
     for row in sorted(tried):
         print(f"{row:34}{tried[row]:7}{confirmed[row]:11}{exact[row]:7}")
@@ -180,6 +180,7 @@ def main():
     parser.add_argument("--tools", type=lambda name: Path(name).resolve(), required=True)
     parser.add_argument("--small", type=int, default=12, help="small photos that were JPEGs; half as many never were")
     parser.add_argument("--large", type=int, default=2, help="12-megapixel photos")
+    parser.add_argument("--only", nargs="+", choices=TOOLS, default=TOOLS, help="the tools for fresh carriers")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--keep", type=Path, help="a folder for the variants' carriers")
     arguments = parser.parse_args()

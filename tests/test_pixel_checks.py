@@ -162,6 +162,12 @@ def test_encrypted_bytes_from_the_first_pixel_with_no_header():
     assert [each.check for each in findings_of(saved(values))] == ["converted-jpeg"]
 
 
+def test_an_edit_that_spares_the_last_rows_is_no_payload():
+    values = np.array(converted())
+    write_bits(values, np.random.default_rng(1).bytes(3 * (320 * 238 + 100) // 8))
+    assert findings_of(saved(values)) == ()
+
+
 def test_a_caption_hides_no_changes_and_a_damaged_file_shows_none():
     ImageDraw.Draw(image := converted()).text((20, 20), "For sale, as new", "yellow", font_size=20)
     assert findings_of(saved(np.asarray(image))) == ()

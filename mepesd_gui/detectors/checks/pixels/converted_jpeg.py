@@ -24,6 +24,8 @@ _LATTICE_SIDE = 1024  # pixels of the middle that are searched for it
 # lattice. Decoding leaves a variance of about 0.13 around it, and a key's changes add less than this for their rate.
 _MOST_VARIANCE, _VARIANCE_BY_RATE = 0.19, 0.25
 _MID_ROW = 24  # pixels from either edge: a banner or a border ends with a row
+_CLEAN_ROWS = 8  # at least, after a run: filters spare a picture's last rows
+_LEAST_RUN_RATE, _LEAST_END_DENSITY = 0.3, 0.75
 _STRETCH, _LEAST_STRETCH_SHARE = 48, 0.95  # a run's stretches of pixels that must each hold a change
 
 
@@ -62,12 +64,17 @@ def _chance_of_run(samples: Samples, odd: Array, known: Array) -> float:
     """That the odd pixels would fill the first rows and stop within a row, as a payload with no header does."""
     width = odd.shape[1]
     end = odd.size - int(odd.ravel()[::-1].argmax())
+    row, column = divmod(end, width)
     stretches = odd.ravel()[:end][known.ravel()[:end]]
     stretches = stretches[len(stretches) % _STRETCH :].reshape(-1, _STRETCH)
-    if not _MID_ROW <= end % width <= width - _MID_ROW or len(stretches) < 2:
+    if not _MID_ROW <= column <= width - _MID_ROW or len(stretches) < 2:
         return 1.0
-    if stretches.any(axis=1).mean() < _LEAST_STRETCH_SHARE:
+    if known[row + 1 :].sum() < _CLEAN_ROWS * width or stretches.any(axis=1).mean() < _LEAST_STRETCH_SHARE:
         return 1.0
+    # An edit of the sky thins out towards its lower edge, where a payload is as dense as anywhere.
+    for part in (np.s_[row, :column], np.s_[row - 1, column:])[: 1 + (row > 0)]:
+        if odd[part].sum() < max(_LEAST_RUN_RATE, _LEAST_END_DENSITY * stretches.mean()) * known[part].sum():
+            return 1.0
     return min(1.0, width * chance_of_end(samples, end))
 
 

@@ -2,17 +2,22 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from mepesd_gui.detectors.checks.payloads import is_text, recognise
 from mepesd_gui.detectors.checks.payloads.file_types import may_start_file
 from mepesd_gui.detectors.checks.pixels.extent import chance_of_end
 from mepesd_gui.detectors.checks.pixels.likeness import chance_as_picture
-from mepesd_gui.detectors.checks.pixels.streams import Stream
+from mepesd_gui.detectors.checks.pixels.streams import Stream, channels_of, pixels_at
 
 _FIRST_LOOK = 512  # bytes
 _SHORTEST = 4
 _AFTER_END = 8  # bytes that show whether a repeated pattern goes on
 _LEAST_VARIETY = 0.4  # distinct values for each byte in a sample of encrypted ones, which give 0.7 or more
 _VARIETY_SAMPLE = 128
+_NOISE_SAMPLE, _NOISE_PART = 4000, 600  # pixels, and the bits of them that are judged together
+_LEAST_FLIPS = 0.38  # between neighbours: a half in encrypted bytes
+_EDGE_CHANCE = 1e-5  # that the corner of an edit falls on a given pixel, however sharp it is
 _PLAIN_TEXT_CHANCE = 0.4  # that a byte of noise is readable
 _MOST_REPEATS = 24  # bytes of plain text that count although they repeat others
 
@@ -21,6 +26,15 @@ class Counted(NamedTuple):
     payload: bytes
     description: str
     chance: float
+
+
+def _noisy_throughout(stream: Stream, pixel_count: int) -> bool:
+    """Whether the highest bit that the stream takes is noise in every part of the payload."""
+    positions = np.arange(0, pixel_count - 1, pixel_count // _NOISE_SAMPLE + 1)
+    channels = [channel for channel, _ in stream.layout.fields(channels_of(stream.samples))]
+    differences = (pixels_at(stream.samples, positions) ^ pixels_at(stream.samples, positions + 1))[:, channels]
+    flips = (differences >> (stream.layout.depth - 1) & 1).ravel()
+    return all(each.mean() >= _LEAST_FLIPS for each in np.array_split(flips, len(flips) // _NOISE_PART + 1))
 
 
 def counted_payload(stream: Stream, start: int, size: int) -> Counted | None:
@@ -39,8 +53,9 @@ def counted_payload(stream: Stream, start: int, size: int) -> Counted | None:
     sample = first[:_VARIETY_SAMPLE]
     if len(set(sample)) < _LEAST_VARIETY * len(sample):
         return None
-    chance = chance_of_end(stream.samples, -(8 * (start + size) // -stream.layout.bits))
-    if chance == 1:
+    pixel_count = -(8 * (start + size) // -stream.layout.bits)
+    if not _noisy_throughout(stream, pixel_count) or (chance := chance_of_end(stream.samples, pixel_count)) == 1:
         return None
+    chance = max(chance, _EDGE_CHANCE * size / 256**start)
     description = "unreadable bytes whose changes to the picture stop at that length"
     return Counted(stream.read(start + size)[start:], description, chance)

@@ -65,7 +65,9 @@ def chance_of_end(samples: Samples, pixel_count: int) -> float:
     chances = [1.0]
     if channels_of(samples).startswith("RGB"):
         colours = Colours(pixels)
-        chances.append(_step_chance(colours.impossible(Colours(pixels[end:]).decoder), colours.unclipped, end))
+        impossible = colours.impossible(Colours(pixels[end:]).decoder)
+        if not impossible[end:].any():
+            chances.append(_step_chance(impossible, colours.unclipped, end))
     # Each pixel is compared with the first one below it that the payload does not reach, to take out the scene.
     below = positions + width * np.maximum(1, -((pixel_count - positions) // -width))
     if below.max() < height * width:
