@@ -11,7 +11,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QDialog
 
-from mepesd_gui.gui import app
+from mepesd_gui.gui import app, dialogs
+from mepesd_gui.gui.import_preview import ImportPreview
 from mepesd_gui.gui.theme import apply_theme
 from mepesd_gui.workflows.demo import JSTEG_USER, PLANTED, STEGANO_USER
 
@@ -45,6 +46,7 @@ def tour(window, evidence):
     actions["exhibit"].trigger()
     panels["Files"].pane.notes.tags.setText("message")
     panels["Files"].pane.notes.note.setPlainText("Ask for the original photo.")
+    session.about_to_leave.emit()
     yield "files"
     show("Image")
     yield "image"
@@ -64,7 +66,7 @@ def tour(window, evidence):
     yield "image-maps"
     show("Log")
     yield "log"
-    window.commands.cases.add_evidence([evidence])
+    dialogs.present(ImportPreview(window, session, Path("new.mepesd"), [evidence], print), "Add evidence")
     yield "import"
     for name in ("report", "passphrases", "settings", "guide"):
         actions[name].trigger()

@@ -92,6 +92,8 @@ def form(
     buttons.rejected.connect(dialog.reject)
     dialog.accepted.connect(accepted)
     dialog.setFixedWidth(_FORM_WIDTH)
+    if layout.hasHeightForWidth():  # or wrapped text would be given the height that it needs in a narrow form
+        dialog.setFixedHeight(layout.totalHeightForWidth(_FORM_WIDTH))
     present(dialog, title)
 
 

@@ -30,11 +30,13 @@ class Guide(QDialog):
         super().__init__(parent)
         self.setWindowTitle("The examiner's guide")
         self.pages = _Pages(openLinks=False)
+        self.pages.document().setDocumentMargin(12)
         self.pages.anchorClicked.connect(self._open)
         layout = QVBoxLayout(self)
         layout.addWidget(self.pages)
         layout.addLayout(in_row(button("Back", self.pages.backward), None, button("Close", self.close)))
-        self.resize(_WIDTH + 70, 680)
+        self.resize(_WIDTH + 80, 680)
+        self.pages.setFocus()
         self._open(QUrl("guide.md"))
 
     def _open(self, link: QUrl) -> None:

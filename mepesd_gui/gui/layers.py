@@ -5,7 +5,7 @@ import numpy as np
 from mepesd_gui.gui.map_view import Overlay
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.inspection import DIVERGING, SEQUENTIAL, Inspection, Marks, Rectangle
+from mepesd_gui.records.inspection import DIVERGING, PART_SIZE, SEQUENTIAL, Inspection, Marks, Rectangle
 from mepesd_gui.records.results import FileRow
 from mepesd_gui.report.words import counted
 
@@ -47,14 +47,14 @@ def finding_of(row: FileRow, layer: str) -> Finding | None:
 
 
 def marks_overlay(marks: Marks, part: Rectangle | None) -> Overlay:
-    """The whole image in cells, or one part pixel by pixel."""
+    """The whole image in cells, or pixel by pixel one part and its neighbours, which the view may overlap."""
     if part is None:
         rows, columns = marks.cells.shape
         cells = marks.cells.astype(np.uint8)
         return Overlay(cells, (0, 0, columns * marks.cell, rows * marks.cell), _MARKED, has_bar=False)
-    left, top, width, height = part
-    exact = np.unpackbits(marks.packed[top : top + height], axis=1)[:, left : left + width]
-    return Overlay(exact, part, _MARKED, has_bar=False)
+    left, top = (max(start - PART_SIZE, 0) for start in part[:2])
+    exact = np.unpackbits(marks.packed[top : part[1] + 2 * PART_SIZE], axis=1)[:, left : part[0] + 2 * PART_SIZE]
+    return Overlay(exact, (left, top, exact.shape[1], exact.shape[0]), _MARKED, has_bar=False)
 
 
 def ring(marks: Marks, size: tuple[int, int]) -> Rectangle | None:

@@ -12,6 +12,7 @@ _COLOURS = {  # light, dark
     (_Role.Text, _Role.WindowText, _Role.ButtonText, _Role.ToolTipText): ("#1b1d20", "#e6e7e9"),
     (_Role.PlaceholderText,): ("#72767c", "#92969c"),
     (_Role.Highlight, _Role.Accent): ("#2f66a8", "#3d78bf"),
+    (_Role.Link, _Role.LinkVisited): ("#1f5fb0", "#7fb4f5"),
     (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
 }
 

@@ -14,7 +14,7 @@ from mepesd_gui.gui.session import Session
 class Commands:
     def __init__(self, window: QWidget, session: Session) -> None:
         self.analysis = AnalysisCommands(window, session)
-        self.cases = CaseCommands(window, session, self.analysis.analyse)
+        self.cases = CaseCommands(window, session, self.analysis)
         self.exports = ExportCommands(window, session)
         self.files = FileCommands(window, session)
         self.people = PeopleCommands(window, session)

@@ -1,12 +1,12 @@
 """Cases and their evidence."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from mepesd_gui.gui import dialogs
+from mepesd_gui.gui.commands.analysis import AnalysisCommands
 from mepesd_gui.gui.commands.group import CommandGroup
 from mepesd_gui.gui.import_preview import ImportPreview
 from mepesd_gui.gui.session import Session
@@ -23,9 +23,9 @@ _CASE_FILTER = "MEPESD cases (*.mepesd)"
 
 
 class CaseCommands(CommandGroup):
-    def __init__(self, window: QWidget, session: Session, analyse: Callable[[], object]) -> None:
+    def __init__(self, window: QWidget, session: Session, analysis: AnalysisCommands) -> None:
         super().__init__(window, session)
-        self._analyse = analyse
+        self._analysis = analysis
 
     def _new_path(self) -> Path | None:
         return self._save_as("Save the new case as", Path.home() / "case.mepesd", _CASE_FILTER)
@@ -74,7 +74,10 @@ class CaseCommands(CommandGroup):
 
         def carry(plan: ImportPlan, analyse: bool) -> None:
             def opened(text: str) -> None:
-                self._analyse() if analyse and self._case.found else self._say(text)
+                if analyse and self._case.found:
+                    self._analysis.analyse(then=partial(self._say, f"{text} The analysis is finished."))
+                else:
+                    self._say(text)
 
             self._session.run(carry_out, (path, plan), lambda text: self._session.open(path, partial(opened, text)))
 

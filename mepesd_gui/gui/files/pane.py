@@ -1,6 +1,6 @@
 """One file in full: what was found, its properties, its parts and its bytes, beside the examiner's notes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -146,13 +146,21 @@ class FilePane(QWidget):
         if (listed := (row and row.file, anatomy is None)) != self._listed:
             self._listed = listed
             self.properties.records.set_records(_properties(row, anatomy) if row else [])
-            self.structure.records.set_records(anatomy.layout.spans if anatomy and anatomy.layout else ())
+            self._show_parts(anatomy.layout.spans if anatomy and anatomy.layout else ())
         if fault := self._loader.fault(needed):
             self.state.setText(f"Not shown: {fault}")
         elif page == "Structure" and anatomy and not anatomy.layout:
             self.state.setText("The parts of this format are not known.")
         else:
             self.state.setText("Reading…" if self._loader.waiting(needed) else "")
+
+    def _show_parts(self, spans: Sequence[Span]) -> None:
+        """Opens on the part where the first finding starts."""
+        parts, (start, end) = self.structure.records, self._places[0]
+        parts.set_records(spans)
+        place = next((number for number, span in enumerate(parts.shown) if span.start <= start < span.end), None)
+        if place is not None and start < end:
+            self.structure.setCurrentIndex(parts.index(place, 0))
 
     def _show_note(self) -> None:
         row, case = self._session.file, self._session.overview
