@@ -51,6 +51,7 @@ def tour(window, evidence):
     show("Image")
     yield "image"
     show("Person", JSTEG_USER)
+    yield "person-carriers"
     session.step_file(not session.file.findings[0].span)
     show("Image")
     yield "image-bytes"

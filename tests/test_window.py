@@ -35,7 +35,9 @@ def test_open_a_case_and_rank(analyst, practice, tmp_path):
     assert set(column(table, "Person")) == LEADS
     analyst.choose(ranking.ranking, "mmd-clustering")
     assert analyst.session.overview.ranking == "mmd-clustering" and column(table, "Verdict") == ["Lead"] * 3
-    assert "second opinion" in ranking.power.text()
+    assert "second opinion" in ranking.power.text() and "compares JPEGs" in ranking.power.text()
+    analyst.choose(ranking.domain, "grey")
+    assert "compares lossless grey" in ranking.power.text()
     analyst.will_pick(tmp_path / "ranking")
     analyst.menu("csv")
     assert PLANTED in (tmp_path / "ranking.csv").read_text("utf-8-sig")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
+    QLabel,
     QLayout,
     QLineEdit,
     QMessageBox,
@@ -80,6 +81,8 @@ def form(
     layout, go = QFormLayout(dialog), buttons.button(_Button.Ok)
     for name, field in fields:
         layout.addRow(name, field)
+        if isinstance(field, QLabel):  # or it would be given the height that it needs when narrow
+            field.setMinimumWidth(3 * _FORM_WIDTH // 4)
         if isinstance(field, QComboBox):  # a long name must not push the form past its edge
             field.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     layout.addRow(buttons)
@@ -92,8 +95,6 @@ def form(
     buttons.rejected.connect(dialog.reject)
     dialog.accepted.connect(accepted)
     dialog.setFixedWidth(_FORM_WIDTH)
-    if layout.hasHeightForWidth():  # or wrapped text would be given the height that it needs in a narrow form
-        dialog.setFixedHeight(layout.totalHeightForWidth(_FORM_WIDTH))
     present(dialog, title)
 
 

@@ -53,6 +53,7 @@ class Plot(pg.PlotWidget):
         self, xs: Sequence[float], ys: Sequence[float], name: str, number: int, errors: Sequence[float] = ()
     ) -> None:
         colour = PALETTE[number % len(PALETTE)]
+        self.legend.setVisible(bool(name))  # an empty one would still cover a corner
         self.plot(
             xs,
             ys,

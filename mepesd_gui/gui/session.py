@@ -19,7 +19,8 @@ from mepesd_gui.report.overview import Overview, Row
 from mepesd_gui.workflows import ranking
 from mepesd_gui.workflows.files import files_with, query_files
 
-DEFAULT_VIEW = (DEFAULT_DETECTOR, "pooled")
+View = tuple[str, str, str | None]  # the detector, the ranking, and the kind of image that it compares
+DEFAULT_VIEW: View = (DEFAULT_DETECTOR, "pooled", None)
 HELPERS = ("files", "maps", "thumbnails", "tables")  # one process each, so that slow work never holds up quick work
 
 
@@ -164,17 +165,20 @@ class Session(QObject):
         self.about_to_leave.emit()
         self._load(path, DEFAULT_VIEW, then)
 
+    @property
+    def view(self) -> View:
+        case = self.overview
+        return (case.detector, case.ranking, case.scope.domain or None) if case else DEFAULT_VIEW
+
     def refresh(self) -> None:
         if self.overview and self._latest.get("opening") is None:
-            self._load(self.overview.path, (self.overview.detector, self.overview.ranking))
+            self._load(self.overview.path, self.view)
 
-    def show_view(self, detector: str, method: str) -> None:
+    def show_view(self, detector: str, method: str, domain: str | None = None) -> None:
         if self.overview:
-            self._load(self.overview.path, (detector, method), chosen=True)
+            self._load(self.overview.path, (detector, method, domain), chosen=True)
 
-    def _load(
-        self, path: Path, view: tuple[str, str], then: Callable[[], None] | None = None, chosen: bool = False
-    ) -> None:
+    def _load(self, path: Path, view: View, then: Callable[[], None] | None = None, chosen: bool = False) -> None:
         purpose = "opening" if then else "overview"
 
         def done(overview: Overview) -> None:
@@ -190,7 +194,7 @@ class Session(QObject):
             if not isinstance(error, FeaturesMissing):
                 self.report(error)
             elif chosen:
-                self.features_needed.emit(*view)
+                self.features_needed.emit(*view[:2])
 
         self.forget("overview")
         if view == DEFAULT_VIEW:

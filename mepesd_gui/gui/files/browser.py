@@ -62,6 +62,7 @@ class Browser(QObject):
         place = ids.index(wanted) if wanted is not None and wanted in ids else 0
         if ids and self._view.currentIndex().row() != place:
             self._following = True
+            self._view.doItemsLayout()  # or it cannot scroll there yet
             self._view.setCurrentIndex(self._model.index(place, 0))
             self._following = False
         session.go_to(ids, place, self._model.fresh(place) if ids else None)

@@ -160,7 +160,9 @@ class FilePane(QWidget):
         parts.set_records(spans)
         place = next((number for number, span in enumerate(parts.shown) if span.start <= start < span.end), None)
         if place is not None and start < end:
-            self.structure.setCurrentIndex(parts.index(place, 0))
+            self.structure.doItemsLayout()  # or it cannot scroll there yet
+            self.structure.selectRow(place)
+            self.structure.scrollTo(parts.index(place, 0))
 
     def _show_note(self) -> None:
         row, case = self._session.file, self._session.overview

@@ -50,21 +50,20 @@ _COLUMNS = [
 ]
 
 
-def _power(case: Overview) -> str:
+def _power(case: Overview, default: bool) -> str:
     """Measured on this case's own images. No such test is made of a second opinion."""
     if case.outcome is None:
         return ""
-    if (case.detector, case.ranking) != DEFAULT_VIEW:
-        caution = "A second opinion, of unmeasured power here. The verdicts are still the default detector's."
-        return f"{caution} {case.scope.sentence}"
+    if not default:
+        return f"{case.scope.sentence} It is a second opinion, of unmeasured power here, and changes no verdict."
     methods = {domain.reference.method for domain in DOMAINS.values()}
     caught = ([each.bytes for name, each in row.finding.in_every_image.items() if name in methods] for row in case.rows)
     amounts = [min(each) for each in caught if each]
     if not amounts:
         return "In this case, well-hidden data could not be ruled out for anybody."
     return (
-        f"In this case it would have caught well-hidden data for {len(amounts):,} of the {len(case.rows):,}: "
-        f"typically {size(median_high(amounts))} an image, if it were in every image."
+        f"For {len(amounts):,} of the {len(case.rows):,}, it would have caught well-hidden data in every image of one "
+        f"kind: typically {size(median_high(amounts))} an image."
     )
 
 
@@ -82,15 +81,18 @@ class RankingPanel(QWidget):
             for name, text in (("skipped", ""), ("add", "Add evidence…"), ("analyse", "Analyse"))
         }
         self.detector, self.power = explained(choice(DETECTORS), "detector"), explained(label(), "caught")
-        self.ranking = explained(choice({}), "ranking")
+        self.ranking, self.domain = explained(choice({}), "ranking"), choice({})
         self.plot, self.table = explained(Plot("Rank", "Score"), "threshold"), UserTable(session, _COLUMNS, actions)
         self.filter = search_box("Filter by name, verdict or tag", self.table.records.set_filter)
         splitter = QSplitter(Qt.Orientation.Vertical)
         splitter.addWidget(self.plot)
         splitter.addWidget(self.table)
         splitter.setSizes([250, 300])
-        layout, view = QVBoxLayout(self), in_row("Detector", self.detector, "Ranking", self.ranking, self.power)
-        view.setStretch(4, 1)
+        layout, view = (
+            QVBoxLayout(self),
+            in_row("Detector", self.detector, "Ranking", self.ranking, self.domain, self.power),
+        )
+        view.setStretch(5, 1)
         self.filter.setFixedWidth(260)
         self.setFocusProxy(self.table)
         layout.addWidget(self.sentence)
@@ -100,6 +102,7 @@ class RankingPanel(QWidget):
         layout.addWidget(splitter, 1)
         self.detector.activated.connect(self._choose_view)
         self.ranking.activated.connect(self._choose_view)
+        self.domain.activated.connect(lambda: session.show_view(*session.view[:2], self.domain.currentData()))
         session.case_changed.connect(self._show)
 
     def _choose_view(self) -> None:
@@ -110,13 +113,13 @@ class RankingPanel(QWidget):
         case = self._session.overview
         if case is None:
             return
-        default = (case.detector, case.ranking) == DEFAULT_VIEW
+        default = self._session.view == DEFAULT_VIEW
         notices = ["This is a practice case, not real evidence."] * case.practice
         notices += ["A lead calls for a closer look; it is not proof."] * bool(case.leads)
         self.sentence.setText(case.sentence)
         self._notice.setText(" ".join(notices))
         self._notice.setVisible(bool(notices))
-        self.power.setText(_power(case))
+        self.power.setText(_power(case, default))
         for name, count, state in (
             (CONFIRMED, sum(row.finding.confirmed for row in case.rows), "confirmed"),
             (SUSPECTED, sum(row.finding.suspected for row in case.rows), "suspected"),
@@ -129,6 +132,8 @@ class RankingPanel(QWidget):
         self.buttons["analyse"].setVisible(bool(case.found and (case.pending or not case.outcome)))
         self.detector.setCurrentIndex(self.detector.findData(case.detector))
         fill(self.ranking, {name: RANKINGS[name] for name in rankings_for(case.detector)}, case.ranking)
+        fill(self.domain, {name: f"Of {DOMAINS[name].label}" for name in case.scope.present}, case.scope.domain)
+        self.domain.setVisible(self.domain.count() > 1)
         for box in (self.detector, self.ranking):
             box.setEnabled(case.outcome is not None)
         self._draw(case, default)
@@ -147,13 +152,13 @@ class RankingPanel(QWidget):
             )
             self.plot.addItem(band, ignoreBounds=True)
             pg.InfLineLabel(
-                band.lines[1], "19 in 20 innocent users", position=0.6, color="#00906a", anchors=[(0.5, 0), (0.5, 0)]
+                band.lines[1], "19 in 20 innocent users", position=0.12, color="#00a077", anchors=[(0.5, 0), (0.5, 0)]
             )
         if case.threshold is not None:
             pen = pg.mkPen(VERDICT_COLOURS[LEAD], style=Qt.PenStyle.DashLine)
             self.plot.addItem(
                 pg.InfiniteLine(
-                    case.threshold, 0, pen, label="Threshold", labelOpts={"position": 0.6, "color": pen.color()}
+                    case.threshold, 0, pen, label="Threshold", labelOpts={"position": 0.7, "color": pen.color()}
                 )
             )
         for word in dict.fromkeys(row.verdict_word for row in scored):
