@@ -181,7 +181,7 @@ class ImportPreview(QDialog):
         names = list(dict.fromkeys(plan.names[person] for person in clashes)) if plan else []
         self.plan, self._clashing = plan.kept_apart(clashes) if plan and answer == "apart" else plan, set(clashes)
         taken = f"The name {visible(names[0])} is" if len(names) == 1 else f"{len(names):,} names are"
-        self._question.setText(f"{taken} taken. Choose here for all, or give a marked person another name. It is:")
+        self._question.setText(f"{taken} taken. Say who is meant, or give a marked person another name.")
         for widget in (self._question, self.clash):
             widget.setVisible(bool(clashes))
         for each in self.buttons.values():

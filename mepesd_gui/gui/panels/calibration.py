@@ -62,6 +62,7 @@ class CalibrationPanel(QWidget):
         self.power_plot = explained(
             Plot("Payload (bpp, bpnzAC or share of capacity)", "Chance of a lead, %", (-8, -8)), "power"
         )
+        self.power_plot.legend.setColumnCount(2)  # seven lines would not fit under the grid
 
         form = QFormLayout()
         form.addRow(label("Does embedding again help a SPAM detector? This is Progonov's experiment."))
