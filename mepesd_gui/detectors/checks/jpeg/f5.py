@@ -23,7 +23,7 @@ from mepesd_gui.records.findings import Finding, Weight
 DEFAULT_KEY = "abc123"
 # Each key or seed shuffles all of a file's coefficients, so the limits are on the product of the two counts.
 MOST_SHUFFLED_BY_KEYS = 400_000_000
-MOST_SHUFFLED_BY_SEEDS = 15_000_000_000
+MOST_SHUFFLED_BY_SEEDS = 32_000_000_000  # some three CPU minutes
 # Stegosuite 0.9 seeds the shuffle with the sum of the key's characters: here up to 30 letters, from nine outwards.
 LIKELY_SEEDS = tuple(sorted(range(3200), key=lambda seed: abs(seed - 850)))
 
