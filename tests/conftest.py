@@ -71,3 +71,11 @@ def analyst(qtbot, monkeypatch):
     made = Analyst(qtbot, monkeypatch)
     yield made
     app.destroy(made.window)
+
+
+@pytest.fixture(autouse=True)
+def _subnormal_floats():
+    """Loading a network switches them off for speed, and Hypothesis then refuses to draw floats."""
+    yield
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)

@@ -1,8 +1,10 @@
 import base64
 import gzip
+import io
 import shutil
 import struct
 import subprocess
+import zipfile
 import zlib
 
 import numpy as np
@@ -208,6 +210,8 @@ def test_mutated_files_are_laid_out_and_never_crash(name):
 def test_real_carriers_and_real_clean_files(data):
     carriers = data / "carriers"
     assert recovered(appended := (carriers / "appended-zip.jpg").read_bytes()) == [appended[-2203:]]
-    assert recovered((carriers / "private-chunk.png").read_bytes()) == [(carriers / "secret-for-png.zip").read_bytes()]
+    [archive] = recovered((carriers / "private-chunk.png").read_bytes())  # its date differs from the reference's
+    with zipfile.ZipFile(io.BytesIO(archive)) as found, zipfile.ZipFile(carriers / "secret-for-png.zip") as hidden:
+        assert found.read("accounts.csv") == hidden.read("accounts.csv")
     assert [len(each) for path in carriers.glob("zip-*") for each in recovered(path.read_bytes())] == [3118] * 3
     assert [path for path in (data / "formats").glob("*/*") if findings(path.read_bytes())] == []

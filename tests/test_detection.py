@@ -12,6 +12,7 @@ from mepesd_gui.detectors.fld_ensemble import best_subspace, fit_ensemble, total
 from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.experiments.protocol import COVER, Ranker, run_trials
 from mepesd_gui.records.experiments import EvaluationSettings
+from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.scoring import outliers
 
@@ -58,7 +59,7 @@ def test_the_protocol_gives_chance_without_a_signal_and_certainty_with_one(tmp_p
         tmp_path, tmp_path, "combined", ("pooled",), ("payloads",), (0.1, 0.4), users=10, images=20, trials=300
     )
     chance, certain = run_trials(
-        {COVER: covers, "s-uniward@0.1": covers, "s-uniward@0.4": covers + 3},
+        {COVER: covers, Target("s-uniward", 0.1): covers, Target("s-uniward", 0.4): covers + 3},
         np.mean,
         {"pooled": Ranker(np.array)},
         settings,

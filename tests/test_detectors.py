@@ -63,7 +63,7 @@ def test_it_may_be_asked_about_any_bytes(detector):
 @every_detector
 def test_it_is_a_pure_function_that_accuses_no_innocent_file(detector):
     files = [file for file in map(ImageFile, innocent_files().values()) if detector.applies_to(file)]
-    assert files
+    assert files or isinstance(detector, Check)  # some checks apply only to files with a tool's fingerprint
     if isinstance(detector, Measure) and not all(map(ModelSet().has, detector.models)):
         with pytest.raises(ModelError, match="missing"):  # the analyst makes this one
             result_of(detector, files[0])
