@@ -107,7 +107,7 @@ def innocent_sets(study):
     print(Counter(each.reason for each in groups["senders"]))
     names = {
         "senders": ("jpeg-coarse", f"Innocent senders of {SENDERS}"),
-        "processed": ("", "The same, saved twice, turned or in screenshots"),
+        "processed": ("", "Innocent senders, saved twice, turned or in screenshots"),
         "flickr": ("", "Innocent Flickr accounts, 15 small photos each"),
         "cameras": ("", "Innocent cameras, 4 to 10 crops each"),
         "bows2": ("grey", "Innocent users of 25 grey BOWS2 images"),

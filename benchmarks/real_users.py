@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+from mepesd_gui.detectors.checking import check_pass
 from mepesd_gui.detectors.measure import FIRST_PASS, SECOND_PASS, Request, examine, measure
 from mepesd_gui.embedding import real_tools
 from mepesd_gui.embedding.methods import embed
@@ -109,7 +110,7 @@ class Bench:
         work.mkdir(parents=True, exist_ok=True)
         self.work, self._store = work, sqlite3.connect(work / "results.sqlite", timeout=60, isolation_level=None)
         self._store.executescript("PRAGMA synchronous = OFF; CREATE TABLE IF NOT EXISTS kept (key PRIMARY KEY, value)")
-        self._memory, self._photos = {}, {}
+        self._memory, self._photos, self._checks = {}, {}, check_pass(False, ())
         self._request = cache(lambda models: Request.of(FIRST_PASS, DEFAULT_SEED, models, "cpu"))
 
     def _kept(self, key, make):
@@ -136,13 +137,14 @@ class Bench:
 
         def first_pass():
             data = self.data(photo)
-            return data and (hashlib.sha256(data).hexdigest(), examine(data, request, True, ()))
+            return data and (hashlib.sha256(data).hexdigest(), examine(data, request, True, None))
 
         if not (kept := self._kept((photo, request.recipe), first_pass)):
             return self.held(Photo(photo.path), models, number)  # the hider sends it as it is
         sha256, found = kept
         self._photos[sha256] = photo
-        return HeldImage(number, photo.path.name, sha256, found.measurement, found.checks, found.skip_reason or "")
+        checks = self._kept((sha256, self._checks), lambda: examine(self.data(photo), request, False, ()).checks)
+        return HeldImage(number, photo.path.name, sha256, found.measurement, checks, found.skip_reason or "")
 
     def judge(self, people, models, with_power=(), re_embed_carriers=False):
         """The judgement, and each person's file results. No slow search runs, so the figures are the statistics' own.
