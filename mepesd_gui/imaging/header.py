@@ -47,6 +47,8 @@ def opened(data: bytes) -> Iterator[ImageFile.ImageFile]:
     except UnidentifiedImageError:
         if claimed == "TIFF" and is_whole(data):  # Pillow turns down many valid kinds without saying why
             raise UnusableImage("no detector for this kind of TIFF") from None
+        if claimed == "PNG" and b"IEND" not in data:
+            raise UnusableImage("truncated PNG") from None
         raise UnusableImage(f"truncated or damaged {claimed}" if claimed else "not an image") from None
     except (UnusableImage, MemoryError):
         raise

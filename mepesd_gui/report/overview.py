@@ -1,5 +1,6 @@
 """A case's results as plain data, and the words for them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -123,9 +124,15 @@ class Row:
         caught, amounts = [], self.finding.in_every_image
         for method in {domain.reference.method for domain in DOMAINS.values()}:
             if payload := self.finding.caught.get(method):
-                amount = size(amounts[method].bytes) if method in amounts else METHODS[method].amount(payload)
-                caught.append((payload, f"{amount} in every image"))
-        return min(caught, default=(float("inf"), "not ruled out" if self.finding.images else ""))
+                said = f"{METHODS[method].amount(payload)} in every image"
+                if amount := amounts.get(method):
+                    where = "every image" if amount.images == self.finding.images else f"each of {amount.images:,}"
+                    said = f"{size(amount.bytes)} in {where}"
+                caught.append((payload, said))
+        return min(
+            caught,
+            default=(float("inf"), "not ruled out" if self.finding.images and self.finding.verdict != LEAD else ""),
+        )
 
 
 @dataclass(frozen=True)
@@ -163,9 +170,11 @@ class Overview:
             return "This case holds no files yet. Add a folder with one sub-folder for each user."
         if self.outcome is None:
             return f"{users} and {counted(self.found, 'file')} are ready to be analysed."
-        open_verdicts = sum(row.finding.verdict == INCONCLUSIVE and row.finding is not NO_FINDING for row in self.rows)
+        words = Counter(row.verdict_word for row in self.rows)
+        kinds = {NO_KNOWN_TRACE: "with no known trace", VERDICT_WORDS[INCONCLUSIVE]: "inconclusive"}
+        undecided = " and ".join(f"{words[word]:,} {said}" for word, said in kinds.items() if words[word])
         text = f"{counted(len(self.leads), 'lead') if self.leads else 'No lead'} among {users}"
-        text += f"; {open_verdicts:,} inconclusive. " if open_verdicts else ". "
+        text += f"; {undecided}. " if undecided else ". "
         text += f"{counted(self.analysed, 'image')} analysed, {len(self.skipped) - pending:,} skipped"
         return text + (f", {pending:,} still to be analysed." if pending else ".")
 

@@ -116,8 +116,8 @@ def _user_result(
         suspected=statuses[SUSPECTED],
         unsearched=sum(files[image.id].unsearched for image in held),
     )
-    result = _with_claims(result, results)
     if not result.carriers and score < traces.budget.threshold:
+        result = _with_claims(result, results)  # a lead's images are no fair place to measure what would be caught
         reason = _why_not_cleared(held, results, score)
         verdict = INCONCLUSIVE if reason else NOTHING_FOUND
         return replace(result, verdict=verdict, reason=reason, score=score if measured else None)
