@@ -92,7 +92,7 @@ def report(groups: dict[str, list[Path]], results: dict[Path, Checked]) -> None:
     for path, image in held.items():
         if image.checks.findings or checks_gap(image):
             found = [(each.weight.value, each.check, each.detail, each.chance) for each in image.checks.findings]
-            print(path, checks_gap(image), *image.checks.failed, *found)
+            print(path, checks_gap(image).format(files="it"), *image.checks.failed, *found)
 
 
 def main() -> None:

@@ -87,6 +87,8 @@ def tour(window, evidence):
 def main(folder, every):
     os.environ.setdefault("MEPESD_DATA", folder)
     os.chdir(os.environ["MEPESD_DATA"])
+    if every:
+        every.mkdir(parents=True, exist_ok=True)
     app.application()
     window = app.MainWindow()
     window.resize(1280, 720)
