@@ -102,6 +102,7 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
                 "workers": workers.size,
                 "models": folder,
                 "deep": settings.deep,
+                "put_off_searches": settings.put_off_searches,
                 "passphrases": len(settings.passphrases),
             }
             with case.transaction():

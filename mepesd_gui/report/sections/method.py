@@ -20,6 +20,8 @@ def describe(record: CaseRecord, checks: Mapping[str, int]) -> dict[str, Any]:
         listed = run.settings.get("passphrases")
         searched = counted(run.settings.get("searches", 0), "file")
         settings["Slow searches"] = "all files" if run.settings.get("deep") else f"up to {searched}, likeliest first"
+        if run.settings.get("put_off_searches"):
+            settings["Slow searches"] = "none in this run"
         settings["Passphrases in this run"] = "the empty one and tools' defaults" + (
             f"; a list of {listed:,} from the examiner" if listed else ""
         )
