@@ -24,11 +24,15 @@ _LOG_1P = np.log1p(np.arange(4 * 63 * _LARGEST_SIZE + 1)).astype(np.float32)
 @njit(cache=True, nogil=True)
 def _neighbourhoods(sizes: Array, totals: Array, logs: Array, sums: Array, facts: Array) -> int:
     """`sizes` has a border of one block, and of two frequencies in each. `facts` gets size, frequency and block."""
-    count = 0
+    count, beside, flat = 0, np.empty((12, 12), np.uint8), sizes.reshape(sizes.shape[0], sizes.shape[1], 144)
+    beside_flat = beside.reshape(144)
     for y in range(1, sizes.shape[0] - 1):
         for x in range(1, sizes.shape[1] - 1):
             own = sizes[y, x]
-            beside = sizes[y - 1, x] + sizes[y + 1, x] + sizes[y, x - 1] + sizes[y, x + 1]
+            if totals[y, x] == 0:
+                continue
+            for k in range(144):
+                beside_flat[k] = flat[y - 1, x, k] + flat[y + 1, x, k] + flat[y, x - 1, k] + flat[y, x + 1, k]
             around = logs[totals[y - 1, x] + totals[y + 1, x] + totals[y, x - 1] + totals[y, x + 1]]
             for v in range(2, 10):
                 for u in range(2, 10):
@@ -122,6 +126,21 @@ def small_coefficients(picture: Jpeg) -> Iterator[SmallCoefficients]:
             yield SmallCoefficients(sums[:count], frequencies, twos, quarters, facts, number > 0)
 
 
+@njit(cache=True, nogil=True, fastmath=True)
+def _outputs(inputs: Array, frequencies: Array, by_frequency: Array, weights: Array, output: Array) -> Array:
+    """One coefficient at a time, so that the hidden layer never leaves the cache."""
+    results = np.empty(len(inputs), np.float32)
+    for number in range(len(inputs)):
+        row, start, total = inputs[number], by_frequency[frequencies[number]], np.float32(0)
+        for unit in range(len(output)):
+            hidden = start[unit]
+            for place in range(NEIGHBOURHOODS):
+                hidden += row[place] * weights[place, unit]
+            total += max(hidden, np.float32(0)) * output[unit]
+        results[number] = total
+    return results
+
+
 @dataclass(frozen=True)
 class CoefficientModel:
     hidden_weights: Array  # [INPUTS, unit]
@@ -132,6 +151,5 @@ class CoefficientModel:
     def logits(self, band: SmallCoefficients) -> Array:
         """The log odds of a 2 against a 1."""
         by_frequency = band.mode_facts @ self.hidden_weights[NEIGHBOURHOODS:] + self.hidden_bias
-        hidden = band.neighbourhoods @ self.hidden_weights[:NEIGHBOURHOODS]
-        hidden += by_frequency[band.frequencies]
-        return np.maximum(hidden, 0, out=hidden) @ self.output_weights + self.output_bias
+        sums = _outputs(band.neighbourhoods, band.frequencies, by_frequency, self.hidden_weights, self.output_weights)
+        return sums + self.output_bias
