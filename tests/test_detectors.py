@@ -119,3 +119,8 @@ def test_a_model_names_its_blocks_and_one_of_format_1_gets_those_of_its_time():
     assert len(DESCRIBER.combined(picture, shipped.blocks[1:])) < len(DESCRIBER.combined(picture, shipped.blocks))
     with pytest.raises(ModelError, match="newer version"):
         DESCRIBER.combined(picture, ["from-the-future"])
+
+
+@pytest.mark.real_data
+def test_twos_at_only_some_frequencies_are_not_taken_for_steghide(data):
+    assert ExchangeRate().read(decode((data / "full-size/iphone-12mp.jpg").read_bytes()), DESCRIBER, 0) < 1

@@ -35,6 +35,7 @@ _MODE_RATE_SPREAD, _OUTLYING = 0.01, 3.0  # frequencies that stray by so many de
 _IMPOSSIBLE_RATE = 0.2  # Steghide at full capacity changes 0.11 of the ones
 _MODEL_ERROR = 0.002  # of the rate, however large the file
 _GROUP_ALLOWANCE = 1.5  # standard errors by which one part of the file may fall short of the whole
+_UNEVEN = 4.0  # times the rate of the whole
 _GAP_DEPTH, _WIDEST_GAP, _FEWEST_SIGNS = 0.4, 48, 2  # of a coarser first save
 _TAIL = Tail(0.7, 9)
 
@@ -112,8 +113,11 @@ class ExchangeRate(Statistic):
         rate, error = estimate_rate(whole)
         # A caption, a pasted patch or chrominance that was saved twice raises only a part.
         parts = [*(whole[modes] for modes in _MODE_GROUPS), *quarters.sum(axis=0), *quarters.sum(axis=1)]
-        rate = min(rate, *(each + _GROUP_ALLOWANCE * spread for each, spread in map(estimate_rate, parts)))
-        doubt = max(rate, 0) if _was_coarser(picture, whole) else 0
+        rates, errors = np.array([estimate_rate(part) for part in parts]).T
+        rate = min(rate, float((rates + _GROUP_ALLOWANCE * errors).min()))
+        # Where one part is far above the whole, something else made twos, and may have made the rest.
+        uneven = (rates - _OUTLYING * errors).max() > _UNEVEN * max(rate, 0) + _MODE_RATE_SPREAD
+        doubt = max(rate, 0) if uneven or _was_coarser(picture, whole) else 0
         return np.array([rate / np.linalg.norm([error, _MODEL_ERROR, doubt])], np.float32)
 
     def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull:
