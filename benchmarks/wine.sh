@@ -53,5 +53,5 @@ cd "$root"
 rm -rf "$work/scores"
 python benchmarks/same_scores.py make "$work/scores"
 under_wine "$windows/python.exe" benchmarks/same_scores.py compare "Z:$work/scores"
-(($#)) || set -- tests/test_{commands,chats,archives,layouts,people,machines}.py
+(($#)) || set -- tests/test_{commands,files,scan,chats,archives,layouts,people,machines}.py
 under_wine "$windows/python.exe" -m pytest -q -p no:cacheprovider "$@"

@@ -100,6 +100,7 @@ def test_large_images_are_sampled_and_the_leaders_looked_at_again(ranked, tmp_pa
     assert sorted(user["examined"] for user in users.values()) == [0.2, 0.2, 0.8, 0.8, 0.8]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such file names")
 def test_names_stay_text(ranked, mepesd, tmp_path):
     users, _ = ranked(write(jpeg_users(tmp_path / "e", AWKWARD_NAMES, 1), {"<b>x/*_#panic() \U00013000.txt": b"x"}))
     case = tmp_path / "case.mepesd"
