@@ -32,7 +32,7 @@ class PartResult:
     pooled: int  # the images behind the score
     files: dict[str, FileScores]  # by digest
     standing_out: list[str]  # digests
-    power: dict[str, Power]  # by family
+    power: dict[str, Power]  # by family; empty for a lead
     familiar: bool
     looks_embedded: bool
 
@@ -69,8 +69,8 @@ def judge_part(part: Part, scorer: Scorer, with_power: bool) -> PartResult:
         for log_p, passes in zip(tested.files, passing, strict=True)
     ]
     files = {
-        image.digest: FileScores(score, {name: each[place] for name, each in scores.items()}, families[place])
-        for place, (image, score) in enumerate(zip(part.images, as_deviations(each_file).tolist(), strict=True))
+        image.digest: FileScores(own, {name: each[place] for name, each in scores.items()}, families[place])
+        for place, (image, own) in enumerate(zip(part.images, as_deviations(each_file).tolist(), strict=True))
     }
     group, weighed = int(tested.pooled.min(axis=1).argmin()), len(part.images)
     basis = SUSPECTED if passing.any() else POOLED if tested.pooled.min() < tested.few else FEW
@@ -80,7 +80,8 @@ def judge_part(part: Part, scorer: Scorer, with_power: bool) -> PartResult:
     by_file = tested.files.min(axis=0) - scorer.budget.log_file_share
     spoken = by_file if basis == FEW else np.minimum(by_file, tested.pooled[group])
     family = _family(scorer, spoken, scorer.pooled_shares, limit)
-    least = float(scorer.least(tested))
+    score = float(as_score(scorer.least(tested)))
+    with_power = with_power and score < scorer.budget.threshold  # nothing is claimed of a lead
     powers = {
         each.method: power
         for each in (part.domain.families if with_power else ())
@@ -88,7 +89,7 @@ def judge_part(part: Part, scorer: Scorer, with_power: bool) -> PartResult:
     }
     return PartResult(
         part,
-        float(as_score(least)),
+        score,
         basis,
         family,
         weighed,
