@@ -6,8 +6,8 @@ from html import escape
 import numpy as np
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND
-from mepesd_gui.report.overview import INNOCENT_BAND_TOP, VERDICT_WORDS, Row
+from mepesd_gui.records.results import INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND
+from mepesd_gui.report.overview import VERDICT_WORDS, Row
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

@@ -25,7 +25,6 @@ from mepesd_gui.report.words import counted, size
 VERDICT_WORDS = {LEAD: "Lead", NOTHING_FOUND: "Nothing found", INCONCLUSIVE: "Inconclusive"}
 NO_KNOWN_TRACE, NOT_ANALYSED = "No known trace", "Not analysed"  # two kinds of inconclusive
 NO_FINDING = UserResult(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
-INNOCENT_BAND_TOP = 1.3  # -log10(0.05): 19 in 20 innocent users score less
 
 
 _MOST_NAMED = 5

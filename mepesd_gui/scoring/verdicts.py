@@ -17,6 +17,7 @@ from mepesd_gui.records.results import (
     FOUND,
     INCOMPLETE,
     INCONCLUSIVE,
+    INNOCENT_BAND_TOP,
     LEAD,
     NOTHING_FOUND,
     STATUSES,
@@ -31,7 +32,6 @@ from mepesd_gui.scoring.statuses import TraceScale, checks_gap, file_result
 from mepesd_gui.scoring.stratum import Part, scorers
 from mepesd_gui.scoring.tails import as_deviations
 
-_HIGHEST_CLEARED = 1.3  # 19 in 20 innocent users score less
 _ENOUGH_TO_KNOW_A_SOURCE = 10  # images
 _HIGH = "the images score high, but not high enough for a lead"
 
@@ -62,7 +62,7 @@ def parts_of(user: int, held: Sequence[HeldImage], deep: bool) -> list[Part]:
 
 def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], score: float) -> str:
     """Empty if the user is cleared. The largest group of images that stands in the way gives the reason."""
-    if score >= _HIGHEST_CLEARED:
+    if score >= INNOCENT_BAND_TOP:
         return _HIGH
     distinct, obstacles = list({image.content: image for image in held}.values()), Counter[str]()
     for image in distinct:

@@ -18,9 +18,9 @@ from mepesd_gui.gui.widgets import action_button, button, choice, explained, fil
 from mepesd_gui.records.analysis import DETECTORS, RANKINGS, rankings_for
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.file_query import Subset
-from mepesd_gui.records.results import CONFIRMED, INCONCLUSIVE, LEAD, NOTHING_FOUND, SUSPECTED
+from mepesd_gui.records.results import CONFIRMED, INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND, SUSPECTED
 from mepesd_gui.report.charts import VERDICT_COLOURS, score_ceiling
-from mepesd_gui.report.overview import INNOCENT_BAND_TOP, NOT_ANALYSED, Overview
+from mepesd_gui.report.overview import NOT_ANALYSED, Overview
 from mepesd_gui.report.tables import visible
 from mepesd_gui.report.words import counted, decimal, size
 
