@@ -6,7 +6,7 @@ from torch import nn
 from mepesd_gui.networks.estimator import Estimator
 from mepesd_gui.networks.extractor import Extractor
 from mepesd_gui.networks.optimiser import Soap
-from mepesd_gui.networks.runtime import halving, restore, to_weights
+from mepesd_gui.networks.runtime import full_precision, halving, mixed_precision, restore, to_weights
 from mepesd_gui.networks.training import Lesson, train
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_model, shipped_folder
 from mepesd_gui.records.errors import Cancelled, MepesdError, ModelError
@@ -84,6 +84,16 @@ def test_batches_shrink_until_they_fit():
     assert halving(work, 64) == 4
     with pytest.raises(MepesdError, match="out of memory"):
         halving(lambda batch: work(9), 4)
+
+
+@pytest.mark.parametrize("able", [False, True])
+def test_mixed_precision_follows_the_cpu_and_can_be_suspended(monkeypatch, able):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: able)
+    layer, inputs = nn.Linear(4, 4), torch.ones(4, 4)
+    with mixed_precision(layer):
+        assert layer(inputs).dtype == (torch.bfloat16 if able else torch.float32)
+        with full_precision():
+            assert layer(inputs).dtype == torch.float32
 
 
 def test_a_model_survives_saving_and_refuses_tampering(tmp_path):

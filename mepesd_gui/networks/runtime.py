@@ -28,6 +28,19 @@ def pick_device(wanted: str = "auto") -> str:
     return wanted
 
 
+def mixed_precision(network: nn.Module) -> torch.autocast:
+    """For a training step's forward pass: bfloat16 where the CPU has instructions for it, and float32 elsewhere.
+
+    bfloat16 keeps 8 bits, which loses a change of 1 in a bright pixel. So filter pixels under `full_precision`.
+    """
+    return torch.autocast("cpu", torch.bfloat16, enabled=on_cpu(network) and torch.cpu._is_avx512_bf16_supported())
+
+
+def full_precision() -> torch.autocast:
+    """Suspends `mixed_precision`."""
+    return torch.autocast("cpu", enabled=False)
+
+
 def to_weights(network: Any, **more: object) -> Weights:
     arrays = {name: tensor.detach().cpu().numpy() for name, tensor in network.state_dict().items()}
     return Weights(arrays, {"network": network.settings, **more})
