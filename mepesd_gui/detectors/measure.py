@@ -21,6 +21,7 @@ from mepesd_gui.features.jpeg_coefficients import history_traces
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Jpeg, Picture
+from mepesd_gui.imaging.provenance.family import source_family
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
@@ -81,7 +82,8 @@ def survey(picture: Picture) -> Measurement:
     if not isinstance(picture, Jpeg):
         return found
     table = hashlib.sha256(picture.luminance.table.astype("<i4").tobytes()).hexdigest()[:8]
-    return replace(found, quality=picture.quality, table=table, history=history_traces(picture))
+    found = replace(found, quality=picture.quality, table=table, source_family=source_family(picture))
+    return replace(found, history=history_traces(picture))
 
 
 class _Reader:

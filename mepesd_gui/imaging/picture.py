@@ -16,9 +16,13 @@ _STANDARD_TABLE = np.array([
 ]).reshape(8, 8)  # fmt: skip
 
 
-def standard_table(quality: int) -> Array:
+def scaled_table(base: Array, quality: int) -> Array:
     scale = 5000 // quality if quality < 50 else 200 - 2 * quality
-    return np.clip((_STANDARD_TABLE * scale + 50) // 100, 1, 255)
+    return np.clip((base * scale + 50) // 100, 1, 255)
+
+
+def standard_table(quality: int) -> Array:
+    return scaled_table(_STANDARD_TABLE, quality)
 
 
 _LOG_TABLES = np.log([standard_table(quality) for quality in range(1, 101)])
