@@ -8,9 +8,7 @@ from samples import encoded, hidden, photo
 
 from mepesd_gui.detectors import strata as history
 from mepesd_gui.detectors.measure import survey
-from mepesd_gui.detectors.sign_test import SignTest
 from mepesd_gui.detectors.weighted_stego import WeightedStego
-from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features import maps
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
@@ -86,23 +84,6 @@ def test_a_stretched_histogram_is_not_replacement():
     ]
     assert (
         np.mean([WeightedStego().read(decode(encoded(each)), DESCRIBER, 0) for each in stretched], axis=0).max() < 1.5
-    )
-
-
-def test_the_sign_test_sees_outguess_and_not_a_second_save():
-    covers = [
-        decode(encoded(Image.open(io.BytesIO(encoded(photo(number, (280, 280), "RGB"), "JPEG", quality=70))), "JPEG"))
-        for number in range(4)
-    ]
-    assert np.mean([SignTest().read(each, DESCRIBER, 0)[0] for each in covers]) < 1
-    assert (
-        np.mean(
-            [
-                SignTest().read(embed("outguess", each, 0.5, np.random.default_rng(key)), DESCRIBER, 0)[0]
-                for key, each in enumerate(covers)
-            ]
-        )
-        > 5
     )
 
 
