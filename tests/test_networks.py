@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from torch import nn
 
-from mepesd_gui.networks.estimator import Estimator
+from mepesd_gui.networks.estimator import Estimator, MeanGrid
 from mepesd_gui.networks.extractor import Extractor
 from mepesd_gui.networks.optimiser import Soap
 from mepesd_gui.networks.runtime import full_precision, halving, mixed_precision, restore, to_weights
@@ -25,6 +27,12 @@ def test_the_full_width_estimator_takes_a_step():
     network = Estimator(width=1, widest=512, omega=0.15)
     assert sum(weight.numel() for weight in network.trunk.parameters()) > 14_700_000  # VGG-16's convolutions
     assert _moves(network, network.loss(torch.randn(1, 4, 64, 64), torch.rand(1, 1, 64, 64) / 5)) > 0.9
+
+
+@given(st.integers(1, 30), st.integers(1, 30))
+def test_the_estimators_grid_is_adaptive_pooling(height, width):
+    planes = torch.randn(2, 3, height, width, generator=torch.Generator().manual_seed(0))
+    torch.testing.assert_close(MeanGrid(11)(planes), nn.functional.adaptive_avg_pool2d(planes, 11))
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,23 @@ def _convolutions(widths: list[int], kernels: list[int], padded: bool = True) ->
     return layers
 
 
+class MeanGrid(nn.Module):
+    """nn.AdaptiveAvgPool2d as two matrix products. MPS refuses it where its size does not divide the input's."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self._size = size
+
+    def _means(self, length: int, like: Tensor) -> Tensor:
+        """[output, input]: output i is the mean of the inputs that overlap its share of the length."""
+        cell, at = torch.arange(self._size)[:, None], torch.arange(length)
+        overlaps = ((at + 1) * self._size > cell * length) & (at * self._size < (cell + 1) * length)
+        return (overlaps / overlaps.sum(dim=1, keepdim=True)).to(like)
+
+    def forward(self, planes: Tensor) -> Tensor:
+        return self._means(planes.shape[2], planes) @ planes @ self._means(planes.shape[3], planes).T
+
+
 class Estimator(nn.Module):
     """`width` 1 is the paper's VGG-16. `planes` counts the inputs, of which the first is the pixels.
 
@@ -45,7 +62,7 @@ class Estimator(nn.Module):
         )
         self.local = nn.Sequential(*_convolutions([6 * side, 5 * side], [1]))
         self.overall = nn.Sequential(
-            nn.AdaptiveAvgPool2d(11), *_convolutions([widths[-1], side, side, side], [5, 5, 3], padded=False)[:-1]
+            MeanGrid(11), *_convolutions([widths[-1], side, side, side], [5, 5, 3], padded=False)[:-1]
         )
         # The grid ends at half resolution, so the local score has one channel for each of four pixels.
         self.local_score, self.overall_score = nn.Conv2d(5 * side, 4, 1), nn.Conv2d(side, 1, 1)
