@@ -178,11 +178,6 @@ class Case:
     def file_count(self) -> int:
         return int(self._db.execute("SELECT COUNT(*) FROM files").fetchone()[0])
 
-    def has_lossless(self) -> bool:
-        return bool(
-            self._db.execute("SELECT 1 FROM files WHERE skip_reason IS NULL AND format != 'JPEG' LIMIT 1").fetchone()
-        )
-
     def skipped(self) -> list[tuple[str, str]]:
         """The path and reason of every file that the verdicts do not rest on."""
         return self._db.execute(

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Self
 
 from mepesd_gui import __version__
+from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.records.errors import MepesdError
 
@@ -15,8 +16,8 @@ _pool_lock = threading.Lock()
 
 
 @cache
-def _local_pool() -> WorkerPool:
-    return WorkerPool()
+def _local_pool(device: str) -> WorkerPool:
+    return WorkerPool(device=DeviceProcess(device))
 
 
 def _on_worker(version: str, function: Callable[..., Any], data: bytes, request: Any, *more: object) -> Any:
@@ -26,7 +27,7 @@ def _on_worker(version: str, function: Callable[..., Any], data: bytes, request:
             f"A worker runs MEPESD {__version__} and this machine {version}. Install the same version everywhere."
         )
     with _pool_lock:
-        pool = _local_pool()
+        pool = _local_pool(request.device)
     return pool.call(function, data, request.with_local_models(), *more)
 
 

@@ -6,12 +6,14 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from itertools import islice
-from typing import Any, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
+from mepesd_gui.execution.device_link import CPU_POOL, DEVICE_POOL, ROLE, UNPOOLED, DeviceCall, DeviceReply
 from mepesd_gui.execution.worker import WORKER_FLAG
 from mepesd_gui.records import limits
 from mepesd_gui.records.errors import Cancelled, MepesdError, WorkerLost
@@ -34,11 +36,21 @@ def default_workers() -> int:
     return min(cores, 8)
 
 
+class Device(Protocol):
+    """See device_process, which is itself built on a Worker."""
+
+    serving: bool
+
+    def answer(self, call: DeviceCall) -> DeviceReply: ...
+
+
 class Worker:
-    def __init__(self) -> None:
+    def __init__(self, pooled: bool = False, device: Device | None = None) -> None:
+        self._device = device
+        role = (DEVICE_POOL if device and device.serving else CPU_POOL) if pooled else UNPOOLED
         self.process = subprocess.Popen(
             [sys.executable, *([] if getattr(sys, "frozen", False) else ["-P", "-m", "mepesd_gui"]), WORKER_FLAG],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT | {ROLE: role},
             start_new_session=True,  # Ctrl-C is for the parent
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the same on Windows, and no console pops up
         )  # fmt: skip
@@ -52,6 +64,17 @@ class Worker:
             self.process.stdin.flush()
 
     def call(self, request: bytes, seconds: float, relay: Callable[[Progress], None] = lambda _: None) -> Any:
+        """The time that the worker waits for the device does not count among its seconds."""
+        while True:
+            started = time.monotonic()
+            reply = self._exchange(request, seconds, relay)
+            if not isinstance(reply, DeviceCall):
+                return reply
+            assert self._device
+            seconds -= time.monotonic() - started
+            request = pickle.dumps(self._device.answer(reply))
+
+    def _exchange(self, request: bytes, seconds: float, relay: Callable[[Progress], None]) -> Any:
         assert self.process.stdout
         hung = threading.Event()
 
@@ -87,11 +110,13 @@ class Worker:
 
 
 class WorkerPool:
-    """Workers start when first needed. Leaving the `with` block kills them."""
+    """Workers start when first needed. Leaving the `with` block kills them. Without `device` they use no GPU."""
 
-    def __init__(self, size: int | None = None, seconds: float = limits.DECODE_SECONDS) -> None:
+    def __init__(
+        self, size: int | None = None, seconds: float = limits.DECODE_SECONDS, device: Device | None = None
+    ) -> None:
         self.size = size or default_workers()
-        self._seconds = seconds
+        self._seconds, self._device = seconds, device
         self._idle: queue.LifoQueue[Worker | None] = queue.LifoQueue()
         self._all: set[Worker] = set()
         self._lock = threading.Lock()
@@ -132,7 +157,7 @@ class WorkerPool:
                 if self._closed:
                     raise Cancelled
                 if worker is None or worker.process.poll() is not None:
-                    worker = Worker()
+                    worker = Worker(True, self._device)
                     self._all.add(worker)
             return worker.call(request, self._seconds)
         finally:

@@ -8,6 +8,7 @@ import threading
 import traceback
 from typing import Any, BinaryIO
 
+from mepesd_gui.execution import device_link
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 
@@ -54,6 +55,12 @@ def serve() -> int:
             os._exit(0)
 
     calls: queue.Queue[bytes] = queue.Queue()
+
+    def exchange(call: device_link.DeviceCall) -> bytes:
+        reply(call)
+        return calls.get()
+
+    device_link.connect(os.environ.get(device_link.ROLE, device_link.UNPOOLED), exchange)
     monitor = Monitor(reply)
     threading.Thread(target=_listen, args=(requests, calls, monitor), daemon=True).start()
     result: Any = "ready"

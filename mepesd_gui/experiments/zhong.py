@@ -10,6 +10,7 @@ from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure_picture
 from mepesd_gui.detectors.vote import backbone_label, extractor_name
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
+from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.experiments import protocol
 from mepesd_gui.experiments.protocol import COVER, Ranker
@@ -106,7 +107,7 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
     targets = sorted(
         {COVER} | {target for condition in protocol.conditions(settings) for target, _ in condition.mixture}
     )
-    with WorkerPool(settings.workers) as pool:
+    with DeviceProcess(settings.device) as gpu, WorkerPool(settings.workers, device=gpu) as pool:
         files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
         rows = {target: _rows(files, target, settings, request, pool, monitor) for target in targets}
     domain, budget = (
@@ -155,7 +156,7 @@ def _map_errors(file: CoverFile, quality: int | None, models: ModelSet, device: 
 def evaluate_maps(settings: EvaluationSettings, monitor: Monitor) -> str:
     """The estimator against the unclipped true map."""
     models, errors = model_library.choose(settings.models), []
-    with WorkerPool(settings.workers) as pool:
+    with DeviceProcess(settings.device) as gpu, WorkerPool(settings.workers, device=gpu) as pool:
         files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
         for _, found in run_all(
             lambda file: pool.call(_map_errors, file, settings.quality, models, settings.device),

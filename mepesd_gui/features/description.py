@@ -1,12 +1,13 @@
 """The features that each kind of detector reads from one view of an image."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from mepesd_gui.embedding import suniward
+from mepesd_gui.execution import device_link
 from mepesd_gui.features.blocks import joined_blocks
 from mepesd_gui.features.map_weighted import map_weighted_features
 from mepesd_gui.features.maps import estimated_map, extractor_map
@@ -21,11 +22,15 @@ from mepesd_gui.records.training import DISCRIMINANTS
 
 
 class Describer:
-    """Loads each network when it is first needed, so JPEG work never loads torch."""
+    """Loads each network when it is first needed, so JPEG work never loads torch.
+
+    In a pool's worker the networks stay on the CPU, and do only what the pool's device process does not.
+    """
 
     def __init__(self, models: ModelSet, device: str = "cpu") -> None:
         self.models = models
-        self._device = device
+        self._device = "cpu" if device_link.in_pool() else device
+        self._shares = device != "cpu" and device_link.has_device()
         self._networks: dict[str, Any] = {}
 
     def network(self, name: str) -> Any:
@@ -35,13 +40,15 @@ class Describer:
             from mepesd_gui.networks.discriminants import any_extractor
             from mepesd_gui.networks.estimator import Estimator
             from mepesd_gui.networks.pixel_model import PixelModel
-            from mepesd_gui.networks.runtime import pick_device, restore
+            from mepesd_gui.networks.runtime import pick_device, restore, share
 
             torch.set_flush_denormal(True)
             kinds: dict[str, Any] = {"estimator": Estimator, "extractor": any_extractor, "pixel-model": PixelModel}
             self._networks[name] = restore(
                 kinds[name.removeprefix("jpeg-")], self.models.load(name), pick_device(self._device)
             )
+            if self._shares:
+                share(self._networks[name], partial(_network_on, self.models, name))
         return self._networks[name]
 
     def estimator_for(self, picture: Picture) -> Any:
@@ -51,12 +58,13 @@ class Describer:
         return self.network("jpeg-extractor" if isinstance(picture, Jpeg) else "extractor")
 
     def pixel_features_and_map(self, plane: Array) -> tuple[Array, Array]:
-        from mepesd_gui.features.on_device import features_and_map
+        if self._shares and (found := device_link.on_device(_pixel_features_on, self.models, plane)):
+            return found
         from mepesd_gui.networks.runtime import on_cpu
 
         model = self.network("pixel-model")
         if not on_cpu(model):
-            return features_and_map(model, plane)
+            return _pixel_features_on(self._device, self.models, plane)
         chances = suniward.changes(plane, WEIGHTING_PAYLOAD).up
         return pixel_features(model, plane, chances), chances
 
@@ -78,6 +86,16 @@ class Describer:
             return run_batched(extractor, map_weighted_features(view, weights, extractor.pixel_model)[None], batch=1)
         cut = tiles.split(np.stack([view.main_plane(), weights], dtype=np.float32))
         return run_batched(extractor, cut[:, :1], cut[:, 1:], batch=4)
+
+
+def _network_on(models: ModelSet, name: str, device: str) -> Any:
+    return describer_for(models, device).network(name)
+
+
+def _pixel_features_on(device: str, models: ModelSet, plane: Array) -> tuple[Array, Array]:
+    from mepesd_gui.features.on_device import features_and_map
+
+    return features_and_map(_network_on(models, "pixel-model", device), plane)
 
 
 @lru_cache(maxsize=4)

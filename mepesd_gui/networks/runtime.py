@@ -1,31 +1,40 @@
 """Put networks on a device and run them there."""
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from mepesd_gui.execution.device_link import on_device
+from mepesd_gui.execution.devices import working_device
 from mepesd_gui.networks.weights import Weights
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import MepesdError
 
 Network = TypeVar("Network", bound=nn.Module)
 Result = TypeVar("Result")
+Loader = Callable[[str], nn.Module]  # gives a network on the named device; it must pickle
+
+_GPU_BATCHES = 32  # a GPU takes so many of a CPU's batches at once
+_shared: WeakKeyDictionary[nn.Module, tuple[Loader, str]] = WeakKeyDictionary()  # and each layer's path in it
 
 # TF32 would make scores depend on the card.
 torch.backends.cuda.matmul.allow_tf32 = False
 torch.backends.cudnn.allow_tf32 = False
 
 
+@cache
 def pick_device(wanted: str = "auto") -> str:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    if wanted == "auto":
-        return next(name for name, available in present.items() if available)
-    if not present.get(wanted):
-        raise MepesdError(f"This machine has no {wanted} device that torch can use.")
-    return wanted
+    """For a process that uses the device itself. A pool's workers share a DeviceProcess instead."""
+    device, message = working_device(wanted)
+    if message:
+        logging.getLogger(__name__).warning(message)
+    return device
 
 
 def mixed_precision(network: nn.Module) -> torch.autocast:
@@ -75,15 +84,26 @@ def halving(work: Callable[[int], Result], batch: int) -> Result:
             if "out of memory" not in str(error).lower():
                 raise
             batch //= 2
-    raise MepesdError("The graphics card is out of memory. Analyse on the CPU instead.")
+    raise MepesdError("The graphics card is out of memory. Use --device cpu.")
 
 
 def on_cpu(network: nn.Module) -> bool:
     return next(network.parameters()).device.type == "cpu"
 
 
+def share(network: nn.Module, loader: Loader) -> None:
+    """From now on `run_batched` gives the work of this network, or of a part of it, to the device process's copy."""
+    _shared.update({part: (loader, path) for path, part in network.named_modules()})
+
+
+def _run_copy(device: str, loader: Loader, path: str, inputs: tuple[Array, ...], batch: int, axis: int) -> Array:
+    return run_batched(loader(device).get_submodule(path), *inputs, batch=batch, axis=axis)
+
+
 def run_batched(network: nn.Module, *inputs: Array, batch: int, axis: int = 0) -> Array:
-    """`batch` suits a CPU's cache; a GPU takes many times more at once."""
+    """`batch` suits a CPU's cache."""
+    if network in _shared and (found := on_device(_run_copy, *_shared[network], inputs, batch, axis)) is not None:
+        return found
 
     def work(size: int) -> Array:
         batches = (
@@ -93,4 +113,4 @@ def run_batched(network: nn.Module, *inputs: Array, batch: int, axis: int = 0) -
         return np.concatenate([network(*tensors).cpu().numpy() for tensors in batches], axis=axis)
 
     with torch.inference_mode():
-        return halving(work, batch if on_cpu(network) else 32 * batch)
+        return halving(work, batch if on_cpu(network) else _GPU_BATCHES * batch)

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.detectors.fld_ensemble import total_error
 from mepesd_gui.detectors.learned.model import DetectorModel
+from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.networks.weights import ModelSet, save_model
 from mepesd_gui.records.arrays import stable_number
@@ -57,7 +58,7 @@ def training_groups(
     settings: TrainingSettings, monitor: Monitor
 ) -> tuple[str, list[Target], list[CoverFile], list[Group]]:
     """The domain, the targets, the covers and their features."""
-    with WorkerPool(settings.workers, _GROUP_SECONDS) as pool:
+    with DeviceProcess(settings.device) as gpu, WorkerPool(settings.workers, _GROUP_SECONDS, gpu) as pool:
         covers = require(list_covers(settings.covers, pool, monitor, settings.limit), "images")
         domain = (
             "grey"

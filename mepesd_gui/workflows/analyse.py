@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,8 @@ from mepesd_gui.case.file import work_on_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.detectors.measure import FIRST_PASS, Request
 from mepesd_gui.execution.cluster import Cluster
-from mepesd_gui.execution.pool import WorkerPool, run_all
+from mepesd_gui.execution.device_process import DeviceProcess
+from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.networks import model_library
 from mepesd_gui.records import limits
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM, DEFAULT_SEED, AnalysisSettings, default_searches
@@ -26,12 +26,6 @@ from mepesd_gui.workflows.passes import Passes
 _SECONDS_A_PASSPHRASE = 0.05  # added to the time after which a worker counts as hung
 
 
-def _device(wanted: str) -> str:
-    from mepesd_gui.networks.runtime import pick_device
-
-    return pick_device(wanted)
-
-
 def _held_images(case: Case, recipe: str, monitor: Monitor) -> ImagesByUser:
     checks, images = case.checks.results(), {}
     for user in monitor.each("Reading results", case.users()):
@@ -43,7 +37,9 @@ def _held_images(case: Case, recipe: str, monitor: Monitor) -> ImagesByUser:
     return images
 
 
-def _judged(passes: Passes, request: Request, settings: AnalysisSettings, chosen: dict[str, Any]) -> Judgement:
+def _judged(
+    passes: Passes, gpu: DeviceProcess, request: Request, settings: AnalysisSettings, chosen: dict[str, Any]
+) -> Judgement:
     case = passes.case
     asked_for = (
         {file.sha256 for file in case.files() if file.id in settings.search_files} if settings.search_files else ()
@@ -52,7 +48,7 @@ def _judged(passes: Passes, request: Request, settings: AnalysisSettings, chosen
     def search(queue: list[str]) -> dict[str, CheckResults] | None:
         allowed = len(queue) if settings.deep else chosen["searches"]
         queue = [sha256 for place, sha256 in enumerate(queue) if place < allowed or sha256 in asked_for]
-        with WorkerPool(settings.workers, limits.SEARCH_SECONDS) as patient:
+        with WorkerPool(settings.workers, limits.SEARCH_SECONDS, gpu) as patient:
             searching = passes if settings.scheduler else replace(passes, workers=patient)
             return case.checks.results() if searching.search(request, queue) else None
 
@@ -69,10 +65,10 @@ def _chosen(case: Case, settings: AnalysisSettings) -> dict[str, Any]:
     return {name: last[name] if (given := getattr(settings, name)) is None else given for name in defaults}
 
 
-def _close(passes: Passes, status: str) -> None:
+def _close(passes: Passes, status: str, warnings: list[str]) -> None:
     with passes.case.transaction():
         passes.case.results.end_run(passes.run_id, status)
-        passes.case.log(f"analysis {status}", f"run {passes.run_id}")
+        passes.case.log(f"analysis {status}", ". ".join([f"run {passes.run_id}", *warnings]))
 
 
 def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> str:
@@ -89,13 +85,14 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
         if settings.second_opinion:
             second = Request.of(settings.second_opinion, request.seed, models, settings.device)
         seconds = limits.DECODE_SECONDS + _SECONDS_A_PASSPHRASE * len(settings.passphrases)
-        with Cluster(settings.scheduler) if settings.scheduler else WorkerPool(settings.workers, seconds) as workers:
-            if settings.scheduler:
-                device = f"cluster at {settings.scheduler}"
-            elif second or settings.device != "auto" or case.has_lossless():
-                [(_, device)] = run_all(partial(workers.call, _device), [settings.device], 1, monitor)
-            else:
-                device = "cpu"  # the JPEG detectors need no torch
+        warnings: list[str] = []
+        with (
+            DeviceProcess("cpu" if settings.scheduler else settings.device, warnings.append) as gpu,
+            Cluster(settings.scheduler)
+            if settings.scheduler
+            else WorkerPool(settings.workers, seconds, gpu) as workers,
+        ):
+            device = f"cluster at {settings.scheduler}" if settings.scheduler else gpu.name
             folder = str(models.folder) if models.folder else None
             recorded = chosen | {
                 "second_opinion": settings.second_opinion,
@@ -113,7 +110,7 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
             passes = Passes(case, workers, run_id, monitor)
             monitor.where = device.upper() if not settings.scheduler else "cluster"
             try:
-                found = _judged(passes, request, settings, chosen)
+                found = _judged(passes, gpu, request, settings, chosen)
                 outcome = Outcome(
                     run_id,
                     found.threshold,
@@ -130,12 +127,14 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
                     passes.measure("Second opinion", second, dict.fromkeys(case.results.unmeasured(second.recipe)))
             except BaseException as error:
                 with suppress(Exception):  # the disk may be the cause
-                    _close(passes, "stopped" if isinstance(error, Cancelled | KeyboardInterrupt) else "failed")
+                    _close(
+                        passes, "stopped" if isinstance(error, Cancelled | KeyboardInterrupt) else "failed", warnings
+                    )
                 raise
-            _close(passes, "finished")
+            _close(passes, "finished", warnings)
     if passes.unavailable:
-        return (
+        warnings.append(
             f"{len(passes.unavailable):,} files are missing, unreadable or changed since import and were left out. "
             "Restore or relink them and analyse again."
         )
-    return ""
+    return " ".join(warnings)

@@ -10,7 +10,7 @@ bits, more in a small file, and the few seeds that pass it are then read exactly
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -18,19 +18,32 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 from mepesd_gui.detectors.checks.jpeg.steghide_stream import MAGIC, MAGIC_BITS, MULTIPLIER, SEEDS, Stream
+from mepesd_gui.execution.device_link import on_idle_device
 from mepesd_gui.records.arrays import Array
 
-_TOP_BITS = 9  # a row's string fills one cache line; measured against 8, 10 and 11
-_LOW_BITS = 32 - _TOP_BITS
-ROW = 1 << _TOP_BITS
+TOP_BITS = 9  # a row's string fills one cache line; measured against 8, 10 and 11
+LOW_BITS = 32 - TOP_BITS
+ROW = 1 << TOP_BITS
 ROWS = SEEDS // ROW  # a seed's row is its remainder by this
-_WORDS = ROW // 64  # column c of a row is bit c // _WORDS of word c % _WORDS
+WORDS = ROW // 64  # column c of a row is bit c // WORDS of word c % WORDS
 
 _BATCHES = 512, 32768  # the least and most rows sieved together: enough to use each cached string a few times
 _PART = ROWS // 64  # rows between chances to stop
 _PASS_SHARE = 2.0**-11  # of seeds: below this, another bit in the sieve costs more than the exact reading it saves
 _MOST_PASSED = 1 / 64  # of seeds, in the tiniest files
+_MOST_SENT = 2.0**-9  # of seeds, from the device: 64 MB
 _MISS = 1e-3  # the accepted chance of losing the true seed
+
+
+class Tables(NamedTuple):
+    """All that the sieve reads of one file."""
+
+    strings: Array
+    carries: Array
+    jumps: Array
+    samples: int
+    expected: Array
+    forgiven: int
 
 
 def _passing(symbols: int, forgiven: int) -> float:
@@ -75,10 +88,10 @@ def _fill_tables(strings: Array, carries: Array, samples: Array, jumps: Array) -
     height = strings.shape[1]
     words = np.empty(height, np.uint64)
     for draw in range(len(jumps)):
-        for word in range(_WORDS):
+        for word in range(WORDS):
             words[:] = 0
             for bit in range(64):
-                top = (word + _WORDS * bit) * jumps[draw, 0] % ROW
+                top = (word + WORDS * bit) * jumps[draw, 0] % ROW
                 start, remainder = divmod(top * (len(samples) - draw), ROW)
                 run = samples[draw + start : draw + start + height]
                 for index in range(len(run)):
@@ -87,7 +100,7 @@ def _fill_tables(strings: Array, carries: Array, samples: Array, jumps: Array) -
                     carries[draw, ROW - remainder, word] |= np.uint64(1) << np.uint64(bit)
             strings[draw, :, word] = words
         for index in range(1, ROW):
-            for word in range(_WORDS):
+            for word in range(WORDS):
                 carries[draw, index, word] |= carries[draw, index - 1, word]
 
 
@@ -99,7 +112,7 @@ def _string_adder(typing: Any, sums: Any, at: Any, strings: Any, first: Any, car
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         word = ir.IntType(64)
-        row = ir.VectorType(word, _WORDS)
+        row = ir.VectorType(word, WORDS)
 
         def address(argument: int, ahead: int = 0) -> Any:
             array = context.make_array(signature.args[argument])(context, builder, values[argument])
@@ -109,10 +122,10 @@ def _string_adder(typing: Any, sums: Any, at: Any, strings: Any, first: Any, car
 
         def spread(value: Any) -> Any:
             first_lane = builder.insert_element(row(None), builder.and_(value, word(63)), word(0))
-            return builder.shuffle_vector(first_lane, first_lane, ir.VectorType(ir.IntType(32), _WORDS)(None))
+            return builder.shuffle_vector(first_lane, first_lane, ir.VectorType(ir.IntType(32), WORDS)(None))
 
         total, this, following, carried = (
-            builder.load(address(*place), align=8) for place in ((0,), (2,), (2, _WORDS), (4,))
+            builder.load(address(*place), align=8) for place in ((0,), (2,), (2, WORDS), (4,))
         )
         drawn = builder.xor(this, builder.and_(builder.xor(this, following), carried))
         right, left = spread(values[6]), spread(builder.neg(values[6]))
@@ -129,22 +142,22 @@ _add_string: Any = intrinsic(_string_adder)
 def _add_draw(sums: Array, strings: Array, carries: Array, jump: Array, choices: int, first_row: int) -> None:
     """Each row has two strings' room in `sums`, so that a rotation by whole words is only an offset."""
     a, c, inverse = jump
-    for row in range(len(sums) // (2 * _WORDS)):
+    for row in range(len(sums) // (2 * WORDS)):
         state = a * (first_row + row) + c
-        r = (state & (ROWS - 1)) * choices >> _LOW_BITS
-        turn = (state >> _LOW_BITS) * inverse & (ROW - 1)
-        at = (2 * row + 1) * _WORDS - (turn & (_WORDS - 1))
-        _add_string(sums, at, strings, (r >> _TOP_BITS) * _WORDS, carries, (r & (ROW - 1)) * _WORDS, turn // _WORDS)
+        r = (state & (ROWS - 1)) * choices >> LOW_BITS
+        turn = (state >> LOW_BITS) * inverse & (ROW - 1)
+        at = (2 * row + 1) * WORDS - (turn & (WORDS - 1))
+        _add_string(sums, at, strings, (r >> TOP_BITS) * WORDS, carries, (r & (ROW - 1)) * WORDS, turn // WORDS)
 
 
 @njit(cache=True, nogil=True)
 def _count_wrong(sums: Array, expected: int, wrong: Array, more_than: Array) -> None:
     """more_than[k] marks the seeds that have had more than k wrong bits."""
     wrong[:] = np.uint64(-expected)
-    never, always = np.zeros(_WORDS, np.int64), np.full(_WORDS, -1, np.int64)
-    for row in range(len(wrong) // _WORDS):
-        _add_string(wrong, row * _WORDS, sums, 2 * row * _WORDS, never, 0, 1)  # the words that wrapped round
-        _add_string(wrong, row * _WORDS, sums, 2 * row * _WORDS, always, 0, 0)
+    never, always = np.zeros(WORDS, np.int64), np.full(WORDS, -1, np.int64)
+    for row in range(len(wrong) // WORDS):
+        _add_string(wrong, row * WORDS, sums, 2 * row * WORDS, never, 0, 1)  # the words that wrapped round
+        _add_string(wrong, row * WORDS, sums, 2 * row * WORDS, always, 0, 0)
     for count in range(len(more_than) - 1, 0, -1):
         for index in range(len(wrong)):
             more_than[count, index] |= more_than[count - 1, index] & wrong[index]
@@ -158,8 +171,8 @@ def _sieve(
 ) -> Array:
     """The seeds of these rows whose symbols' lowest bits are nearly the expected ones."""
     group, batch = len(jumps) // len(expected), min(max(4 * strings.shape[1], _BATCHES[0]), _BATCHES[1], stop - start)
-    sums, wrong = np.empty(2 * batch * _WORDS, np.uint64), np.empty(batch * _WORDS, np.uint64)
-    more_than = np.empty((forgiven + 1, batch * _WORDS), np.uint64)
+    sums, wrong = np.empty(2 * batch * WORDS, np.uint64), np.empty(batch * WORDS, np.uint64)
+    more_than = np.empty((forgiven + 1, batch * WORDS), np.uint64)
     passed = []
     for first_row in range(start, stop, batch):
         more_than[:] = 0
@@ -168,25 +181,41 @@ def _sieve(
             for draw in range(symbol * group, (symbol + 1) * group):
                 _add_draw(sums, strings[draw], carries[draw], jumps[draw], count - draw, first_row)
             _count_wrong(sums, expected[symbol], wrong, more_than)
-        for index in range(min(batch, stop - first_row) * _WORDS):
+        for index in range(min(batch, stop - first_row) * WORDS):
             alive = ~more_than[forgiven, index]
             while alive:
                 lowest = alive & (~alive + np.uint64(1))
                 alive ^= lowest
-                column = index % _WORDS + _WORDS * int(np.log2(lowest) + 0.5)
-                passed.append(column * ROWS + first_row + index // _WORDS)
+                column = index % WORDS + WORDS * int(np.log2(lowest) + 0.5)
+                passed.append(column * ROWS + first_row + index // WORDS)
     return np.array(passed, np.int64)
+
+
+def tables_for(stream: Stream) -> Tables:
+    symbols, forgiven = _plan(stream)
+    expected = (MAGIC >> np.arange(symbols) * stream.width) & 1
+    jumps = _jumps(symbols * stream.group)
+    strings = _aligned(len(jumps), len(stream.samples) // ROW + 2, WORDS)
+    carries = _aligned(len(jumps), ROW, WORDS)
+    _fill_tables(strings, carries, stream.samples, jumps)
+    return Tables(strings, carries, jumps, len(stream.samples), expected, forgiven)
+
+
+def sieve_on_cpu(tables: Tables, rows: range) -> Iterator[Array]:
+    return (_sieve(*tables, start, min(start + _PART, rows.stop)) for start in rows[::_PART])
+
+
+def _sieve_on_device(device: str, tables: Tables, rows: range) -> Array:
+    from mepesd_gui.detectors.checks.jpeg.steghide_on_device import sieve  # only that process loads torch
+
+    return sieve(device, tables, rows)
 
 
 def magic_seeds(stream: Stream, rows: range = range(ROWS)) -> Iterator[int]:
     """The seeds that spell the magic number. In any file, about 128 do by chance."""
-    symbols, forgiven = _plan(stream)
-    expected = (MAGIC >> np.arange(symbols) * stream.width) & 1
-    jumps = _jumps(symbols * stream.group)
-    strings = _aligned(len(jumps), len(stream.samples) // ROW + 2, _WORDS)
-    carries = _aligned(len(jumps), ROW, _WORDS)
-    _fill_tables(strings, carries, stream.samples, jumps)
-    for start in rows[::_PART]:
-        stop = min(start + _PART, rows.stop)
-        seeds = _sieve(strings, carries, jumps, len(stream.samples), expected, forgiven, start, stop)
+    tables = tables_for(stream)
+    # So many seeds pass in the tiniest files that reading them exactly takes the time, and they would fill the pipe.
+    selective = _passing(len(tables.expected), tables.forgiven) <= _MOST_SENT
+    passed = on_idle_device(_sieve_on_device, tables, rows) if selective else None
+    for seeds in sieve_on_cpu(tables, rows) if passed is None else [passed]:
         yield from seeds[stream.spell_magic(seeds)].tolist()
