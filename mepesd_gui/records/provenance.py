@@ -1,0 +1,24 @@
+"""What last wrote a JPEG, as far as its tables and structure tell. It never bears on a status or a verdict."""
+
+from dataclasses import dataclass
+
+CAMERA, SERVICE, REWRITTEN, UNKNOWN = "camera", "service", "rewritten", "unknown"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    kind: str
+    name: str = ""  # of the service or library; a camera's comes from EXIF, and is untrusted text
+    remark: str = ""  # in our own words
+    foreign_tables: bool = False  # a library's layout around tables that are not its own
+
+    @property
+    def label(self) -> str:
+        """Short, for counting alike files."""
+        labels = {CAMERA: "as a camera writes it", SERVICE: f"as {self.name} writes it"}
+        return (labels | {REWRITTEN: f"rewritten by {self.name}"}).get(self.kind, UNKNOWN)
+
+    @property
+    def words(self) -> str:
+        named = f"its EXIF names “{self.name}”" if self.kind == CAMERA else ""
+        return "; ".join(filter(None, (self.label, named, self.remark)))
