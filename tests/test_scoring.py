@@ -17,6 +17,7 @@ from mepesd_gui.records.held import HeldImage
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import ADAPTIVE, LSB_REPLACEMENT
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.scoring import budget, sampling
 from mepesd_gui.scoring.scorer import Grouping, Scorer
 from mepesd_gui.scoring.stratum import shipped_engines
@@ -211,3 +212,13 @@ def test_searches_begin_with_high_scores_and_with_files_unlike_their_owners_othe
     alike[7], camera[3] = moved(alike[7], "weighted-stego", [9, 0]), searchable(camera[3])
     order = sampling.search_order({0: alike, 1: camera}, judged([alike, camera], ()))
     assert set(order[:2]) == {alike[7].sha256, camera[3].sha256} and len(order) == 21
+
+
+def test_searches_begin_with_a_rewritten_file_among_originals():
+    def by(image, kind, foreign_tables=False):
+        provenance = Provenance(kind, foreign_tables=foreign_tables)
+        return replace(image, checks=replace(CHECKED, searchable=("slow",), provenance=provenance))
+
+    edits, photos = [by(each, "rewritten") for each in user(1, 20)], [by(each, "camera") for each in user(2, 20)]
+    photos[3] = by(photos[3], "rewritten", True)
+    assert sampling.search_order({0: edits, 1: photos}, judged([edits, photos], ()))[0] == photos[3].sha256

@@ -2,15 +2,18 @@
 
 import json
 from collections import defaultdict
+from dataclasses import asdict
 from typing import Any
 
 from sqlite_utils import Database
 
 from mepesd_gui.records.findings import CheckPass, CheckResults, Finding, Weight
+from mepesd_gui.records.provenance import Provenance
 
 _COLUMNS = (
     "check_name, detail, weight, chance, payload_bytes, payload_kind, span_start, span_end, reproduce, passphrase"
 )
+_PROVENANCE = "provenance "  # with a file's hash, a key of the table `details`
 IS_IMAGE = "user_id IS NOT NULL AND excluded IS NULL AND (format != '' OR sha256 IS NULL)"  # or may be one
 
 
@@ -41,6 +44,9 @@ class Checks:
             "REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [sha256, made.slow, run_id, made.suite, made.passphrases, *names, results.partial],
         )
+        if results.provenance:
+            stored = json.dumps(asdict(results.provenance))
+            self._db.execute("REPLACE INTO details VALUES (?, ?)", [_PROVENANCE + sha256, stored])
         for name in {*results.ran, *(each.check for each in results.findings)}:
             self._db.execute(
                 """DELETE FROM file_findings WHERE sha256 = ? AND check_name = ?
@@ -63,22 +69,27 @@ class Checks:
             found[sha256].append(_finding(*columns))
         return {sha256: tuple(each) for sha256, each in found.items()}
 
+    def provenance(self, hashes: list[str]) -> dict[str, Provenance]:
+        """By file hash, of those that have one."""
+        query = (
+            "SELECT listed.value, d.value FROM json_each(?) listed CROSS JOIN details d ON d.key = ? || listed.value"
+        )
+        rows = self._db.execute(query, [json.dumps(hashes), _PROVENANCE])
+        return {sha256: Provenance(**json.loads(stored)) for sha256, stored in rows}
+
     def with_payloads(self, sha256: str) -> list[Finding]:
         rows = self._db.execute(f"SELECT payload, {_COLUMNS} FROM file_findings WHERE sha256 = ? ORDER BY id", [sha256])
         return [_finding(*columns, payload=payload) for payload, *columns in rows]
 
     def results(self) -> dict[str, CheckResults]:
         """By file hash: the quick and the slow checks together, without payloads."""
-        findings, rows = (
-            self.findings(),
-            self._db.execute(
-                """SELECT sha256, group_concat(ran, ' '), group_concat(failed, ' '), MAX(iif(slow, '', searchable)),
-               MAX(partial) FROM checks GROUP BY sha256 HAVING NOT MIN(slow)"""
-            ),
-        )
-        return {
-            sha256: CheckResults(
-                findings.get(sha256, ()), tuple(ran.split()), tuple(failed.split()), tuple(slow.split()), bool(partial)
-            )
-            for sha256, ran, failed, slow, partial in rows
-        }
+        rows = self._db.execute(
+            """SELECT sha256, MAX(partial), group_concat(ran, ' '), group_concat(failed, ' '),
+               MAX(iif(slow, '', searchable)) FROM checks GROUP BY sha256 HAVING NOT MIN(slow)"""
+        ).fetchall()
+        findings, provenance, results = self.findings(), self.provenance([row[0] for row in rows]), {}
+        for sha256, partial, *names in rows:
+            ran, failed, slow = (tuple(each.split()) for each in names)
+            found = findings.get(sha256, ())
+            results[sha256] = CheckResults(found, ran, failed, slow, bool(partial), provenance.get(sha256))
+        return results

@@ -30,7 +30,7 @@ def scan(options: argparse.Namespace, monitor: Monitor) -> int:
         passphrases=passphrases_of(options),
     )
     found = scan(options.files, settings, options.extract, monitor)
-    sys.stdout.write((as_json if options.json else as_text)(found.rows))
+    sys.stdout.write(as_json(found.rows) if options.json else as_text(found.rows, with_provenance=True))
     if found.extracted:
         tell(found.extracted)
     return 0

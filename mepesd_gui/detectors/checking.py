@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mepesd_gui.detectors.registry import CHECKS
 from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.provenance import writers
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.findings import CheckPass, CheckResults, Finding
 
@@ -31,10 +32,12 @@ def run_checks(file: ImageFile, passphrases: Sequence[str] = (), slow: bool = Fa
         except Exception:  # one strange file must not stop a case, nor one check hide what the others find
             failed.append(check.name)
     searchable = tuple(each.name for each in applying if each.slow)
-    return CheckResults(tuple(findings), tuple(ran), tuple(failed), searchable, file.damaged or not file.header.width)
+    partial, provenance = file.damaged or not file.header.width, None if slow else writers.provenance_of(file)
+    return CheckResults(tuple(findings), tuple(ran), tuple(failed), searchable, partial, provenance)
 
 
 def check_pass(slow: bool, passphrases: Sequence[str]) -> CheckPass:
-    """The quick pass also notes which slow checks apply, so it depends on those too."""
+    """The quick pass also notes which slow checks apply and what wrote the file, so it depends on those too."""
     suite = [(name, check.version) for name, check in CHECKS.items() if check.slow or not slow]
+    suite += [] if slow else [("provenance", writers.VERSION)]
     return CheckPass(slow, f"{stable_number(suite):x}", f"{stable_number(*passphrases):x}" if passphrases else "")

@@ -5,6 +5,8 @@ import shlex
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mepesd_gui.records.provenance import Provenance
+
 
 class Weight(StrEnum):
     TRACE = "trace"  # a payload, a tool's header or an exact trace: it confirms the file unless `chance` forbids
@@ -47,6 +49,7 @@ class CheckResults:
     failed: tuple[str, ...] = ()  # checks that apply, but could not finish
     searchable: tuple[str, ...] = ()  # slow checks that apply
     partial: bool = False  # the file is damaged or cannot be decoded, so the checks saw only some of it
+    provenance: Provenance | None = None  # of a JPEG
 
     @property
     def unsearched(self) -> bool:

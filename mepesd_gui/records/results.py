@@ -7,6 +7,7 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding, Weight
 from mepesd_gui.records.notes import FileNote
+from mepesd_gui.records.provenance import Provenance
 
 LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"  # a user's verdict
 FOUND, CLEAN, INCOMPLETE = "found", "clean", "incomplete"  # a user's checks
@@ -93,6 +94,7 @@ class FileRow:
     result: FileResult
     findings: tuple[Finding, ...]
     note: FileNote = FileNote()
+    provenance: Provenance | None = None
 
     @property
     def has_trace(self) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.methods import FAMILIES
+from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, STATUSES, SUSPECTED, FileRow
 from mepesd_gui.report.tables import cell, visible
 from mepesd_gui.report.words import counted, decimal
@@ -44,6 +45,15 @@ def _finding(finding: Finding) -> dict[str, object]:
     }
 
 
+def _provenance(found: Provenance) -> dict[str, object]:
+    return {
+        "kind": found.kind,
+        "name": found.name or None,
+        "foreign_tables": found.foreign_tables,
+        "detail": found.words,
+    }
+
+
 def as_json(rows: Sequence[FileRow]) -> str:
     files = [
         {
@@ -57,6 +67,7 @@ def as_json(rows: Sequence[FileRow]) -> str:
             "reason": row.result.reason or None,
             "unsearched": row.result.unsearched,
             "findings": [_finding(each) for each in row.findings],
+            "provenance": row.provenance and _provenance(row.provenance),
             **{name: value or None for name, value in vars(row.file.message).items()},
             "bytes": row.file.size,
             **vars(row.note),
@@ -71,7 +82,10 @@ def as_csv(rows: Sequence[FileRow]) -> str:
     writer = csv.writer(text)
     about = ["path", "user", "sha256", "status", "score", "checks", "finding", "payload_bytes", "unsearched"]
     scores = [f"score_{method}" for method in FAMILIES]
-    writer.writerow([*about, "sender", "sent", "chat", *scores, "bytes", "tags", "note", "exhibit", *_LABELS])
+    noted = ["tags", "note", "exhibit"]
+    writer.writerow(
+        [*about, "sender", "sent", "chat", *scores, "bytes", *noted, *_LABELS, "provenance", "provenance_detail"]
+    )
     for row in rows:
         file, result = row.file, row.result
         writer.writerow(
@@ -92,18 +106,20 @@ def as_csv(rows: Sequence[FileRow]) -> str:
                 cell(row.note.note),
                 row.note.exhibit,
                 *_LABELS.values(),
+                *((row.provenance.kind, cell(row.provenance.words)) if row.provenance else ("", "")),
             ]
         )
     return text.getvalue()
 
 
-def as_text(rows: Sequence[FileRow]) -> str:
+def as_text(rows: Sequence[FileRow], with_provenance: bool = False) -> str:
     counts = Counter(row.result.status for row in rows)
     totals = ", ".join(f"{counts[status]:,} {STATUS_WORDS[status].lower()}" for status in STATUSES if counts[status])
     lines = [f"{counted(len(rows), 'file')}: {totals or 'none'}.", "", f"{'status':<13}  {'score':>6}  file"]
     for row in rows:
         owner = "" if not row.user or row.file.path.startswith(f"{row.user}/") else f" ({row.user})"
         said = f": {words}" if (words := summary(row)) else ""
+        said += f" [{row.provenance.words}]" if with_provenance and row.provenance else ""
         lines.append(
             f"{row.result.status:<13}  {decimal(row.result.score, 1):>6}  {visible(row.file.path + owner + said)}"
         )

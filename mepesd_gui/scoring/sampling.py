@@ -7,6 +7,7 @@ from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement
+from mepesd_gui.records.provenance import CAMERA, REWRITTEN, SERVICE
 from mepesd_gui.records.results import CONFIRMED
 from mepesd_gui.scoring.power import FEWEST_RE_EMBEDDED
 from mepesd_gui.scoring.verdicts import Judgement
@@ -16,6 +17,7 @@ _DEEP_IMAGES, _DEEP_USERS, _DEEP_MARGIN = 40, 3, 1.0  # more tiles seldom move a
 _ROOM_FOR_ANOTHER_VIEW = 0.4  # the share of an image that the first pass may have read
 # What these signs add to a file's place in the queue of slow searches, in standard deviations of its score.
 _UNLIKE_THE_OTHERS, _LONE, _EACH_EARLIER = 4.0, 2.0, 0.3
+_AMONG_ORIGINALS, _FOREIGN_TABLES = 2.0, 2.0
 
 
 def _shuffled(held: Sequence[HeldImage], seed: int) -> dict[str, Measurement]:
@@ -57,6 +59,17 @@ def second_pass_sample(held: Sequence[HeldImage], seed: int) -> list[str]:
     return roomy[:_DEEP_IMAGES]
 
 
+def _signs_of_rewriting(held: Sequence[HeldImage]) -> dict[str, float]:
+    """By file hash. Tools that change coefficients leave another encoder's tables in a library's layout."""
+    known = {image.sha256: image.checks.provenance for image in held if image.checks and image.checks.provenance}
+    originals = sum(each.kind in (CAMERA, SERVICE) for each in known.values())
+    return {
+        sha256: _AMONG_ORIGINALS * originals / len(known) + _FOREIGN_TABLES * each.foreign_tables
+        for sha256, each in known.items()
+        if each.kind == REWRITTEN
+    }
+
+
 def search_order(by_user: ImagesByUser, judgement: Judgement) -> list[str]:
     """The hashes of the files that a slow search applies to and no quick check has confirmed, the likeliest first.
 
@@ -65,8 +78,9 @@ def search_order(by_user: ImagesByUser, judgement: Judgement) -> list[str]:
     """
     priorities: dict[str, float] = {}
     for held in by_user.values():
+        rewritten = _signs_of_rewriting(held)
         queued = {
-            image.sha256: judgement.files[image.id].score or 0.0
+            image.sha256: (judgement.files[image.id].score or 0.0) + rewritten.get(image.sha256, 0.0)
             for image in held
             if image.checks
             and image.checks.searchable

@@ -22,7 +22,8 @@ def _order(row: FileRow) -> tuple[object, ...]:
 
 def _rows(case: Case, files: list[EvidenceFile], results: dict[int, FileResult]) -> list[FileRow]:
     names, notes = {user.id: user.name for user in case.users()}, case.notes.by_file()
-    findings = case.checks.findings([file.sha256 or "" for file in files])
+    hashes = [file.sha256 or "" for file in files]
+    findings, provenance = case.checks.findings(hashes), case.checks.provenance(hashes)
     return [
         FileRow(
             file,
@@ -30,6 +31,7 @@ def _rows(case: Case, files: list[EvidenceFile], results: dict[int, FileResult])
             results.get(file.id) or FileResult(NOT_EXAMINED, file.score, reason=file.not_analysed or _EARLIER_RELEASE),
             findings.get(file.sha256 or "", ()) if file.id in results else (),
             notes.get(file.id, FileNote()),
+            provenance.get(file.sha256 or ""),
         )
         for file in files
     ]

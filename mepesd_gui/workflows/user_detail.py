@@ -18,6 +18,7 @@ def user_detail(case_path: Path, user_id: int) -> UserDetail:
         files = list(case.files(user_id))
         owners, scores = case.results.image_scores()
         qualities = case.results.qualities(user_id)
+        provenance = case.checks.provenance([file.sha256 or "" for file in files])
     sources = {
         "Formats": _commonest([file.format for file in files]),
         "Sizes": _commonest([f"{file.width}×{file.height}" for file in files if file.width]),
@@ -25,6 +26,8 @@ def user_detail(case_path: Path, user_id: int) -> UserDetail:
     }
     if qualities:
         sources["JPEG qualities"] = _commonest([str(quality) for quality in qualities])
+    if provenance:
+        sources["JPEG provenance"] = _commonest([each.label for each in provenance.values()])
     if trailers := [file.trailer.partition(": ")[2] for file in files if file.trailer]:
         sources["Data after the image"] = _commonest(trailers)
     return UserDetail(sources, scores[owners == user_id], scores[owners != user_id])

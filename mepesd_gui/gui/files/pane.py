@@ -41,6 +41,7 @@ def _properties(row: FileRow, anatomy: Anatomy | None) -> list[tuple[str, str]]:
         ("Size", counted(file.size, "byte")),
         ("Format", f"{file.format}, {file.width}×{file.height}" if file.width else file.format),
         ("Camera", file.camera),
+        ("Provenance", row.provenance.words if row.provenance else ""),
         ("After the image", file.trailer),
         ("Excluded", file.excluded or ""),
         *(anatomy.facts if anatomy else ()),

@@ -105,6 +105,7 @@ def describe(
         "Sent": " ".join(filter(None, (*sent, *when))),
         "Source": source_of(file.place),
         "File": ", ".join(filter(None, (file.format, shape or "", counted(file.size, "byte")))),
+        "Provenance": sentence(row.provenance.words) if row.provenance else "",
         "Statistics": _statistics(row, record.outcome.file_threshold),
         "Examiner's tags": row.note.tags,
     }

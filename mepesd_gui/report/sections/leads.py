@@ -13,7 +13,7 @@ from mepesd_gui.report.sections.summary import what_was_found
 from mepesd_gui.report.words import counted, decimal
 
 _MOST_LISTED = 20  # files of one lead; the manifest marks them all
-_SOURCE_FACTS = ("Formats", "Sizes", "Cameras", "JPEG qualities")
+_SOURCE_FACTS = ("Formats", "Sizes", "Cameras", "JPEG qualities", "JPEG provenance")
 _STRONGEST = 3  # files that are listed where a lead names none
 
 
