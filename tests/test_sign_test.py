@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from samples import encoded, photo
 
-from mepesd_gui.detectors.coefficient_counts import CONTEXTS, MAGNITUDES
+from mepesd_gui.detectors.coefficient_counts import CONTEXTS, MAGNITUDES, count_coefficients
 from mepesd_gui.detectors.sign_test import SignTest, sign_scores
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.blocks import ZIGZAG, Component, forward_dct
@@ -43,6 +43,17 @@ def test_no_rounding_is_accused_up_to_twelve_megapixels(kind, seed, amount, sign
     beyond = np.exp(-((thresholds / scales) ** rng.uniform(0.8, 2))) / 2
     signed = rng.poisson(np.maximum(-np.diff(beyond, append=0), 0) * blocks / CONTEXTS).swapaxes(-1, -2)
     assert sign_scores(signed).max() < 3.5
+
+
+@given(SEEDS)
+def test_no_coefficient_chooses_its_own_context(seed):
+    block = np.random.default_rng(seed).poisson(0.5, 64).astype(np.int16)
+    for frequency in (1, 8, 9, 1 + seed % 63):
+        contexts = set()
+        for block[frequency] in range(1, 8):
+            counts = count_coefficients(Jpeg((Component(block.reshape(1, 1, 8, 8), standard_table(75)),)))
+            contexts.add(counts.signed[0, frequency].sum(axis=(1, 2)).argmax())
+        assert len(contexts) == 1
 
 
 def compressed(pixels, table, rounding=np.rint):

@@ -46,6 +46,8 @@ def _count(blocks: Array, side: int, signed: Array, stretches: Array) -> int:
             for frequency in places[:found]:
                 at = _ROW + 1 + frequency + 2 * (frequency >> 3)
                 size, near = sizes[at], sizes[at - 1] + sizes[at + 1] + sizes[at - _ROW] + sizes[at + _ROW]
+                if frequency in (1, 8):  # no coefficient may choose its own context
+                    near -= sizes[_ROW + 1]
                 far = sizes[at - _ROW - 1] + sizes[at - _ROW + 1] + sizes[at + _ROW - 1] + sizes[at + _ROW + 1]
                 context = _CONTEXT_OF[min(2 * near + far + (total - size) // 3, len(_CONTEXT_OF) - 1)]
                 signed[frequency, context, size - 1, int(block[frequency] < 0)] += 1
