@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from torch import nn
 
 from mepesd_gui.networks.estimator import Estimator, MeanGrid
-from mepesd_gui.networks.extractor import Extractor
+from mepesd_gui.networks.extractor import KV_KERNEL, Extractor
 from mepesd_gui.networks.optimiser import Soap
 from mepesd_gui.networks.runtime import full_precision, halving, mixed_precision, restore, to_weights
+from mepesd_gui.networks.tied_layers import PairedTanh
 from mepesd_gui.networks.training import Lesson, train
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_model, shipped_folder
 from mepesd_gui.records.errors import Cancelled, MepesdError, ModelError
@@ -42,6 +43,9 @@ def test_the_estimators_grid_is_adaptive_pooling(height, width):
         ({"maps": "none"}, 1000),
         ({"fusions": 1}, 1000),
         ({"combine": "sum"}, 1000),
+        ({"tied": True}, 1000),
+        ({"tied": True, "maps": "none"}, 1000),
+        ({"tied": True, "combine": "sum"}, 1000),
         ({"backbone": "xunet"}, 128),
         ({"backbone": "xunet", "maps": "none"}, 128),
     ],
@@ -53,6 +57,19 @@ def test_every_extractor_variant_takes_a_step(variant, features):
     assert found.shape == (2, features)
     assert torch.equal(found, network(pixels, maps.flip(2))) == (variant.get("maps") == "none")
     assert _moves(network, nn.functional.cross_entropy(network.classifier(found), torch.tensor([0, 1]))) > 0.9
+
+
+@given(st.integers(2, 6), st.integers(2, 6), st.sampled_from([0.3, 3.0, 100.0]))
+def test_the_compiled_front_equals_its_layers_and_so_do_its_gradients(rows, columns, noise):
+    torch.manual_seed(rows)
+    front, shape = PairedTanh(5, KV_KERNEL[None, None]), (2, 1, 4 * rows, 4 * columns)
+    front.log_widths.data.normal_(0, 0.5)
+    residuals, weights, pull = noise * torch.randn(shape), torch.rand(shape), torch.randn(2, 5, rows - 1, columns - 1)
+    compiled, layered = (
+        [means, *torch.autograd.grad((means * pull).sum(), list(front.parameters()))]
+        for means in (front(residuals, weights), front.by_layers(residuals, weights))
+    )
+    torch.testing.assert_close(compiled, layered, atol=1e-4, rtol=1e-3)
 
 
 def test_the_optimiser_solves_a_badly_scaled_problem():
@@ -81,6 +98,24 @@ def test_stopped_training_resumes_where_it_was(tmp_path):
         train(lesson, "x", 20, 0, tmp_path / "x.checkpoint", monitor)
     train(lesson, "x", 20, 0, tmp_path / "x.checkpoint", Monitor())
     assert seen == list(range(20))
+
+
+def test_a_budget_in_minutes_counts_every_sitting(tmp_path, monkeypatch):
+    seen, monitor, layer = [], Monitor(), nn.Linear(2, 1)
+    layer.settings = {}
+    monkeypatch.setattr("time.process_time", lambda: 6.0 * len(seen))
+
+    def loss(done, _):
+        seen.append(round(10 * done))
+        if len(seen) == 4:
+            monitor.cancel()
+        return layer(torch.ones(2)).square().sum()
+
+    lesson = Lesson(layer, loss, lambda: 0.0, 0.01)
+    with pytest.raises(Cancelled):
+        train(lesson, "x", 3, 0, tmp_path / "x.checkpoint", monitor, minutes=1)
+    assert train(lesson, "x", 3, 0, tmp_path / "x.checkpoint", Monitor(), minutes=1) == 10
+    assert seen == list(range(10))
 
 
 def test_batches_shrink_until_they_fit():

@@ -17,7 +17,7 @@ from mepesd_gui.records.errors import Cancelled
 from mepesd_gui.records.progress import Monitor
 
 _WARM_UP_STEPS = 50
-_VALIDATIONS = 16
+_VALIDATIONS, _FEWEST_BETWEEN_VALIDATIONS = 16, 8
 CHECKPOINT_SECONDS = 60
 
 
@@ -32,31 +32,47 @@ class Lesson:
     decay: float = 0.01
 
 
-def train(lesson: Lesson, name: str, steps: int, seed: int, checkpoint: Path, monitor: Monitor) -> None:
-    network, first = lesson.network, 0
+def train(
+    lesson: Lesson, name: str, steps: int, seed: int, checkpoint: Path, monitor: Monitor, minutes: float | None = None
+) -> int:
+    """With `minutes`, the steps go on until they have had that much CPU time, in all sittings. Returns their number."""
+    network, first, seconds = lesson.network, 0, 0.0
     torch.set_flush_denormal(True)
     if checkpoint.exists():
         saved = read_weights(checkpoint)
         load_state(network, saved)
-        first = saved.settings["step"]
+        first, seconds = saved.settings["step"], saved.settings.get("seconds", 0.0)
     optimiser = Soap(network.parameters(), lesson.decay)
-    losses, saved_at = [], time.monotonic()
-    for step in range(first, steps):
+    step, losses, saved_at = first, [], time.monotonic()
+
+    def share_done() -> float:
+        return seconds / (60 * minutes) if minutes else step / steps
+
+    def save() -> None:
+        write_weights(checkpoint, to_weights(network, step=step, seconds=seconds))
+
+    validated = share_done()
+    while (done := share_done()) < 1:
+        started = time.process_time()
         network.train()
-        loss = lesson.loss(step / steps, keyed_rng(name, seed, step))
+        loss = lesson.loss(done, keyed_rng(name, seed, step))
         loss.backward()  # type: ignore[no-untyped-call]
-        optimiser.step(lesson.rate * min((step - first + 1) / _WARM_UP_STEPS, 1 - step / steps))
+        optimiser.step(lesson.rate * min((step - first + 1) / _WARM_UP_STEPS, 1 - done))
         losses.append(loss.item())
-        curves = {}
-        if (step + 1) % max(8, steps // _VALIDATIONS) == 0 or step + 1 == steps:
+        step, seconds = step + 1, seconds + time.process_time() - started
+        curves, last = {}, share_done() >= 1
+        if last or (len(losses) >= _FEWEST_BETWEEN_VALIDATIONS and share_done() - validated >= 1 / _VALIDATIONS):
             network.eval()
-            curves, losses = {"loss": float(np.mean(losses)), "validation": lesson.validate()}, []
-        if step + 1 == steps or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-            write_weights(checkpoint, to_weights(network, step=step + 1))
+            curves = {"loss": float(np.mean(losses)), "validation": lesson.validate()}
+            losses, validated = [], share_done()
+        if last or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            save()
             saved_at = time.monotonic()
         try:
-            monitor.report(f"Training {name}", step + 1, steps, curves)
+            total = max(step, round(step / share_done())) if minutes and seconds else steps
+            monitor.report(f"Training {name}", step, total, curves)
         except (Cancelled, KeyboardInterrupt):
-            write_weights(checkpoint, to_weights(network, step=step + 1))
+            save()
             raise
     network.eval()
+    return step
