@@ -100,10 +100,12 @@ def test_training_continues_from_the_shipped_network_and_the_teacher_changes_it(
         {"continued": True, "variant": Variant(fusions=1)},
         {"taught": True, "part": "estimator"},
         {"taught": True, "variant": Variant(backbone="discriminants")},
+        {"minutes": 1, "steps": 5},
+        {"minutes": 1, "variant": Variant(backbone="srmq1")},
     ],
 )
 def test_choices_that_would_be_ignored_are_refused(tmp_path, choices):
-    with pytest.raises(MepesdError, match="--continue|--teach"):
+    with pytest.raises(MepesdError, match="--continue|--teach|--minutes"):
         train(TrainingSettings((tmp_path,), tmp_path / "out", **{"part": "extractor"} | choices), Monitor())
 
 

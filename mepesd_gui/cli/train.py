@@ -1,6 +1,7 @@
 """`mepesd train`."""
 
 import argparse
+import math
 import shlex
 import sys
 from pathlib import Path
@@ -9,6 +10,12 @@ from mepesd_gui.cli.options import add_computing, positive
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import BACKBONES, DETECTOR_PARTS, NETWORK_PARTS, PRESETS, TrainingSettings, Variant
+
+
+def _minutes(text: str) -> float:
+    if not 0 < (minutes := float(text)) < math.inf:
+        raise argparse.ArgumentTypeError("must be a number above 0")
+    return minutes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--payloads", nargs="+", type=float, default=(), metavar="PAYLOAD", help="their payloads")
     parser.add_argument("--steps", type=positive, help="training steps of a network, instead of the preset's")
+    parser.add_argument("--minutes", type=_minutes, help="train a network for so many core-minutes instead")
     parser.add_argument("--limit", type=positive, help="use at most this many covers")
     add_computing(parser)
     parser.add_argument("--seed", type=int, default=0)
@@ -42,6 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     variant.add_argument("--fusions", type=int, choices=(1, 3), default=3)
     variant.add_argument("--combine", choices=("product", "sum"), default="product")
     variant.add_argument("--backbone", choices=BACKBONES, default="alexnet")
+    variant.add_argument("--untied", action="store_true", help="leave every weight of the paper's extractor free")
     variant.add_argument("--no-normalisation", action="store_true", help="train the estimator on raw probabilities")
 
 
@@ -66,6 +75,7 @@ def run(options: argparse.Namespace, monitor: Monitor) -> int:
             options.combine,
             options.backbone,
             not options.no_normalisation,
+            not options.untied,
         ),
         options.models,
         options.device,
@@ -75,6 +85,7 @@ def run(options: argparse.Namespace, monitor: Monitor) -> int:
         shlex.join(["mepesd", *options.arguments]),
         options.continued,
         options.teach,
+        options.minutes,
     )
     print(f"Training into {settings.out}. If it stops, give that folder as --out to resume.", file=sys.stderr)
     print(f"On held-back images: {train(settings, monitor)}")

@@ -13,12 +13,13 @@ from mepesd_gui.features.map_weighted import map_weighted_features
 from mepesd_gui.features.maps import estimated_map, extractor_map
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, pixel_features
 from mepesd_gui.features.residuals import residual_features
+from mepesd_gui.features.rich_model import srmq1_features
 from mepesd_gui.imaging import tiles
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.training import DISCRIMINANTS
+from mepesd_gui.records.training import DISCRIMINANTS, SRMQ1
 
 
 class Describer:
@@ -37,7 +38,7 @@ class Describer:
         if name not in self._networks:
             import torch
 
-            from mepesd_gui.networks.discriminants import any_extractor
+            from mepesd_gui.networks.backbones import any_extractor
             from mepesd_gui.networks.estimator import Estimator
             from mepesd_gui.networks.pixel_model import PixelModel
             from mepesd_gui.networks.runtime import pick_device, restore, share
@@ -77,10 +78,12 @@ class Describer:
         return residual_features(view.main_plane(), estimated_map(self.estimator_for(view), view) ** 2)
 
     def extracted(self, view: Picture) -> Array:
-        """The paper's features, one row a tile; the discriminants give one row for the view."""
+        """The paper's features, one row a tile; the discriminants and SRMQ1 give one row for the view."""
         from mepesd_gui.networks.runtime import run_batched
 
         extractor = self.extractor_for(view)
+        if extractor.settings["backbone"] == SRMQ1:
+            return srmq1_features(view.main_plane())[None]
         weights = extractor_map(extractor.maps, self.estimator_for(view), view)
         if extractor.settings["backbone"] == DISCRIMINANTS:
             return run_batched(extractor, map_weighted_features(view, weights, extractor.pixel_model)[None], batch=1)

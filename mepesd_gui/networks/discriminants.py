@@ -4,12 +4,10 @@ Each of the 1,000 features is one discriminant on its own random subspace of the
 of Kodovský, Fridrich and Holub (2012). It takes the network's place in the vote and in MMD.
 """
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
-from mepesd_gui.networks.extractor import FEATURES, Extractor, add_vote
+from mepesd_gui.networks.extractor import FEATURES, add_vote
 from mepesd_gui.networks.pixel_model import PixelModel
 from mepesd_gui.records.training import DISCRIMINANTS
 
@@ -41,8 +39,3 @@ class Discriminants(nn.Module):
     def forward(self, statistics: Tensor) -> Tensor:
         # A feature votes only near its Gaussian's centre. Saturating keeps the plainest stego from overshooting it.
         return ((statistics - self.centre)[:, self.columns.long()] * self.weights).sum(dim=2).tanh()
-
-
-def any_extractor(backbone: str, **settings: Any) -> Discriminants | Extractor:
-    """The extractor that a model file's settings describe."""
-    return Discriminants(**settings) if backbone == DISCRIMINANTS else Extractor(backbone=backbone, **settings)

@@ -7,8 +7,14 @@ NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", "jpe
 COEFFICIENT_MODEL = "coefficient-model"
 DETECTOR_PARTS = ("detector", "residuals", COEFFICIENT_MODEL)
 PRESETS = ("quick", "thorough")
-DISCRIMINANTS = "discriminants"
-BACKBONES = {"alexnet": "the paper's network", "xunet": "XuNet", DISCRIMINANTS: "map-weighted discriminants"}
+DISCRIMINANTS, MDNNSD, SRMQ1 = "discriminants", "mdnnsd", "srmq1"
+BACKBONES = {
+    "alexnet": "the paper's network",
+    "xunet": "XuNet",
+    DISCRIMINANTS: "map-weighted discriminants",
+    MDNNSD: "MDNNSD",
+    SRMQ1: "SRMQ1",
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,7 @@ class Variant:
     combine: str = "product"
     backbone: str = "alexnet"
     normalise: bool = True
+    tied: bool = True
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class TrainingSettings:
     command: str = ""  # for the card
     continued: bool = False  # a network starts from the base's weights
     taught: bool = False  # the extractor also learns the default detector's score
+    minutes: float | None = None  # of CPU time for a network's steps, in place of their number
 
     @property
     def checkpoint(self) -> Path:
@@ -51,6 +59,11 @@ class TrainingSettings:
     @property
     def network_steps(self) -> int:
         return self.steps or NETWORK_STEPS[self.part][self.preset]
+
+    @property
+    def takes_steps(self) -> bool:
+        fitted = self.part.endswith("extractor") and self.variant.backbone in (DISCRIMINANTS, SRMQ1)
+        return self.part in NETWORK_STEPS and not fitted
 
     @property
     def fits_discriminants(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 import platform
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import torch
@@ -14,25 +15,32 @@ from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster, standard_table
 from mepesd_gui.imaging.tiles import TILE, centre_crop
 from mepesd_gui.networks import model_library
+from mepesd_gui.networks.backbones import any_extractor
+from mepesd_gui.networks.baselines import DilatedResidual
 from mepesd_gui.networks.estimator import Estimator
 from mepesd_gui.networks.extractor import Extractor
 from mepesd_gui.networks.pixel_model import PixelModel
 from mepesd_gui.networks.runtime import pick_device, place, restore, to_weights
 from mepesd_gui.networks.training import train
-from mepesd_gui.networks.weights import ModelSet, Weights, save_model
+from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_model
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import BACKBONES, DISCRIMINANTS, TrainingSettings
+from mepesd_gui.records.training import BACKBONES, DISCRIMINANTS, MDNNSD, SRMQ1, TrainingSettings
 from mepesd_gui.training import lessons
 from mepesd_gui.training.covers import CoverFile, hold_back, list_covers, lossless, require
 from mepesd_gui.training.discriminants import train_discriminants
 from mepesd_gui.training.extractor_lesson import extractor_course, with_twins
+from mepesd_gui.training.rich_model import train_rich_model
 from mepesd_gui.training.teacher import default_teacher
 
 _PAPER_QUALITY = 80
 _MIXED_QUALITIES = (70, 75, 80, 80, 85, 90, 95)
-_KINDS: dict[str, type[nn.Module]] = {"estimator": Estimator, "extractor": Extractor, "pixel-model": PixelModel}
+_KINDS: dict[str, Callable[..., nn.Module]] = {
+    "estimator": Estimator,
+    "extractor": any_extractor,
+    "pixel-model": PixelModel,
+}
 _TEACHER_TWINS = 200
 _CONTINUED_RATE = 0.5  # of a new network's, so that the first steps undo little of what it knows
 
@@ -50,9 +58,9 @@ def _picture(cover: CoverFile, settings: TrainingSettings) -> Picture:
 
 
 def _parent(settings: TrainingSettings) -> ModelSet:
-    """The models that hold the network to continue from. Discriminants have no steps to continue."""
+    """The models that hold the network to continue from. Discriminants and SRMQ1 have no steps to continue."""
     for models in (ModelSet(settings.base), model_library.paper_models()):
-        if models.load(settings.part).settings["network"].get("backbone") != DISCRIMINANTS:
+        if models.load(settings.part).settings["network"].get("backbone") not in (DISCRIMINANTS, SRMQ1):
             return models
     raise MepesdError(f"No {settings.part} network is shipped. Give --models a folder that holds one of your own.")
 
@@ -65,7 +73,10 @@ def _new_network(settings: TrainingSettings, training: list[Picture]) -> nn.Modu
         omega = lessons.mean_top_percentile(training) if variant.normalise else 1.0
         planes = 6 if settings.part.startswith("jpeg") else 4
         return Estimator(width, round(512 * width) if variant.width else 32, planes, omega)
-    return Extractor(width, variant.maps, variant.fusions, variant.combine, variant.backbone)
+    if variant.backbone == MDNNSD:
+        return DilatedResidual(width)
+    tied = variant.tied and variant.backbone == "alexnet"
+    return Extractor(width, variant.maps, variant.fusions, variant.combine, variant.backbone, tied)
 
 
 def _course(
@@ -80,7 +91,7 @@ def _course(
         return lessons.pixel_course(network, training, held, monitor)
     if isinstance(network, Estimator):
         return lessons.estimator_course(network, training, held)
-    assert isinstance(network, Extractor)
+    assert isinstance(network, Extractor | DilatedResidual)
     models, teacher = ModelSet(settings.base), None
     estimator = describer_for(models, device).estimator_for(training[0]) if network.maps == "estimated" else None
     if settings.taught:
@@ -96,10 +107,14 @@ def _train_by_steps(
     held: list[Picture],
     device: str,
     monitor: Monitor,
-) -> tuple[Weights, str]:
+) -> tuple[Weights, str, str]:
+    """The model, its figures on the held-back images, and the effort that it took."""
     torch.manual_seed(settings.seed)
-    if parent:
-        network = restore(_KINDS[settings.part.removeprefix("jpeg-")], parent.load(settings.part), device)
+    kind = _KINDS[settings.part.removeprefix("jpeg-")]
+    if settings.checkpoint.exists() and "step" in (saved := read_weights(settings.checkpoint)).settings:
+        network = restore(kind, saved, device)  # an earlier version may have begun it, with other defaults
+    elif parent:
+        network = restore(kind, parent.load(settings.part), device)
     else:
         network = place(_new_network(settings, training), device)
     course = _course(network, settings, training, held, device, monitor)
@@ -107,9 +122,9 @@ def _train_by_steps(
     if parent:  # with the same seed, it would meet the parent's batches and keys again
         lesson = replace(lesson, rate=_CONTINUED_RATE * lesson.rate)
         seed = stable_number(seed, parent.sha256(settings.part))
-    train(lesson, settings.part, settings.network_steps, seed, settings.checkpoint, monitor)
-    figures = course.examine()
-    return to_weights(network, **course.facts), figures
+    steps = train(lesson, settings.part, settings.network_steps, seed, settings.checkpoint, monitor, settings.minutes)
+    figures, budget = course.examine(), f" in {settings.minutes:g} core-minutes" if settings.minutes else ""
+    return to_weights(network, **course.facts), figures, f"{steps} steps{budget}"
 
 
 def train_network(settings: TrainingSettings, monitor: Monitor) -> str:
@@ -124,9 +139,10 @@ def train_network(settings: TrainingSettings, monitor: Monitor) -> str:
     training, held = ([_picture(cover, settings) for cover in part] for part in hold_back(require(covers, "images")))
     if settings.fits_discriminants:
         (weights, figures), effort = train_discriminants(settings, training, held, device, monitor), "one fit"
+    elif settings.takes_steps:
+        weights, figures, effort = _train_by_steps(settings, parent, training, held, device, monitor)
     else:
-        weights, figures = _train_by_steps(settings, parent, training, held, device, monitor)
-        effort = f"{settings.network_steps} steps"
+        (weights, figures), effort = train_rich_model(settings, training, held, monitor), "one fit"
     machine = f"{device}, {platform.machine()}, {torch.get_num_threads()} of {os.cpu_count()} cores"
     card = {
         "Data": f"{len(training)} images for training and {len(held)} held back. {settings.credit}",

@@ -12,7 +12,7 @@ from mepesd_gui.records.training import NETWORK_STEPS, TrainingSettings, Variant
 
 _PLAN = "unfinished.json"
 # Seconds on one core of a 2021 server, for 256x256 covers; JPEG covers are taken to be 400x533.
-_STEP_SECONDS = {"estimator": 0.3, "extractor": 0.55, "pixel-model": 0.013}
+_STEP_SECONDS = {"estimator": 0.3, "extractor": 0.15, "pixel-model": 0.013}
 _TWIN_SECONDS = 0.15
 _IMAGE_SECONDS = {"grey": 0.055, "colour": 0.15, "jpeg": 0.06}
 
@@ -21,8 +21,10 @@ def check_plan(settings: TrainingSettings) -> None:
     """Refuse choices that would be ignored."""
     if settings.continued and (settings.part not in NETWORK_STEPS or settings.variant != Variant()):
         raise MepesdError("--continue needs a network as the --part, and keeps that network's variant.")
-    if settings.taught and (not settings.part.endswith("extractor") or settings.fits_discriminants):
+    if settings.taught and (not settings.part.endswith("extractor") or not settings.takes_steps):
         raise MepesdError("--teach needs an extractor as the --part, with a network as its backbone.")
+    if settings.minutes and (settings.steps or not settings.takes_steps):
+        raise MepesdError("--minutes needs a network that is trained by steps, and takes the place of --steps.")
 
 
 def note_plan(settings: TrainingSettings) -> None:
@@ -56,7 +58,9 @@ def time_estimate(settings: TrainingSettings, monitor: Monitor) -> str:
             monitor.check()
             files += path.is_file()
     workers = settings.workers or default_workers()
-    if settings.fits_discriminants:
+    if settings.minutes:
+        seconds = 20 + 60 * settings.minutes / workers**0.6
+    elif settings.part in NETWORK_STEPS and not settings.takes_steps:
         seconds = 20 + files * _TWIN_SECONDS / workers**0.6
     elif settings.part in NETWORK_STEPS:
         seconds = settings.network_steps * _STEP_SECONDS[settings.part.removeprefix("jpeg-")] / workers**0.6

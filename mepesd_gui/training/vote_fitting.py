@@ -4,27 +4,25 @@ import numpy as np
 import torch
 
 from mepesd_gui.detectors.vote import GaussianVote
-from mepesd_gui.networks.discriminants import Discriminants
-from mepesd_gui.networks.extractor import VOTE_ARRAYS, Extractor
+from mepesd_gui.networks.backbones import Backbone
+from mepesd_gui.networks.extractor import VOTE_ARRAYS
 from mepesd_gui.records.arrays import Array
 
 _FEWEST_STEGOS = 8
 
 
-def _scores(network: Extractor | Discriminants, features: Array) -> Array:
+def _scores(network: Backbone, features: Array) -> Array:
     """Above 0, the extractor says stego."""
     weights, bias = (each.detach().cpu().numpy() for each in (network.classifier.weight, network.classifier.bias))
     return features @ (weights[1] - weights[0]) + bias[1] - bias[0]
 
 
-def twin_error(network: Extractor | Discriminants, twins: Array) -> float:
+def twin_error(network: Backbone, twins: Array) -> float:
     """`twins` holds the features of a cover, then of its twin, and so on."""
     return float(np.mean((_scores(network, twins) > 0) != np.arange(len(twins)) % 2))
 
 
-def fit_vote(
-    network: Extractor | Discriminants, stegos: Array, share: float, held_twins: Array
-) -> tuple[str, dict[str, float]]:
+def fit_vote(network: Backbone, stegos: Array, share: float, held_twins: Array) -> tuple[str, dict[str, float]]:
     """Fit to this share of the stego features, the surest. Returns the card's figures, and the facts for MEPESD_u."""
     surest = np.argsort(-_scores(network, stegos))[: max(_FEWEST_STEGOS, int(share * len(stegos)))]
     vote = GaussianVote.fit(stegos[surest])
