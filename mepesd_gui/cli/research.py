@@ -25,7 +25,7 @@ def evaluate_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--detector", choices=DETECTORS, default=DEFAULT_DETECTOR)
     parser.add_argument("--rankings", nargs="+", choices=RANKINGS, default=["pooled"])
-    parser.add_argument("--suites", nargs="+", choices=experiments.SUITES, default=experiments.SUITES)
+    parser.add_argument("--suites", nargs="+", choices=experiments.SUITES, default=experiments.USUAL_SUITES)
     parser.add_argument("--payloads", nargs="+", type=float, default=experiments.PAPER_PAYLOADS)
     parser.add_argument("--users", type=positive, default=100)
     parser.add_argument("--images", type=positive, default=200, help="of each user")
@@ -43,7 +43,6 @@ def evaluate_options(parser: argparse.ArgumentParser) -> None:
 
 def evaluate(options: argparse.Namespace, monitor: Monitor) -> int:
     from mepesd_gui.experiments.zhong import evaluate, evaluate_maps
-    from mepesd_gui.report.experiments import rates_table
 
     settings = experiments.EvaluationSettings(
         options.covers,
@@ -62,7 +61,7 @@ def evaluate(options: argparse.Namespace, monitor: Monitor) -> int:
         options.workers,
         options.seed,
     )
-    print(evaluate_maps(settings, monitor) if options.maps else rates_table(evaluate(settings, monitor)))
+    print(evaluate_maps(settings, monitor) if options.maps else evaluate(settings, monitor))
     return 0
 
 

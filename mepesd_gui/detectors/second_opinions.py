@@ -44,7 +44,7 @@ class Extractor(SecondOpinion):
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         features = describer.extracted(picture)
         arrays = _weights(describer.models, extractor_name(picture.domain)).arrays
-        votes = GaussianVote(arrays["vote_mean"], arrays["vote_deviation"], arrays["vote_density"]).votes(features)
+        votes = GaussianVote.of(arrays).votes(features)
         cover, stego = arrays["classifier.weight"] @ features.mean(axis=0) + arrays["classifier.bias"]
         return _row(stego - cover, votes.mean(), features.mean(axis=0))
 

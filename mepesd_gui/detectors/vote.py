@@ -4,6 +4,7 @@ The Gaussians are fitted to *stego* training images. A feature votes when it lie
 images collect more votes than covers.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +41,11 @@ class GaussianVote:
     def fit(cls, features: Array) -> "GaussianVote":
         mean, deviation = features.mean(axis=0), features.std(axis=0)
         return cls(mean, deviation, _density(features, mean, deviation).mean(axis=0))
+
+    @classmethod
+    def of(cls, arrays: Mapping[str, Array]) -> "GaussianVote":
+        """From an extractor's model file."""
+        return cls(arrays["vote_mean"], arrays["vote_deviation"], arrays["vote_density"])
 
     def votes(self, features: Array) -> Array:
         """The number of votes of each image. A user's vote is their sum."""

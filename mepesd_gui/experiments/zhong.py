@@ -1,5 +1,6 @@
 """Rerun Zhong et al.'s experiments on a folder of covers."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -7,13 +8,14 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.detectors.learned.statistic import Learned
 from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure_picture
-from mepesd_gui.detectors.vote import backbone_label, extractor_name
+from mepesd_gui.detectors.vote import GaussianVote, backbone_label, extractor_name
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.experiments import protocol
 from mepesd_gui.experiments.protocol import COVER, Ranker
+from mepesd_gui.experiments.timing import ranking_seconds
 from mepesd_gui.features import maps
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.blocks import Component
@@ -24,12 +26,12 @@ from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, R
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.domains import GREY, JPEG
 from mepesd_gui.records.errors import MepesdError
-from mepesd_gui.records.experiments import EvaluationSettings, Rate
+from mepesd_gui.records.experiments import EXTRACTOR_SUITES, EvaluationSettings
 from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.report.experiments import evaluation_files
+from mepesd_gui.report.experiments import evaluation_files, rates_table, times_table
 from mepesd_gui.scoring.budget import Budget
-from mepesd_gui.scoring.rankers import UserFeatures, rank_users
+from mepesd_gui.scoring.rankers import FEATURES, SCORE, UserFeatures, rank_users
 from mepesd_gui.scoring.uncalibrated import UncalibratedScorer
 from mepesd_gui.training.covers import CoverFile, list_covers, lossless
 
@@ -94,8 +96,20 @@ def _judged(rows: Array) -> Array:
     return rows[~np.isnan(rows[:, 0])]
 
 
-def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
-    """Writes a table as Markdown and CSV, and plots, into `settings.out`."""
+def _times(rows: Mapping[Target, Array], arrays: Mapping[str, Array], settings: EvaluationSettings) -> str:
+    [guilty] = [condition.mixture for condition in protocol.conditions(settings) if condition.suite == "time"]
+    judged = np.flatnonzero(~np.isnan(sum(rows[target][:, SCORE] for target, _ in guilty)))
+    rng, mixtures = keyed_rng("time", settings.seed), [guilty] + [((COVER, 1.0),)] * (settings.users - 1)
+    users = np.stack([protocol.draw_user(rows, judged, each, settings.images, rng)[:, FEATURES] for each in mixtures])
+    return times_table(ranking_seconds(users, GaussianVote.of(arrays)))
+
+
+def evaluate(settings: EvaluationSettings, monitor: Monitor) -> str:
+    """Writes tables as Markdown and CSV, and plots, into `settings.out`. Returns the tables."""
+    if settings.detector != "extractor" and (suites := [name for name in settings.suites if name in EXTRACTOR_SUITES]):
+        raise MepesdError(f"The {suites[0]} suite needs the extractor as the detector.")
+    if not protocol.conditions(settings):
+        raise MepesdError("These suites hide data in pixels, so they cannot run with --quality.")
     if unusable := [name for name in settings.rankings if name not in rankings_for(settings.detector)]:
         raise MepesdError(f"{RANKINGS[unusable[0]]} needs the extractor as the detector.")
     if settings.users < 2 or not all(0 < payload <= 1 for payload in settings.payloads):
@@ -115,7 +129,7 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
         Budget(settings.users, settings.users * settings.images, DEFAULT_FALSE_ALARM),
     )
     voting = settings.detector == "extractor"
-    facts = models.load(extractor_name(domain.name)).settings if voting else {}
+    extractor = models.load(extractor_name(domain.name)) if voting else Weights({}, {})
     scorer = UncalibratedScorer(models, domain, domain.stratum(settings.quality or 0), budget) if default else None
     needs_features = any(name.startswith("mmd") for name in settings.rankings)
 
@@ -129,18 +143,26 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> list[Rate]:
             )
         return UserFeatures.of(drawn)
 
+    with threadpool_limits(1):
+        written = {"times.md": _times(rows, extractor.arrays, settings)} if "time" in settings.suites else {}
+    printed = list(written.values())
     if not default and not needs_features:
         rows = {target: each[:, :2] for target, each in rows.items()}
     limits = {"vote-threshold": 0.0} | ({"pooled": budget.threshold} if default else {})
     rankers = {
-        name: Ranker(partial(rank_users, name, extractor_facts=facts), limits.get(name)) for name in settings.rankings
+        name: Ranker(partial(rank_users, name, extractor_facts=extractor.settings), limits.get(name))
+        for name in settings.rankings
     }
     with threadpool_limits(1):
         rates = protocol.run_trials(rows, summarise, rankers, settings, monitor)
-    backbone = backbone_label(models, domain.name) if voting else ""
-    for name, text in evaluation_files(rates, settings, len(files), backbone).items():
+    if rates := rates + protocol.single_image_rates(
+        {target: each[:, SCORE] for target, each in rows.items()}, settings
+    ):
+        written |= evaluation_files(rates, settings, len(files), backbone_label(models, domain.name) if voting else "")
+        printed.insert(0, rates_table(rates))
+    for name, text in written.items():
         guard.write(settings.out / name, text.encode())
-    return rates
+    return "\n".join(printed)
 
 
 def _map_errors(file: CoverFile, quality: int | None, models: ModelSet, device: str) -> maps.MapErrors:

@@ -12,7 +12,9 @@ if TYPE_CHECKING:  # the command line reads this module before it loads numpy
 FEATURE_KINDS = ("F_nc", "F_re-emb", "F_DF", "F_CC")
 CALIBRATION_METHODS = ("s-uniward", "hugo", "mg", "mipod")
 CALIBRATION_PAYLOADS = (0.03, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
-SUITES = ("payloads", "methods", "mixed", "partial", "many")
+USUAL_SUITES = ("payloads", "methods", "mixed", "partial", "many")
+EXTRACTOR_SUITES = ("images", "time")  # they need its classifier, and its vote
+SUITES = (*USUAL_SUITES, "mixed-by-payload", "many-by-payload", *EXTRACTOR_SUITES)
 PAPER_PAYLOADS = (0.05, 0.1, 0.2, 0.3, 0.4)
 
 
@@ -92,7 +94,7 @@ class EvaluationSettings:
     out: Path
     detector: str
     rankings: tuple[str, ...]
-    suites: tuple[str, ...] = SUITES
+    suites: tuple[str, ...] = USUAL_SUITES
     payloads: tuple[float, ...] = PAPER_PAYLOADS
     users: int = 100
     images: int = 200

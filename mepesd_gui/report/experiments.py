@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, fields
 from itertools import product
 
@@ -19,7 +19,14 @@ from mepesd_gui.records.experiments import (
 from mepesd_gui.records.methods import METHODS
 from mepesd_gui.report.charts import curves_chart
 
-_X_LABELS = {"payloads": "Payload", "partial": "% of the guilty user's images that hide data", "many": "Guilty users"}
+_X_LABELS = {
+    "payloads": "Payload",
+    "partial": "% of the guilty user's images that hide data",
+    "many": "Guilty users",
+    "mixed-by-payload": "Payload",
+    "many-by-payload": "Guilty users",
+    "images": "Payload",
+}
 _ERRORS_HEADING = "| Payload | " + " | ".join(FEATURE_KINDS) + " |"
 
 
@@ -41,6 +48,11 @@ def rates_table(rates: Sequence[Rate]) -> str:
     )
 
 
+def times_table(seconds: Mapping[str, float]) -> str:
+    lines = [f"| {ranking} | {each:.3f} |" for ranking, each in seconds.items()]
+    return "\n".join(["| Ranking | CPU seconds for one case |", "|---|---|", *lines]) + "\n"
+
+
 def evaluation_files(rates: Sequence[Rate], settings: EvaluationSettings, covers: int, backbone: str) -> dict[str, str]:
     detector = f"{settings.detector} ({backbone})" if backbone else settings.detector
     about = (
@@ -53,6 +65,8 @@ def evaluation_files(rates: Sequence[Rate], settings: EvaluationSettings, covers
         for rate in rates:
             if rate.suite == suite:
                 series = rate.condition.split(" in ")[0] if suite == "partial" else rate.measure
+                if suite == "many-by-payload":
+                    series += f" at {rate.condition.split(' at ')[1]}"
                 curves[f"{rate.ranking}: {series}"].append((rate.x, 100 * rate.rate, 100 * rate.low, 100 * rate.high))
         if curves:
             files[f"{suite}.svg"] = curves_chart(curves, (label, "Rate, %"), 102)
