@@ -15,6 +15,7 @@ from mepesd_gui.imaging.decode import decode
 from mepesd_gui.records.errors import MepesdError, UnusableImage
 
 TOOLS = ("steghide", "outguess")
+_MOST_SECONDS = 300
 _LEAST_OUTGUESS_QUALITY = 75
 _MOST_CUTS, _CUT = 16, 0.025  # of the height
 
@@ -22,7 +23,12 @@ _MOST_CUTS, _CUT = 16, 0.025  # of the height
 def _run(folder: Path, *command: str) -> bytes:
     if shutil.which(command[0]) is None:
         raise MepesdError(f"{command[0]} is not installed. On Debian: apt-get install {command[0]}")
-    done = subprocess.run(command, cwd=folder, input=b"n", capture_output=True, timeout=300, start_new_session=True)
+    try:
+        done = subprocess.run(
+            command, cwd=folder, input=b"n", capture_output=True, timeout=_MOST_SECONDS, start_new_session=True
+        )
+    except subprocess.TimeoutExpired:
+        raise UnusableImage(f"{command[0]} took over {_MOST_SECONDS} seconds on this image") from None
     return done.stdout + done.stderr
 
 
