@@ -9,15 +9,11 @@ from pathlib import Path
 from mepesd_gui.evidence import archives
 from mepesd_gui.evidence.archives.interface import OVERINFLATED, Member, allowance
 from mepesd_gui.evidence.reading import archive_at, read_start
+from mepesd_gui.imaging.signatures import claimed_format
 from mepesd_gui.records import limits
 from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
 from mepesd_gui.records.evidence import Place, composed, printable
 
-_IMAGE_START = re.compile(
-    rb"\xff\xd8\xff|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....WEBP|GIF8[79]a|BM....\0\0\0\0|BM.{12}[\x0c(48l|]\0\0\0|P[1-7][\s#]"
-    rb"|....ftyp(hei|hev|mif|msf|avi)|\0\0\0\x0c(jP  |JXL )|\xff\x4f\xff\x51|\xff\x0a",
-    re.DOTALL,
-)
 _LEAST_MEMBER_BYTES = 4096  # what a member costs of the allowance, so that millions of empty ones are refused too
 _LEGACY_ENCODING = "cp437"  # the ZIP standard's
 
@@ -34,7 +30,7 @@ class Entry:
 
 
 def is_image(place: Place) -> bool:
-    return bool(_IMAGE_START.match(read_start(place)))
+    return bool(claimed_format(read_start(place)))
 
 
 def shown_name(name: str) -> str:
