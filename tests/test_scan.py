@@ -1,6 +1,8 @@
 import hashlib
 import io
 import json
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -50,6 +52,20 @@ def test_scan_answers_for_each_file_as_it_was_named_and_leaves_nothing_behind(me
     }
     assert {payload for _, payload in payloads(tmp_path / "out")} == {ZIP, MESSAGE}
     assert fingerprint(root) == before and not list(temporary.glob("mepesd-*"))
+
+
+def test_a_killed_scan_leaves_no_case_behind(tmp_path, monkeypatch):
+    root = write(tmp_path / "e", {"a.jpg": JPEG + ZIP})
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    command = [sys.executable, "-m", "mepesd_gui", "scan", root, "--workers", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        while not list(temporary.glob("*/scan.mepesd")):
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.02)
+        process.kill()
+        process.communicate()  # standard error stays open until its children have ended too
+    assert not list(temporary.glob("mepesd-*"))
 
 
 def test_scan_refuses_a_missing_file_and_a_folder_in_the_evidence_before_any_work(tmp_path):

@@ -16,6 +16,7 @@ from mepesd_gui import __version__
 from mepesd_gui.cli import analysis, evidence, people, practice, reports, research, scan, train
 from mepesd_gui.cli.options import add_case
 from mepesd_gui.execution.compiled_cache import ensure_cache_folder
+from mepesd_gui.execution.scratch import KEEPER_FLAG, keep_folder
 from mepesd_gui.execution.worker import WORKER_FLAG, serve
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.progress import Monitor, Progress
@@ -104,6 +105,8 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments == [WORKER_FLAG]:
         return serve()
+    if arguments == [KEEPER_FLAG]:
+        return keep_folder()
     ensure_cache_folder()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

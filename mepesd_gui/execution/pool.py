@@ -36,6 +36,16 @@ def default_workers() -> int:
     return min(cores, 8)
 
 
+def start_child(flag: str, role: str = UNPOOLED) -> "subprocess.Popen[bytes]":
+    """This program again, doing what the flag names, with pipes to it and from it."""
+    return subprocess.Popen(
+        [sys.executable, *([] if getattr(sys, "frozen", False) else ["-P", "-m", "mepesd_gui"]), flag],
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT | {ROLE: role},
+        start_new_session=True,  # Ctrl-C is for the parent
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the same on Windows, and no console pops up
+    )  # fmt: skip
+
+
 class Device(Protocol):
     """See device_process, which is itself built on a Worker."""
 
@@ -48,12 +58,7 @@ class Worker:
     def __init__(self, pooled: bool = False, device: Device | None = None) -> None:
         self._device = device
         role = (DEVICE_POOL if device and device.serving else CPU_POOL) if pooled else UNPOOLED
-        self.process = subprocess.Popen(
-            [sys.executable, *([] if getattr(sys, "frozen", False) else ["-P", "-m", "mepesd_gui"]), WORKER_FLAG],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | _ENVIRONMENT | {ROLE: role},
-            start_new_session=True,  # Ctrl-C is for the parent
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the same on Windows, and no console pops up
-        )  # fmt: skip
+        self.process = start_child(WORKER_FLAG, role)
         self._started = False
         self._sending = threading.Lock()
 

@@ -1,6 +1,5 @@
 """Examine files with no case. A temporary one is made, so that the answers are those that a case would give."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from mepesd_gui.case.file import open_case
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.evidence.walk import check_root, walk
+from mepesd_gui.execution.scratch import scratch_folder
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.importing import ImportPlan, PlannedFile, PlannedPerson
@@ -47,8 +47,8 @@ def scan(given: Sequence[Path], settings: AnalysisSettings, extract_to: Path | N
     """A folder or an archive stands for the files in it."""
     plan = _plan(given)
     target = PayloadFolder(extract_to, OutputGuard(given)) if extract_to else None
-    with tempfile.TemporaryDirectory(prefix="mepesd-") as folder:
-        case_path = Path(folder, "scan.mepesd")
+    with scratch_folder() as folder:
+        case_path = folder / "scan.mepesd"
         carry_out(case_path, plan, monitor)
         analyse(case_path, settings, monitor)
         with open_case(case_path) as case:
