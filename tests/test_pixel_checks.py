@@ -4,6 +4,7 @@ import io
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from mepesd_gui.imaging.image_file import ImageFile
 MESSAGE = b"Meet me at the old harbour on Friday, and bring the papers."
 PASSPHRASES = ["wrong", "sunshine1"]
 NOISE = np.random.default_rng(1).bytes(2000)
+INTERPOLATED = Path(__file__).with_name("ffmpeg-odd-size.png")  # FFmpeg's copy of a JPEG of a sample photograph
 CONFIRMING = 1e-7  # in a case of 10,000 files
 
 
@@ -145,9 +147,11 @@ def test_wbstego():
     assert [(each.check, each.payload) for each in findings_of(saved(values, "BMP"))] == [("wbstego", MESSAGE)]
 
 
-@pytest.mark.parametrize(("mode", "size"), [("RGB", 100), ("RGB", 2000), ("L", 100), ("L", 600)])
+@pytest.mark.parametrize("size", [100, 2000])
+@pytest.mark.parametrize("mode", ["RGB", "L", "FFmpeg"])
 def test_keyed_changes_in_a_converted_jpeg_are_found_and_drawn(mode, size, tmp_path):
-    image = converted(mode).crop((3, 5, 320, 240))
+    image = Image.open(INTERPOLATED) if mode == "FFmpeg" else converted(mode).crop((3, 5, 320, 240))
+    assert findings_of(saved(np.asarray(image))) == ()
     values = scattered(image, size)
     (found,) = findings_of(data := saved(values))
     assert found.check == "converted-jpeg" and found.chance < CONFIRMING
@@ -176,9 +180,10 @@ def test_a_caption_hides_no_changes_and_a_damaged_file_shows_none():
     assert "converted-jpeg" not in [each.check for each in findings_of(data[:-2000])]
 
 
-@pytest.mark.parametrize("mode", ["RGB", "L"])
-def test_ordinary_edits_and_pictures_that_never_were_jpegs_are_left_alone(mode):
-    image = converted(mode, 2)
+@pytest.mark.parametrize("kind", ["RGB", "L", "FFmpeg"])
+def test_ordinary_edits_and_pictures_that_never_were_jpegs_are_left_alone(kind):
+    image = Image.open(INTERPOLATED) if kind == "FFmpeg" else converted(kind, 2)
+    mode = image.mode
     edited = [
         *(
             edit(image).enhance(by)
@@ -186,6 +191,7 @@ def test_ordinary_edits_and_pictures_that_never_were_jpegs_are_left_alone(mode):
             for by in (1.004, 1.05)
         ),
         image.filter(ImageFilter.UnsharpMask(1, 50, 6)),
+        image.point(lambda value: round(round(0.93 * value) / 0.93)),
         image.resize((317, 238)),
         image.rotate(0.5, Image.Resampling.BICUBIC),
         Image.fromarray(scattered(Image.new(mode, (200, 200), "gray"), 100)),

@@ -21,19 +21,23 @@ _SMALLEST_SIDE = 64
 _GRID_PATCHES, _GRID_DRAWS = 16, 48  # the busiest of those drawn, since flat blocks fit any grid
 _ZERO = 1.0  # a coefficient within this of zero counts towards a grid
 _LEAST_GRID_DEVIATIONS = 3.5  # of the best of 64 grids above the rest
+_UNCROPPED_DEVIATIONS = 1.3  # in favour of the grid that starts at the corner, as most do
 _TABLE_BLOCKS, _FEWEST_BLOCKS = 1500, 48
 _NOT_ZERO = 2.5  # noise, even of dense changes, stays under this
-_FEWEST_VALUES, _MOST_VALUES = 5, 200  # that are not zero, to tell a step
+_MOST_VALUES = 200  # that are not zero, to tell a step
 _STEPS = np.arange(2, 256, dtype=np.float32)
-_LEAST_FIT, _FIT_DEVIATIONS = 0.35, 3.0  # the mean cosine of the values' phases on the step
+_NOISE, _OUTLIERS = 0.5, 0.01  # a coefficient's deviation from its step's multiple, and the share that lie anywhere
+_LEAST_STEP_NATS = 5.0
 _MOSTLY_ZERO = 0.9
-_MOST_FREE = 6  # coefficients with no known step: each lets the changes blur
+_MOST_FINE = 24  # coefficients with a step of one: each is rounded wrongly now and then
 _PROVING_STEP = 4  # a smaller one leaves too little room between lattice points
 _NOISIEST_BLOCK = 0.75  # root mean square of what is left: more means that the block is off the lattice
 _MOST_OFF = 0.2  # such blocks for each that fits, as a caption may leave
-_CHANGED, _SURELY_CHANGED, _BEYOND_ONE = 0.85, 1.15, 1.75
+# A rebuilt value this near a whole number is rounded to it by every decoder. Fine coefficients make it less sure.
+_CLEAR, _CLEAR_BY_FINE = 0.3, 0.005
+_CHANGED, _SURELY_CHANGED, _BEYOND_ONE = 0.8, 1.0, 1.75
 # One step makes what is left uniform from a half to one and a half, where a decoder's errors tail off.
-_LEAST_SURE_SHARE, _MOST_BEYOND_SHARE = 0.3, 0.05
+_LEAST_SURE_SHARE, _MOST_BEYOND_SHARE = 0.4, 0.05
 _MOST_DRIFT = 1.6  # times a key's variance: some editors decode with a dither, which knows its place in the block
 _ROWS_AT_ONCE = 64  # of blocks
 
@@ -41,9 +45,24 @@ _ROWS_AT_ONCE = 64  # of blocks
 class Lattice(NamedTuple):
     top: int
     left: int
-    steps: Array  # 0 where a coefficient is nearly always zero, and 1 where nothing is known
+    steps: Array  # 0 where a coefficient is nearly always zero, and 1 where no larger step fits
     chance: float  # of so good a fit in a picture that never was a JPEG
     variance: float  # of what is left in the median block: a twelfth from rounding alone
+
+    @property
+    def fine(self) -> int:
+        return int((self.steps == 1).sum())
+
+    @property
+    def tolerance(self) -> float:
+        """How far a pixel may be from its rebuilt value, or from one step beside it, to tell which it is."""
+        return round(_CLEAR - _CLEAR_BY_FINE * self.fine, 3)
+
+
+class Changes(NamedTuple):
+    changed: Array  # pixels one step from the JPEG's
+    known: Array  # those that could show it
+    original: Array  # the picture as the JPEG had it
 
 
 def _grid(grey: Array) -> tuple[int, int] | None:
@@ -53,9 +72,9 @@ def _grid(grey: Array) -> tuple[int, int] | None:
     patches = patches[np.argsort(np.ptp(patches, axis=(1, 2)))[-_GRID_PATCHES:]].astype(np.float32)
     blocks = sliding_window_view(patches, (_BLOCK, _BLOCK), axis=(1, 2)).reshape(-1, _BLOCK**2)
     zeros = (abs(blocks @ _BASIS) < _ZERO).reshape(_GRID_PATCHES, _BLOCK**2, -1).sum(axis=(0, 2))
-    if zeros.max() <= zeros.mean() + _LEAST_GRID_DEVIATIONS * zeros.std():
-        return None
-    return divmod(int(zeros.argmax()), _BLOCK)
+    margins = zeros - zeros.mean() - _LEAST_GRID_DEVIATIONS * zeros.std()
+    margins[0] += _UNCROPPED_DEVIATIONS * zeros.std()
+    return divmod(int(margins.argmax()), _BLOCK) if margins.max() > 0 else None
 
 
 def _blocks(image: Array, top: int, left: int) -> Array:
@@ -68,20 +87,21 @@ def _blocks(image: Array, top: int, left: int) -> Array:
 def _step(values: Array) -> int:
     """One coefficient's entry in `Lattice.steps`."""
     large = values[abs(values) > _NOT_ZERO]
-    if len(large) >= _FEWEST_VALUES:
+    if len(large):
         large = large[:: len(large) // _MOST_VALUES + 1]
-        steps = _STEPS[: int(abs(large).min() * 1.3) + 2 * int(np.median(abs(large)))]
-        fits = np.cos(2 * np.pi * large / steps[:, None]).mean(axis=1)
-        fits[steps > 1.3 * np.median(abs(large))] = 0  # all small values are near zero on a large step
-        if fits.max() > max(_LEAST_FIT, min(0.9, _FIT_DEVIATIONS / np.sqrt(2 * len(large)))):
-            return int(steps[fits.argmax()])
-    return 0 if (abs(values) < _NOT_ZERO / 2).mean() > _MOSTLY_ZERO else 1
+        steps = _STEPS[: 2 * int(np.median(abs(large))), None]
+        misses = large - steps * np.round(large / steps)
+        densities = steps * np.exp(-0.5 * np.minimum(abs(misses) / _NOISE, 9) ** 2) / (_NOISE * np.sqrt(2 * np.pi))
+        nats = np.log(_OUTLIERS + densities).sum(axis=1)  # against values that lie anywhere
+        if nats.max() > _LEAST_STEP_NATS:
+            return int(steps[nats.argmax(), 0])
+    return 0 if (abs(values) < _NOT_ZERO / 2).sum() > _MOSTLY_ZERO * len(values) else 1
 
 
 def _off_lattice(coefficients: Array, steps: Array) -> Array:
-    left = coefficients - steps * np.round(coefficients / np.maximum(steps, 1))
-    left[(steps == 1) | ((steps == 0) & (abs(coefficients) > _NOT_ZERO))] = 0
-    return left
+    """Every step is a multiple of one, so that serves for a value whose step is unknown."""
+    left: Array = coefficients - np.maximum(steps, 1) * np.round(coefficients / np.maximum(steps, 1))
+    return np.where((steps == 0) & (abs(coefficients) <= _NOT_ZERO), coefficients, left)
 
 
 def recover_lattice(grey: Array) -> Lattice | None:
@@ -96,7 +116,8 @@ def recover_lattice(grey: Array) -> Lattice | None:
     if len(pixels) < _FEWEST_BLOCKS:
         return None
     coefficients = (pixels.astype(np.float32) - _LEVEL_SHIFT) @ _BASIS
-    steps = np.array([_step(each) for each in coefficients.T], np.float32)
+    busy = (abs(coefficients[:, 1:]) > _NOT_ZERO).any(axis=1)  # rounding puts a flat block's mean on a step of 8
+    steps = np.array([_step(coefficients[busy, 0]) or 1, *map(_step, coefficients.T[1:])], np.float32)
     # The values that are not zero would lie within a quarter of a step of the lattice half of the time.
     proving = steps >= _PROVING_STEP
     multiples = coefficients[:, proving] / steps[proving]
@@ -108,31 +129,32 @@ def recover_lattice(grey: Array) -> Lattice | None:
     return Lattice(*grid, steps, chance, float(np.median((left**2).mean(axis=1))) if telling.any() else 0.0)
 
 
-def changed_pixels(grey: Array, lattice: Lattice) -> tuple[Array, Array] | None:
-    """The pixels one step from the JPEG's, and those that could show it. None if the misfit is of another kind."""
-    steps = lattice.steps
-    if (steps == 1).sum() > _MOST_FREE:
+def changed_pixels(grey: Array, lattice: Lattice) -> Changes | None:
+    """None if the misfit is of another kind than steps of one."""
+    if lattice.fine > _MOST_FINE:
         return None
-    changed, known = np.zeros(grey.shape, bool), np.zeros(grey.shape, bool)
-    blocks, changed_blocks, known_blocks = (_blocks(each, lattice.top, lattice.left) for each in (grey, changed, known))
-    sure = beyond = off = 0
+    changes = changed, known, _ = Changes(np.zeros(grey.shape, bool), np.zeros(grey.shape, bool), grey.copy())
+    changed_blocks, known_blocks, blocks = (_blocks(each, lattice.top, lattice.left) for each in changes)
+    count = sure = beyond = off = fitting = 0
     drifts = np.zeros(_BLOCK**2)  # steps up less steps down, at each place in a block
     for first in range(0, len(blocks), _ROWS_AT_ONCE):
         rows = slice(first, first + _ROWS_AT_ONCE)
         pixels = blocks[rows].reshape(-1, _BLOCK**2).astype(np.float32)
-        signed = _off_lattice((pixels - _LEVEL_SHIFT) @ _BASIS, steps) @ _BASIS.T
+        signed = _off_lattice((pixels - _LEVEL_SHIFT) @ _BASIS, lattice.steps) @ _BASIS.T
         misfit = abs(signed)
         unclipped = (pixels.min(axis=1) > 0) & (pixels.max(axis=1) < 255)
         usable = unclipped & ((misfit**2).mean(axis=1) < _NOISIEST_BLOCK**2)
-        off += int(unclipped.sum() - usable.sum())
+        off, fitting = off + int(unclipped.sum() - usable.sum()), fitting + int(usable.sum())
         misfit[~usable] = 0
         drifts += (np.sign(signed) * (misfit > _CHANGED)).sum(axis=0)
-        changed_blocks[rows] = (misfit > _CHANGED).reshape(blocks[rows].shape)
-        known_blocks[rows] = usable.reshape(*blocks[rows].shape[:2], 1, 1)
+        clear = usable[:, None] & (abs(misfit - misfit.round()) < lattice.tolerance)
+        changed_blocks[rows] = (clear & (misfit.round() > 0)).reshape(blocks[rows].shape)
+        known_blocks[rows] = clear.reshape(blocks[rows].shape)
+        blocks[rows] = (pixels - signed).round().clip(0, 255).reshape(blocks[rows].shape)
         sure, beyond = sure + int((misfit > _SURELY_CHANGED).sum()), beyond + int((misfit > _BEYOND_ONE).sum())
-    count = np.count_nonzero(changed)
+        count += int((misfit > _CHANGED).sum())
     if not count or sure < _LEAST_SURE_SHARE * count or beyond > _MOST_BEYOND_SHARE * count:
         return None
     if drifts.var() > _MOST_DRIFT * count / _BLOCK**2:
         return None
-    return (changed, known) if off * _BLOCK**2 <= _MOST_OFF * np.count_nonzero(known) else None
+    return changes if off <= _MOST_OFF * fitting else None

@@ -18,7 +18,6 @@ _EDIT_DEVIATIONS, _EDIT_PIXELS = 5, 2  # a tile so far over that rate was edited
 _CELL_COUNT = 6  # odd pixels expected in each cell of the test of areas
 _BAND = 16  # levels; each pixel is shared between two bands, so that a step of one hardly moves it
 _DETAIL_SCALE = 24  # levels for each doubling of the Laplacian
-_ONE_CHANGE_DETAIL = 12  # in grey, a smaller Laplacian may be the work of the changes themselves
 _SAMPLE = _MOST_POSITIONS = 20_000  # pixels that stand for all of their kind
 _CALM_COUNT, _CALM_SHARES = (
     300,
@@ -31,6 +30,7 @@ _BAND_SHARES = np.maximum(0, 1 - abs(np.arange(256) / _BAND - np.arange(256 // _
 _MOST_EDITED = 0.25
 _MOST_CLUMPING, _CLUMPING_BY_RATE, _CHANCE_PAIRS = 0.003, 0.02, 3
 _MOST_VARIATION = 0.09
+_MOST_BY_LEVEL = 1.0  # moving every pixel of half the levels gives 1, and of fewer levels more
 _LEAST_CALM = 0.68
 _DEVIATIONS = 3  # allowed for chance, on each measure
 # An edit's odd pixels differ from a key's by about this much evidence each, over the five measures.
@@ -77,6 +77,11 @@ def _variation(observed: Array, exposure: Array) -> float:
     return float((((observed - expected) ** 2 - expected) / np.maximum(expected, 1)).sum() / observed.sum())
 
 
+def keeps_to_levels(odd: Array, known: Array, original: Array) -> bool:
+    """A round trip through a curve moves all pixels of some grey levels, which may be spread over every tone."""
+    return _variation(*(np.bincount(original[each], minlength=256) for each in (odd, known))) > _MOST_BY_LEVEL
+
+
 def _edited_tiles(odd_tiles: Array, known_tiles: Array) -> Array | None:
     zone = [-(side // -_ZONES) for side in odd_tiles.shape]
     odd_zones, known_zones = _sums(odd_tiles, *zone), _sums(known_tiles, *zone)
@@ -103,7 +108,6 @@ def _surroundings(values: Array, positions: Array) -> tuple[Array, Array, Array]
         tone, around = own[:, 1], around[..., [0, 2]] - around[..., 1:2]
     else:
         tone, detail, around = own[:, 0], (4 * own - around.sum(axis=0))[:, 0], around[..., :1]
-        detail = np.maximum(abs(detail), _ONE_CHANGE_DETAIL)
     activity = abs(around - np.roll(around, 1, axis=0)).sum(axis=(0, 2))
     return tone, (_DETAIL_SCALE * np.log2(1 + abs(detail) / 2)).astype(np.uint8), activity
 
@@ -120,7 +124,10 @@ def _by_surroundings(values: Array, positions: Array, sample: Array) -> tuple[fl
 
 
 def measure_scatter(odd: Array, known: Array, values: Array) -> Scatter | None:
-    """`known` marks the pixels that could show a change. None if most zones have no odd pixel."""
+    """`known` marks the pixels that could show a change. None if most zones have no odd pixel.
+
+    In grey, `values` must be the picture before the changes, which would otherwise pass for detail.
+    """
     odd_tiles, known_tiles = (_sums(each.view(np.uint8), _TILE, _TILE, np.uint8) for each in (odd, known))
     if (edited := _edited_tiles(odd_tiles, known_tiles)) is None:
         return None
