@@ -1,15 +1,14 @@
-"""Count the PNG copies of JPEGs that the checks confirm, with scattered changes and without.
+"""PNG copies of JPEGs: whether scattered changes make their owner a lead, and whether ordinary edits give a finding.
 
-    python benchmarks/converted_jpegs.py FOLDER... --node FOLDER [--photos N] [--large N] [--edits N]
+    python benchmarks/converted_jpegs.py FOLDER... --node FOLDER --work FOLDER [--parts PART ...]
 
 Each FOLDER holds one folder of JPEGs for each source. `--node` is where `npm install jpeg-js` was run; Java,
-FFmpeg and jpegtran must be on the path.
+FFmpeg and jpegtran must be on the path. `--work` keeps the decoded copies and the case, so that a run resumes.
 """
 
 import argparse
 import io
 import subprocess
-import tempfile
 from collections import Counter
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -17,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from jpeg_copies import DECODERS, EDITS, convert
 from PIL import Image
+from whole_case import examine
 
 from mepesd_gui.detectors.checking import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
@@ -24,7 +24,8 @@ from mepesd_gui.records.findings import Weight
 
 MEDIUM, LARGE = 2_000_000, 8_000_000  # pixels
 SMALLEST, LARGEST_SMALL = (320, 240), (401, 301)
-CONFIRMING_CHANCE = 1e-7  # one in a thousand, in a case of 10,000 files
+COMPANIONS = 40  # further photos, of which each user holds two unchanged
+FEW = 40  # photos that also get the rarer kinds of carrier
 
 
 def jpegs_by_size(folders, least, most):
@@ -67,66 +68,111 @@ def traces(image):
     return [each for each in run_checks(ImageFile(buffer.getvalue())).findings if each.weight == Weight.TRACE]
 
 
-def carriers(image, large, random):
-    replace = bool(random.integers(2))
-    samples = 3 * image.width * image.height
-    yield "100 bytes", scatter_bits(image, 800, random, replace)
-    yield "2 kB", scatter_bits(image, 16_000, random, replace)
-    if not large:
-        yield "0.4 bits a sample", scatter_bits(image, int(0.4 * samples), random, replace)
-        yield "100 bytes, after a caption", scatter_bits(EDITS["caption"](image, random), 800, random, replace)
-
-
-def grey_carriers(path, random):
+def grey_copy(jpeg):
     """The photo's brightness alone, as a grey JPEG decodes."""
-    with Image.open(path) as image:
-        image.draft("L", image.size)
-        yield "100 bytes, grey", scatter_bits(image, 800, random, False)
-        yield "2 kB, grey", scatter_bits(image, 16_000, random, False)
+    image = Image.open(jpeg)
+    image.draft("L", image.size)
+    return image
+
+
+def decoded_in_turn(jpegs, arguments):
+    """Each photo with one decoder."""
+    copies = {}
+    for turn, decoder in enumerate(DECODERS):
+        chosen = jpegs[turn :: len(DECODERS)]
+        copies.update(zip(chosen, convert(chosen, decoder, arguments.work / "decoded", arguments.node), strict=True))
+    return [copies[each] for each in jpegs]
+
+
+def hidden(small, large, arguments, random):
+    """Each carrier's row, its photo's number, its cover and its bits."""
+    for number, (jpeg, copy) in enumerate(zip(small, decoded_in_turn(small, arguments), strict=True)):
+        image = Image.open(copy).convert("RGB")
+        for kind, cover in (("colour", image), ("grey", grey_copy(jpeg))):
+            yield f"100 bytes, {kind}", number, cover, 800
+            yield f"2 kB, {kind}", number, cover, 16_000
+        if number < FEW:
+            yield "0.4 bits a sample, colour", number, image, int(0.4 * 3 * image.width * image.height)
+            yield "100 bytes, colour, after a caption", number, EDITS["caption"](image, random), 800
+    for number, copy in enumerate(decoded_in_turn(large, arguments)):
+        yield "100 bytes, large", number, Image.open(copy).convert("RGB"), 800
+        yield "2 kB, large", number, Image.open(copy).convert("RGB"), 16_000
+
+
+def leads(small, companions, large, arguments):
+    """One case, in which each user holds one carrier and two innocent copies from the same decoder."""
+    random, evidence = np.random.default_rng(2), arguments.work / "users"
+    colour = decoded_in_turn(companions, arguments)
+    for row, number, cover, bits in hidden(small, large, arguments, random):
+        (folder := evidence / f"{row} #{number}").mkdir(parents=True, exist_ok=True)
+        images = {"carrier": scatter_bits(cover, bits, random, replace=bool(random.integers(2)))}
+        for each in (number % len(companions), (number + len(DECODERS)) % len(companions)):
+            images[f"innocent-{each}"] = grey_copy(companions[each]) if cover.mode == "L" else Image.open(colour[each])
+        for name, image in images.items():
+            image.save(folder / f"{name}.png", compress_level=0)
+    counts, accused = {}, set()
+    for user, outcome in examine(evidence).items():
+        carrier = outcome.files.pop("carrier.png")
+        found = any(each["check"] == "converted-jpeg" for each in carrier["findings"])
+        tally = counts.setdefault(user.partition(" #")[0], np.zeros(4, int))
+        tally += 1, outcome.lead, found, carrier["status"] == "confirmed"
+        accused |= {each["sha256"] for each in outcome.files.values() if each["findings"]}
+        if not found:
+            print("  no finding:", user, flush=True)
+    print(f"{'':36}{'users':>10}{'leads':>10}{'found':>10}{'confirmed':>10}")
+    for row, tally in sorted(counts.items()):
+        print(f"{row:36}", *(f"{each:9}" for each in tally))
+    print(f"{len(accused)} of the innocent copies have a finding")
+
+
+def edited(small, large, arguments, random):
+    """Each innocent copy's row, name and picture."""
+    for decoder in DECODERS:
+        for copy in convert(small, decoder, arguments.work / "decoded", arguments.node):
+            image = Image.open(copy).convert("RGB")
+            interpolated = decoder == "FFmpeg" and image.width % 2 and image.height % 2  # rare, so they get every edit
+            for edit in random.choice(list(EDITS), len(EDITS) if interpolated else arguments.edits, replace=False):
+                yield f"colour, {decoder}", f"{copy.stem} {edit}", EDITS[edit](image, random)
+            edit = random.choice(list(EDITS))
+            yield "edited, then made grey", f"{copy.stem} {edit}", EDITS[edit](image, random).convert("L")
+    for jpeg in small:
+        for edit in random.choice(list(EDITS), len(DECODERS) * arguments.edits, replace=False):
+            yield "grey", f"{jpeg.parent.name}/{jpeg.stem} {edit}", EDITS[edit](grey_copy(jpeg), random).convert("L")
+    for copy in decoded_in_turn(large, arguments):
+        edit = random.choice(list(EDITS))
+        yield "large", f"{copy.stem} {edit}", EDITS[edit](Image.open(copy).convert("RGB"), random)
+
+
+def innocent(small, companions, large, arguments):
+    """The quick checks alone, since only they can confirm a file."""
+    tried, found = Counter(), Counter()
+    for row, name, image in edited(small, large, arguments, np.random.default_rng(3)):
+        findings = traces(image)
+        tried[row] += 1
+        found[row] += bool(findings)
+        for each in findings:
+            print(f"  wrong: {row} | {name} | {each.check} {each.chance:.0e}", flush=True)
+    for row in sorted(tried):
+        print(f"{row:24}{tried[row]:6} innocent copies, {found[row]} with a finding")
 
 
 def main():
+    parts = {each.__name__: each for each in (leads, innocent)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--node", type=Path, required=True)
+    parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--photos", type=int, default=160, help="small photos")
     parser.add_argument("--large", type=int, default=4, help="photos of 8 megapixels or more, with one decoder each")
-    parser.add_argument("--edits", type=int, default=10, help="innocent copies for each small photo and decoder")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the decoded copies")
+    parser.add_argument("--edits", type=int, default=4, choices=range(1, 7), help="for each small photo and decoder")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()
     random = np.random.default_rng(1)
-    tried, found, confirmed = Counter(), Counter(), Counter()
-
-    def count(row, image, name):
-        chances = traces(image)
-        tried[row] += 1
-        found[row] += bool(chances)
-        confirmed[row] += any(each.chance <= CONFIRMING_CHANCE for each in chances)
-        if bool(chances) == row[0].startswith("innocent"):
-            print(
-                "  wrong:", *row, name, *(f"{each.check} {each.chance:.0e}" for each in chances), sep=" | ", flush=True
-            )
-
     large = list(islice(jpegs_by_size(arguments.folders, LARGE, 2 * LARGE), arguments.large))
-    with tempfile.TemporaryDirectory() as scratch:
-        photos = islice(jpegs_by_size(arguments.folders, 0, MEDIUM), arguments.photos)
-        small = [small_part(each, Path(scratch), random) for each in photos]
-        for turn, decoder in enumerate(DECODERS):
-            for size, jpegs in (("small", small), ("large", large[turn :: len(DECODERS)])):
-                for number, copy in enumerate(convert(jpegs, decoder, arguments.keep or Path(scratch), arguments.node)):
-                    image = Image.open(copy).convert("RGB")
-                    if size == "large" or number % len(DECODERS) == turn:
-                        for payload, carrier in carriers(image, size == "large", random):
-                            count((payload, size), carrier, copy.stem)
-                    edits = random.choice(list(EDITS), arguments.edits if size == "small" else 2, replace=False)
-                    for edit in edits:
-                        count(("innocent", size, decoder), EDITS[edit](image, random), f"{copy.stem} {edit}")
-        for path in small:
-            for payload, carrier in grey_carriers(path, random):
-                count((payload, "small"), carrier, path.stem)
-    print(f"{len(small)} small and {len(large)} large photos\n{'':44}files  found  confirmed")
-    for row in sorted(tried):
-        print(f"{', '.join(row):42}{tried[row]:7}{found[row]:7}{confirmed[row]:11}")
+    photos = islice(jpegs_by_size(arguments.folders, 0, MEDIUM), arguments.photos + COMPANIONS)
+    small = [small_part(each, arguments.work / "cut", random) for each in photos]
+    for part in arguments.parts:
+        parts[part](small[: arguments.photos], small[arguments.photos :], large, arguments)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@
     python benchmarks/jpeg_tools.py fuzz FOLDER... --log FILE
 
 The folders hold JPEG photographs, small and of 12 megapixels; for `fuzz`, small carriers. Each trial is a line of the
-log, so a run resumes. Tools are taken from the PATH and left out if missing; `cjpeg-jsteg` is jpeg-jsteg-v4's cjpeg.
+log, so a run resumes. Each carrier is the one file of a user; they and their case are kept beside the log.
+Tools are taken from the PATH and left out if missing; `cjpeg-jsteg` is jpeg-jsteg-v4's cjpeg.
 Stegosuite needs a display, such as xvfb-run gives.
 """
 
@@ -22,13 +23,14 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
+from whole_case import Outcome, examine
 
-from mepesd_gui.detectors.checking import run_checks
 from mepesd_gui.detectors.checks.jpeg import JPEG_CHECKS
 from mepesd_gui.detectors.checks.jpeg.steghide import SteghideSeeds
 from mepesd_gui.detectors.checks.jpeg.steghide_message import chance, read_header
@@ -40,7 +42,6 @@ from mepesd_gui.records.findings import Finding, Weight
 Row = dict[str, Any]
 Trials = Iterator[tuple[str, Callable[[], Row]]]
 
-FILES_IN_CASE = 100  # a trace counts as confirmed if it would be in a case that searched so many
 LARGE = 11_000_000  # pixels
 SHRUNK = (400, 800, 1600, 2400)  # a small cover's longer side: the first at which the tool has room
 WORDS = ["meet", "me", "at", "the", "north", "gate", "after", "dark", "and", "bring", "both", "keys", "tonight."]
@@ -79,10 +80,6 @@ def pixels(path: Path) -> int:
         return image.width * image.height
 
 
-def confirmed(findings: tuple[Finding, ...] | list[Finding]) -> bool:
-    return any(each.weight is Weight.TRACE and each.chance * FILES_IN_CASE < 1e-3 for each in findings)
-
-
 def hide(tool: Tool, cover: Path, side: int | None, message: bytes, key: str) -> bytes | None:
     with tempfile.TemporaryDirectory() as name, Image.open(cover) as image:
         folder = Path(name)
@@ -99,34 +96,41 @@ def hide(tool: Tool, cover: Path, side: int | None, message: bytes, key: str) ->
         return out.read_bytes() if done.returncode == 0 and out.exists() and out.stat().st_size else None
 
 
-def carrier_trial(name: str, size: int, large: bool, number: int, covers: list[Path]) -> Row:
+def make_carrier(name: str, size: int, large: bool, number: int, covers: list[Path], folder: Path) -> bytes:
+    """Returns the message."""
     tool, rng = TOOLS[name], random.Random(f"{name} {size} {large} {number}")
     noise = tool.any_bytes and (number + large) % 2
     message = rng.randbytes(size) if noise else " ".join(rng.choices(WORDS, k=size)).encode()[:size]
     key = "".join(rng.choices("abcdefghijklmnopqrstuvwxyz0123456789", k=rng.randint(6, 12)))
     attempts = ((cover, side) for cover in rng.sample(covers, len(covers)) for side in ((None,) if large else SHRUNK))
-    file = ImageFile(next(filter(None, (hide(tool, cover, side, message, key) for cover, side in attempts))))
-    findings, start = run_checks(file).findings, time.process_time()
-    if "{key}" in tool.command:
-        findings += run_checks(file, slow=True).findings
+    if not (path := folder / f"photo.{'bmp' if tool.cover == 'bmp' else 'jpg'}").exists():
+        carrier = next(filter(None, (hide(tool, cover, side, message, key) for cover, side in attempts)))
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(carrier)
+    return message
+
+
+def carrier_row(group: str, message: bytes, outcome: Outcome) -> Row:
+    (file,) = outcome.files.values()
     return {
-        "group": f"{name} | {size} | {'12 MP' if large else 'small'}",
-        "confirmed": confirmed(findings),
-        "exact": any(each.payload == message for each in findings),
-        "chance": min((each.chance for each in findings if each.weight is Weight.TRACE), default=1.0),
-        "megapixels": file.header.width * file.header.height / 1e6,
-        "search_seconds": time.process_time() - start,
+        "group": group,
+        "confirmed": outcome.confirmed,
+        "exact": message in outcome.payloads,
+        "chance": min((each["chance"] for each in file["findings"] if each["weight"] == "trace"), default=1.0),
     }
 
 
 def carriers(paths: list[Path], options: argparse.Namespace) -> Trials:
     large = [path for path in paths if LARGE < pixels(path) < 1.2 * LARGE]
+    names = [each for each in options.tools if shutil.which(TOOLS[each].command.split()[0])]
+    evidence, users = options.log.with_name(f"{options.log.stem}-users"), {}
     for is_large, covers, count in ((False, paths, options.count or 10), (True, large, options.large)):
-        for number in range(count):
-            for name in (each for each in options.tools if shutil.which(TOOLS[each].command.split()[0])):
-                for size in (100, 10_000):
-                    trial = partial(carrier_trial, name, size, is_large, number, covers)
-                    yield f"{name} {size} {is_large} {number}", trial
+        for number, name, size in product(range(count), names, (100, 10_000)):
+            group = f"{name}, {size} bytes, {'12 MP' if is_large else 'small'}"
+            user = f"{group}, {number}"
+            users[user] = group, make_carrier(name, size, is_large, number, covers, evidence / user)
+    outcomes = examine(evidence)
+    return ((user, partial(carrier_row, *each, outcomes[user])) for user, each in users.items())
 
 
 def quick_findings(file: ImageFile, passphrases: tuple[str, ...] = ("",)) -> list[Finding]:

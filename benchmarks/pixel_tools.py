@@ -1,6 +1,6 @@
 """Hide fresh payloads with the real tools that write lossless images, and count what the checks recover.
 
-    python benchmarks/pixel_tools.py DATA --tools FOLDER [--small N] [--large N] [--parts PART ...]
+    python benchmarks/pixel_tools.py DATA --tools FOLDER [--work FOLDER] [--small N] [--large N] [--parts PART ...]
 
 DATA holds the public image sets. FOLDER holds `venv` (pip install stegano stepic stego-lsb stegpy), `node_modules`
 (npm install steggy) and `openstego/classes` (OpenStego's compiled classes and resources).
@@ -13,16 +13,18 @@ import subprocess
 import tempfile
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
-from converted_jpegs import CONFIRMING_CHANCE
 from PIL import Image
+from whole_case import examine
 
 from mepesd_gui.detectors.checking import run_checks
 from mepesd_gui.detectors.checks.pixels import PIXEL_CHECKS
 from mepesd_gui.imaging.image_file import ImageFile
 
+CONFIRMING_CHANCE = 1e-7  # one in a thousand, in a case of 10,000 files
 TOOLS = ("stegano", "stepic", "stego-lsb", "steggy", "stegpy", "openstego")
 WORDS = "meet bring the papers at old harbour on Friday after nine and tell nobody about it until we have left".split()  # noqa: SIM905
 MESSAGE, PASSPHRASE = b"Meet me at the old harbour on Friday, and bring the papers.", "sunshine1"
@@ -92,8 +94,11 @@ def judge(carrier, payload, passphrases=()):
 
 
 def fresh(arguments, scratch):
-    """Default settings. Half of the payloads are text and half are random bytes, as an encrypted file would be."""
-    random, data = np.random.default_rng(1), arguments.data
+    """Default settings. Half of the payloads are text and half are random bytes, as an encrypted file would be.
+
+    Each carrier is the one file of a user, and all go through the product's commands as one case.
+    """
+    random, data, evidence, users = np.random.default_rng(1), arguments.data, scratch / "users", {}
     converted = [*data.glob("senders/*/*.jpg"), *data.glob("flickr/*/*.jpg")]
     groups = {
         "small, once JPEG": random.choice(sorted(converted), arguments.small, replace=False),
@@ -102,21 +107,24 @@ def fresh(arguments, scratch):
         ),
         "12 megapixels": sorted(data.glob("full-size/*.jpg"))[: arguments.large],
     }
-    tried, confirmed, exact = Counter(), Counter(), Counter()
     for group, photos in groups.items():
         for number, photo in enumerate(photos):
             Image.open(photo).convert("RGB").save(cover := scratch / "cover.png", compress_level=1)
-            for tool in arguments.only:
-                for size in (100, 10_000):
-                    payload = fresh_payload(size, (number + (size > 100)) % 2, random)
+            for tool, size in product(arguments.only, (100, 10_000)):
+                payload = fresh_payload(size, (number + (size > 100)) % 2, random)
+                users[user := f"{tool}, {group}, {size} bytes, {number}"] = tool, f"{group}, {size} bytes", payload
+                if not (kept := evidence / user / "photo.png").exists():
                     hide(tool, arguments.tools, cover, payload, carrier := scratch / "carrier.png")
-                    is_confirmed, is_exact = judge(carrier, payload)
-                    for row in (tool, f"{group}, {size} bytes", "all"):
-                        tried[row] += 1
-                        confirmed[row] += is_confirmed
-                        exact[row] += is_exact
-                    if not is_exact or group == "12 megapixels":
-                        print(f"  {tool}, {size} bytes, {photo.name}: {'exact' if is_exact else 'missed'}", flush=True)
+                    kept.parent.mkdir(parents=True, exist_ok=True)
+                    carrier.rename(kept)
+    outcomes, tried, confirmed, exact = examine(evidence), Counter(), Counter(), Counter()
+    for user, (*rows, payload) in users.items():
+        for row in (*rows, "all"):
+            tried[row] += 1
+            confirmed[row] += outcomes[user].confirmed
+            exact[row] += payload in outcomes[user].payloads
+        if not outcomes[user].confirmed or payload not in outcomes[user].payloads:
+            print(f"  {user}: {outcomes[user].files['photo.png']['status']}")
     print(f"{'':36}files  confirmed  exact")
     for row in sorted(tried):
         print(f"{row:34}{tried[row]:7}{confirmed[row]:11}{exact[row]:7}")
@@ -182,11 +190,13 @@ def main():
     parser.add_argument("--large", type=int, default=2, help="12-megapixel photos")
     parser.add_argument("--only", nargs="+", choices=TOOLS, default=TOOLS, help="the tools for fresh carriers")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--work", type=Path, help="a folder that keeps the fresh carriers and their case, to resume")
     parser.add_argument("--keep", type=Path, help="a folder for the variants' carriers")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as temporary:
+        (scratch := (arguments.work or Path(temporary)).resolve()).mkdir(parents=True, exist_ok=True)
         for part in arguments.parts:
-            parts[part](arguments, Path(scratch))
+            parts[part](arguments, scratch)
 
 
 if __name__ == "__main__":
