@@ -1,9 +1,11 @@
 import base64
 import gzip
 import io
+import shlex
 import shutil
 import struct
 import subprocess
+import sys
 import zipfile
 import zlib
 
@@ -32,7 +34,7 @@ from samples import HEIC, encoded, photo
 
 from mepesd_gui.detectors.checks.container.camouflage import Camouflage
 from mepesd_gui.detectors.checks.container.every_byte import EveryByte
-from mepesd_gui.detectors.checks.container.parts import parts_of
+from mepesd_gui.detectors.checks.container.parts import INFLATE, parts_of
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import Weight
 
@@ -185,11 +187,14 @@ def test_long_comments_and_programs_records_confirm_nothing():
 
 
 @pytest.mark.skipif(not shutil.which("tail"), reason="needs a Unix shell")
-@pytest.mark.parametrize("place", ["after padding", "private chunk", "base64 comment"])
+@pytest.mark.parametrize("place", sorted(PLACES.keys() - {"after the last row", "BMP rows", "GIF extension"}))
 def test_the_command_in_a_finding_gives_its_payload(place, tmp_path):
+    """The other three places need zsteg or ExifTool."""
     (tmp_path / "FILE").write_bytes(data := PLACES[place](ZIP))
-    (finding,) = findings(data)
-    assert subprocess.run(finding.reproduce, shell=True, cwd=tmp_path, capture_output=True).stdout == ZIP
+    (finding,) = (each for each in findings(data) if each.weight == Weight.TRACE)
+    inflate = "import sys, zlib; sys.stdout.buffer.write(zlib.decompressobj().decompress(sys.stdin.buffer.read()))"
+    command = finding.reproduce.replace(INFLATE, shlex.join([sys.executable, "-c", inflate]))  # qpdf may be absent
+    assert subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True).stdout == ZIP
 
 
 def test_compressed_chunks_share_one_limit():

@@ -97,6 +97,12 @@ def test_text_in_any_simple_stream_is_found_once_and_drawn(mode, view, options, 
     assert reproduce(found, data, tmp_path)[4:].startswith(MESSAGE)
 
 
+def test_two_channels_get_a_command_of_our_own_since_zsteg_misreads_them(tmp_path):
+    write_bits((values := cover())[..., :2], MESSAGE + b"\0")
+    (found,) = findings_of(data := saved(values))
+    assert reproduce(found, data, tmp_path).startswith(MESSAGE)
+
+
 def test_a_file_at_the_primes(tmp_path):
     values, archive = cover(), gzip.compress(MESSAGE)
     primes = [each for each in range(2, 3000) if all(each % factor for factor in range(2, int(each**0.5) + 1))]

@@ -105,16 +105,19 @@ class _Inspection:
 
     def within_the_picture(self) -> Iterator[Finding | None]:
         if surplus := self._file.png_rows.surplus:
-            part = Part("bytes after the last row, once inflated", Role.STRAY, surplus, None, None, "zsteg FILE")
+            command = "zsteg -E extradata:imagedata FILE"
+            part = Part("bytes after the last row, once inflated", Role.STRAY, surplus, None, None, command)
             yield next(hidden_files.files_in(part, self._header), None) or leftovers.judge_stray(part, self._header)
         if self._header.format == "BMP" and self._header.width:
-            part = Part("the padding of the rows", Role.STRAY, row_padding(self._file.data), None, None, "zsteg FILE")
+            command = "zsteg -E scanline FILE"
+            part = Part("the padding of the rows", Role.STRAY, row_padding(self._file.data), None, None, command)
             yield next(hidden_files.files_in(part, self._header), None) or leftovers.judge_row_padding(part)
 
 
 class EveryByte(Check):
     name = CHECK_NAME
     label = "Files, text and unexplained bytes in the container"
+    version = 2
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.header.format in LAID_OUT

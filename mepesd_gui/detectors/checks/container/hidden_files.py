@@ -82,7 +82,7 @@ def _is_a_map_or_preview(added: bytes, image: bytes) -> bool:
 
 def undeclared_finding(part: Part, header: Header, image: bytes) -> Finding:
     """A picture or video after the image, which its metadata does not list."""
-    added = Part("bytes after the image", part.role, part.content, part.span, part.offset)
+    added = Part("bytes after the image", part.role, part.content, part.span, part.offset, part.unpacked_by)
     weight = Weight.UNEXPLAINED if header.camera else Weight.TRACE
     if not part.content.startswith(b"\xff\xd8"):
         return added.finding("a video too long for a motion photo", weight, payload=part.content, payload_kind="mp4")

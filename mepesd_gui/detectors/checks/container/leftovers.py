@@ -4,7 +4,7 @@ import re
 import zlib
 
 from mepesd_gui.detectors.checks.container.hidden_files import file_finding
-from mepesd_gui.detectors.checks.container.parts import Part
+from mepesd_gui.detectors.checks.container.parts import INFLATE, Part
 from mepesd_gui.detectors.checks.container.sweep import base64_runs
 from mepesd_gui.detectors.checks.payloads import inflate, is_text, kind_of, recognise
 from mepesd_gui.detectors.checks.payloads.file_types import whole_file
@@ -85,10 +85,10 @@ def _compressed(part: Part, header: Header) -> Finding | None:
     if not part.content.startswith(b"\x78") or not (content := inflate(part.content)):
         return None
     if found := whole_file(content):
-        inner = Part(f"zlib data ({part.name})", part.role, content[: found[1]], part.span)
-        return file_finding(inner, found[0], header)
+        inner = Part(f"zlib data ({part.name})", part.role, content, part.span, None, part.through(INFLATE))
+        return file_finding(inner.piece(0, found[1]), found[0], header)
     weight = Weight.TRACE if part.role == Role.STRAY and not header.camera else Weight.UNEXPLAINED
-    return _message(part, content, weight, ", compressed,", "zlib-flate -uncompress")
+    return _message(part, content, weight, ", compressed,", INFLATE)
 
 
 def _unexplained(part: Part) -> Finding:

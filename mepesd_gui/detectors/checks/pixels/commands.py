@@ -26,7 +26,8 @@ def pixels_command(image_format: str | None, stream: Stream) -> str:
     layout, samples = stream.layout, stream.samples
     colours = set(layout.channels) <= set("RGBA")
     plain = not (layout.low_first or layout.depths or stream.skip) and samples.values.dtype == np.uint8
-    if image_format in ("PNG", "BMP") and stream.route.zsteg and colours and plain:
+    pair = len(layout.channels) == 2  # zsteg takes that for one channel and its bits, and prints nothing
+    if image_format in ("PNG", "BMP") and stream.route.zsteg and colours and plain and not pair:
         bits = f"{1 << layout.shift:08b}" if layout.shift else layout.depth
         order = "msb" if layout.reverse else "lsb"
         return f"zsteg -E b{bits},{layout.channels.lower()},{order},{stream.route.zsteg} FILE"
