@@ -24,8 +24,9 @@ from mepesd_gui.records.findings import Weight
 
 MEDIUM, LARGE = 2_000_000, 8_000_000  # pixels
 SMALLEST, LARGEST_SMALL = (320, 240), (401, 301)
-COMPANIONS = 40  # further photos, of which each user holds two unchanged
+COMPANIONS = 8  # further photos, of which each user holds two unchanged
 FEW = 40  # photos that also get the rarer kinds of carrier
+CONFIRMING_CHANCE = 1e-7  # one in a thousand, in a case of 10,000 files
 
 
 def jpegs_by_size(folders, least, most):
@@ -84,14 +85,14 @@ def decoded_in_turn(jpegs, arguments):
     return [copies[each] for each in jpegs]
 
 
-def hidden(small, large, arguments, random):
+def hidden(small, large, few, arguments, random):
     """Each carrier's row, its photo's number, its cover and its bits."""
     for number, (jpeg, copy) in enumerate(zip(small, decoded_in_turn(small, arguments), strict=True)):
         image = Image.open(copy).convert("RGB")
         for kind, cover in (("colour", image), ("grey", grey_copy(jpeg))):
             yield f"100 bytes, {kind}", number, cover, 800
             yield f"2 kB, {kind}", number, cover, 16_000
-        if number < FEW:
+        if number < few:
             yield "0.4 bits a sample, colour", number, image, int(0.4 * 3 * image.width * image.height)
             yield "100 bytes, colour, after a caption", number, EDITS["caption"](image, random), 800
     for number, copy in enumerate(decoded_in_turn(large, arguments)):
@@ -99,11 +100,29 @@ def hidden(small, large, arguments, random):
         yield "2 kB, large", number, Image.open(copy).convert("RGB"), 16_000
 
 
+def print_counts(counts, *headings):
+    print(f"{'':36}", *(f"{each:>9}" for each in headings))
+    for row, tally in sorted(counts.items()):
+        print(f"{row:36}", *(f"{each:9}" for each in tally))
+
+
+def found(small, companions, large, arguments):
+    """The quick checks alone, which are cheap enough for every photo."""
+    random, counts = np.random.default_rng(2), {}
+    for row, number, cover, bits in hidden(small, large, FEW, arguments, random):
+        chances = [each.chance for each in traces(scatter_bits(cover, bits, random, replace=bool(random.integers(2))))]
+        tally = counts.setdefault(row, np.zeros(3, int))
+        tally += 1, bool(chances), min(chances, default=1) <= CONFIRMING_CHANCE
+        if not chances:
+            print("  no finding:", row, number, flush=True)
+    print_counts(counts, "files", "found", "confirmed")
+
+
 def leads(small, companions, large, arguments):
     """One case, in which each user holds one carrier and two innocent copies from the same decoder."""
     random, evidence = np.random.default_rng(2), arguments.work / "users"
     colour = decoded_in_turn(companions, arguments)
-    for row, number, cover, bits in hidden(small, large, arguments, random):
+    for row, number, cover, bits in hidden(small[: arguments.users], [], 0, arguments, random):
         (folder := evidence / f"{row} #{number}").mkdir(parents=True, exist_ok=True)
         images = {"carrier": scatter_bits(cover, bits, random, replace=bool(random.integers(2)))}
         for each in (number % len(companions), (number + len(DECODERS)) % len(companions)):
@@ -113,15 +132,10 @@ def leads(small, companions, large, arguments):
     counts, accused = {}, set()
     for user, outcome in examine(evidence).items():
         carrier = outcome.files.pop("carrier.png")
-        found = any(each["check"] == "converted-jpeg" for each in carrier["findings"])
-        tally = counts.setdefault(user.partition(" #")[0], np.zeros(4, int))
-        tally += 1, outcome.lead, found, carrier["status"] == "confirmed"
+        tally = counts.setdefault(user.partition(" #")[0], np.zeros(3, int))
+        tally += 1, outcome.lead, carrier["status"] == "confirmed"
         accused |= {each["sha256"] for each in outcome.files.values() if each["findings"]}
-        if not found:
-            print("  no finding:", user, flush=True)
-    print(f"{'':36}{'users':>10}{'leads':>10}{'found':>10}{'confirmed':>10}")
-    for row, tally in sorted(counts.items()):
-        print(f"{row:36}", *(f"{each:9}" for each in tally))
+    print_counts(counts, "users", "leads", "confirmed")
     print(f"{len(accused)} of the innocent copies have a finding")
 
 
@@ -145,26 +159,27 @@ def edited(small, large, arguments, random):
 
 def innocent(small, companions, large, arguments):
     """The quick checks alone, since only they can confirm a file."""
-    tried, found = Counter(), Counter()
+    tried, wrong = Counter(), Counter()
     for row, name, image in edited(small, large, arguments, np.random.default_rng(3)):
         findings = traces(image)
         tried[row] += 1
-        found[row] += bool(findings)
+        wrong[row] += bool(findings)
         for each in findings:
             print(f"  wrong: {row} | {name} | {each.check} {each.chance:.0e}", flush=True)
     for row in sorted(tried):
-        print(f"{row:24}{tried[row]:6} innocent copies, {found[row]} with a finding")
+        print(f"{row:24}{tried[row]:6} innocent copies, {wrong[row]} with a finding")
 
 
 def main():
-    parts = {each.__name__: each for each in (leads, innocent)}
+    parts = {each.__name__: each for each in (found, leads, innocent)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--node", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--photos", type=int, default=160, help="small photos")
+    parser.add_argument("--users", type=int, default=20, help="of those, the ones that go through a whole case")
     parser.add_argument("--large", type=int, default=4, help="photos of 8 megapixels or more, with one decoder each")
-    parser.add_argument("--edits", type=int, default=4, choices=range(1, 7), help="for each small photo and decoder")
+    parser.add_argument("--edits", type=int, default=2, choices=range(1, 7), help="for each small photo and decoder")
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()
     random = np.random.default_rng(1)
