@@ -19,7 +19,7 @@ from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.training import DISCRIMINANTS, SRMQ1
+from mepesd_gui.records.training import COLOUR_MODEL, DISCRIMINANTS, SRMQ1
 
 
 class Describer:
@@ -39,12 +39,14 @@ class Describer:
             import torch
 
             from mepesd_gui.networks.backbones import any_extractor
+            from mepesd_gui.networks.colour_model import ColourModel
             from mepesd_gui.networks.estimator import Estimator
             from mepesd_gui.networks.pixel_model import PixelModel
             from mepesd_gui.networks.runtime import pick_device, restore, share
 
             torch.set_flush_denormal(True)
             kinds: dict[str, Any] = {"estimator": Estimator, "extractor": any_extractor, "pixel-model": PixelModel}
+            kinds[COLOUR_MODEL] = ColourModel
             self._networks[name] = restore(
                 kinds[name.removeprefix("jpeg-")], self.models.load(name), pick_device(self._device)
             )

@@ -5,7 +5,8 @@ from pathlib import Path
 
 NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", "jpeg-extractor")
 COEFFICIENT_MODEL = "coefficient-model"
-DETECTOR_PARTS = ("detector", "residuals", COEFFICIENT_MODEL)
+COLOUR_MODEL = "colour-model"
+DETECTOR_PARTS = ("detector", "residuals", COEFFICIENT_MODEL, COLOUR_MODEL)
 PRESETS = ("quick", "thorough")
 DISCRIMINANTS, MDNNSD, SRMQ1 = "discriminants", "mdnnsd", "srmq1"
 BACKBONES = {
@@ -73,6 +74,7 @@ class TrainingSettings:
 NETWORK_STEPS = {
     "estimator": {"quick": 800, "thorough": 3000},
     "pixel-model": {"quick": 12_000, "thorough": 80_000},
+    COLOUR_MODEL: {"quick": 4000, "thorough": 40_000},
     "extractor": {"quick": 600, "thorough": 10_000},
     "jpeg-estimator": {"quick": 800, "thorough": 3000},
     "jpeg-extractor": {"quick": 600, "thorough": 10_000},

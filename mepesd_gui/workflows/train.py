@@ -6,7 +6,7 @@ from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.networks import model_library
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import COEFFICIENT_MODEL, NETWORK_PARTS, TrainingSettings
+from mepesd_gui.records.training import COEFFICIENT_MODEL, COLOUR_MODEL, NETWORK_PARTS, TrainingSettings
 from mepesd_gui.training import training_plan
 
 
@@ -31,6 +31,10 @@ def train(settings: TrainingSettings, monitor: Monitor) -> str:
         from mepesd_gui.training.coefficient_model import train_coefficient_model
 
         figures = train_coefficient_model(settings, monitor)
+    elif settings.part == COLOUR_MODEL:
+        from mepesd_gui.training.colour_model import train_colour_model
+
+        figures = train_colour_model(settings, monitor)
     else:
         from mepesd_gui.training.detector import train_detector
 
