@@ -3,6 +3,7 @@
 from mepesd_gui.detectors.checks.container import CONTAINER_CHECKS
 from mepesd_gui.detectors.checks.jpeg import JPEG_CHECKS
 from mepesd_gui.detectors.checks.pixels import PIXEL_CHECKS
+from mepesd_gui.detectors.colour_noise import ColourNoise
 from mepesd_gui.detectors.exchange_rate import ExchangeRate
 from mepesd_gui.detectors.interface import Check, Detector, SecondOpinion, Statistic
 from mepesd_gui.detectors.learned.statistic import Learned
@@ -15,6 +16,7 @@ DETECTORS: tuple[Detector, ...] = (
     WeightedStego(),
     SignTest(),
     ExchangeRate(),
+    ColourNoise(),
     Learned(),
     Residuals(),
     Extractor(),
