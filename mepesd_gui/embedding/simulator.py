@@ -72,7 +72,7 @@ def solve_payload(rule: Rule, arrays: tuple[Array, ...], bits: float) -> ChangeM
     return excess(root(arrays), arrays)[1]
 
 
-def _gibbs(multiplier: float, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
+def gibbs(multiplier: float | np.float32, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
     def weight(cost: Array) -> Array:
         # The cap keeps float32 clear of denormal numbers, which are slow.
         return np.exp(-np.minimum(multiplier * cost, 50))
@@ -90,7 +90,7 @@ def changes_from_costs(cover: Array, bits: float, cost_up: Array, cost_down: Arr
     """The probabilities of least total cost. No pixel or coefficient leaves its range."""
     lowest, highest = (0, 255) if cover.dtype == np.uint8 else (-1023, 1023)
     if cost_down is None and lowest < cover.min() and cover.max() < highest:
-        return solve_payload(_gibbs, (cost_up.astype(np.float32),), bits)
+        return solve_payload(gibbs, (cost_up.astype(np.float32),), bits)
     up = np.where(cover >= highest, np.inf, cost_up).astype(np.float32)
     down = np.where(cover <= lowest, np.inf, cost_up if cost_down is None else cost_down).astype(np.float32)
-    return solve_payload(_gibbs, (up, down), bits)
+    return solve_payload(gibbs, (up, down), bits)
