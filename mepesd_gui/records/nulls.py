@@ -55,3 +55,15 @@ class MixtureNull:
     targets: tuple[Target, ...]  # what each test's shift was measured with
     unfamiliar: Tail | None = None  # of the pooled score of a source that training never saw, where that was measured
     mixed_collections: bool = False  # resembling a collection of several sources does not make a source familiar
+
+
+@dataclass(frozen=True)
+class NoveltyNull:
+    """A model errs as far as a picture lies from those that it was trained on.
+
+    The reading holds a score for each test, then for each the variance between sources that is left at no distance, and
+    then a vector whose squared length is that distance, in units of the scores' variance.
+    """
+
+    tests: tuple[Test, ...]
+    width: int  # of a reading

@@ -1,4 +1,4 @@
-"""The two kinds of null, behind one interface. Readings may have leading axes, of simulated versions of a user."""
+"""The kinds of null, behind one interface. Readings may have leading axes, of simulated versions of a user."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Engine(Protocol):
         """Whether the shipped references alone put the user halfway to the reference embedding."""
 
 
-def _credit(z: Array) -> Array:
+def credit(z: Array) -> Array:
     """How far to move a pooled z back. A high one goes below zero, since the data do not rule out what it hints at."""
     return z - np.minimum(np.minimum(z, 0), _CREDIBLE_Z - z)
 
@@ -72,7 +72,7 @@ class ScalarEngine:
         return differences
 
     def without_credit(self, readings: Array, family: Family) -> Array:
-        return readings - _credit(self._z(readings)) * _pooled_error(len(readings))
+        return readings - credit(self._z(readings)) * _pooled_error(len(readings))
 
     def is_familiar(self, readings: Array) -> bool:
         return True
@@ -127,7 +127,7 @@ class MixtureEngine:
     def without_credit(self, readings: Array, family: Family) -> Array:
         found, test = self._weigh(readings, self.calibrated), self.null.targets.index(family.target)
         z, best = np.exp(found.log_weights) @ found.z[:, test], int(found.log_weights.argmax())
-        return readings - _credit(z) * self.calibrated.unit_shift(best, test, len(readings))
+        return readings - credit(z) * self.calibrated.unit_shift(best, test, len(readings))
 
     def is_familiar(self, readings: Array) -> bool:
         return self._weigh(readings, self.calibrated).familiar

@@ -12,9 +12,10 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array, stable_number
 from mepesd_gui.records.domains import DOMAINS, Domain
 from mepesd_gui.records.measurements import Measurement, Readings
-from mepesd_gui.records.nulls import ScalarNull
+from mepesd_gui.records.nulls import MixtureNull, NoveltyNull, ScalarNull
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.engines import Engine, MixtureEngine, ScalarEngine
+from mepesd_gui.scoring.novelty import NoveltyEngine
 from mepesd_gui.scoring.null_mixture import NullMixture, sample_of, shipped_components
 from mepesd_gui.scoring.peers import Peer, case_components
 from mepesd_gui.scoring.scorer import FEWEST_SIBLINGS, Grouping, Scorer
@@ -63,15 +64,16 @@ class Part:
         return Grouping(_groups(sources, FEWEST_SIBLINGS), folders, self.log_share)
 
 
+def _engine(null: ScalarNull | MixtureNull | NoveltyNull) -> Engine:
+    if isinstance(null, MixtureNull):
+        return MixtureEngine.of(null, NullMixture(shipped_components(null)))
+    return ScalarEngine(null) if isinstance(null, ScalarNull) else NoveltyEngine(null)
+
+
 def shipped_engines(models: ModelSet, domain: Domain, stratum: str) -> dict[str, Engine]:
     """One for each statistic of the domain, knowing nothing of the case."""
     nulls = {name: each.null(models, domain, stratum) for name, each in STATISTICS.items() if domain in each.domains}
-    return {
-        name: ScalarEngine(null)
-        if isinstance(null, ScalarNull)
-        else MixtureEngine.of(null, NullMixture(shipped_components(null)))
-        for name, null in nulls.items()
-    }
+    return {name: _engine(null) for name, null in nulls.items()}
 
 
 def _peers(name: str, engine: MixtureEngine, parts: Sequence[Part], shared: set[str]) -> dict[int, Peer]:
