@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", "jpeg-extractor")
-COEFFICIENT_MODEL = "coefficient-model"
+COEFFICIENT_MODEL, TRACE_MODEL = "coefficient-model", "trace-model"
 COLOUR_MODEL = "colour-model"
-DETECTOR_PARTS = ("detector", "residuals", COEFFICIENT_MODEL, COLOUR_MODEL)
+DETECTOR_PARTS = ("detector", "residuals", TRACE_MODEL, COEFFICIENT_MODEL, COLOUR_MODEL)
 PRESETS = ("quick", "thorough")
 DISCRIMINANTS, MDNNSD, SRMQ1 = "discriminants", "mdnnsd", "srmq1"
 BACKBONES = {

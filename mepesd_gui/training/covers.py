@@ -32,14 +32,18 @@ class CoverFile:
         return views(decode(self.path.read_bytes()), self.digest, 1)[0]
 
 
+def source_of(path: Path, folder: Path) -> str:
+    parts = path.relative_to(folder).parts
+    return f"{printable(folder.resolve().name)}/{printable(parts[0]) if len(parts) > 1 else ''}"
+
+
 def _inspect(path: Path, folder: Path) -> CoverFile:
-    picture, parts = decode(path.read_bytes()), path.relative_to(folder).parts
-    collection = printable(folder.resolve().name)
+    picture = decode(path.read_bytes())
     colour = len(picture.components if isinstance(picture, Jpeg) else picture.planes) > 1
     return CoverFile(
         path,
-        collection,
-        f"{collection}/{printable(parts[0]) if len(parts) > 1 else ''}",
+        printable(folder.resolve().name),
+        source_of(path, folder),
         picture.digest(),
         picture.domain,
         colour,
@@ -47,10 +51,8 @@ def _inspect(path: Path, folder: Path) -> CoverFile:
     )
 
 
-def list_covers(
-    folders: Iterable[Path], pool: WorkerPool, monitor: Monitor, limit: int | None = None
-) -> list[CoverFile]:
-    """Every distinct usable image, in an order that is shuffled but depends only on the content."""
+def cover_paths(folders: Iterable[Path]) -> list[tuple[Path, Path]]:
+    """Every file and its folder, in a shuffled order."""
     paths = []
     for folder in folders:
         if not folder.is_dir():
@@ -60,7 +62,14 @@ def list_covers(
             for path in folder.rglob("*")
             if path.is_file() and path.stat().st_size <= limits.MAX_FILE_BYTES
         ]
-    paths = sorted(paths, key=lambda each: stable_number(each[0].parent.name, each[0].name))[: limit and 2 * limit]
+    return sorted(paths, key=lambda each: stable_number(each[0].parent.name, each[0].name))
+
+
+def list_covers(
+    folders: Iterable[Path], pool: WorkerPool, monitor: Monitor, limit: int | None = None
+) -> list[CoverFile]:
+    """Every distinct usable image, in an order that is shuffled but depends only on the content."""
+    paths = cover_paths(folders)[: limit and 2 * limit]
 
     def inspect(task: tuple[Path, Path]) -> CoverFile | None:
         try:

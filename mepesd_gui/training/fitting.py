@@ -70,7 +70,7 @@ def _strata(groups: Sequence[Group]) -> dict[str, list[int]]:
     }
 
 
-def _principal_components(rows: Array, count: int) -> Array:
+def principal_components(rows: Array, count: int) -> Array:
     basis = keyed_rng("components").standard_normal((rows.shape[1], 2 * count), dtype=np.float32)
     for _ in range(3):
         basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
@@ -235,7 +235,7 @@ def fit_detector(
     covers = np.concatenate([group.covers for group in groups])
     centre = covers.mean(axis=0)
     covers -= centre
-    components = _principal_components(covers, _COMPONENTS)
+    components = principal_components(covers, _COMPONENTS)
     matrices = np.concatenate([discriminants, np.broadcast_to(components, (_FOLDS, *components.shape))], axis=2)
     del covers
 

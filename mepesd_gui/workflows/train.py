@@ -6,7 +6,7 @@ from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.networks import model_library
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import COEFFICIENT_MODEL, COLOUR_MODEL, NETWORK_PARTS, TrainingSettings
+from mepesd_gui.records.training import COEFFICIENT_MODEL, COLOUR_MODEL, NETWORK_PARTS, TRACE_MODEL, TrainingSettings
 from mepesd_gui.training import training_plan
 
 
@@ -27,6 +27,10 @@ def train(settings: TrainingSettings, monitor: Monitor) -> str:
         from mepesd_gui.training.network import train_network
 
         figures = train_network(settings, monitor)
+    elif settings.part == TRACE_MODEL:
+        from mepesd_gui.training.trace_model import train_trace_model
+
+        figures = train_trace_model(settings, monitor)
     elif settings.part == COEFFICIENT_MODEL:
         from mepesd_gui.training.coefficient_model import train_coefficient_model
 
