@@ -9,7 +9,7 @@ from PIL import Image
 from samples import encoded, photo
 
 from mepesd_gui.detectors.exchange_rate import ExchangeRate
-from mepesd_gui.detectors.interface import Check, Measure
+from mepesd_gui.detectors.interface import Check, Measure, SelfEmbedding
 from mepesd_gui.detectors.learned.model import DetectorModel
 from mepesd_gui.detectors.learned.statistic import detector_for
 from mepesd_gui.detectors.registry import DETECTORS, STATISTICS
@@ -89,12 +89,13 @@ def test_a_statistic_fits_its_null_and_answers_to_each_family(detector):
         assert readings.shape == (4, engine.width) and engine.pooled(readings).min() > np.log(0.001)
         for family in {test.family for test in engine.tests}:
             assert family in domain.families
-            assert family.whole_file_steps if detector.whole_file else family.trained_steps
+            cheap = detector.whole_file and not isinstance(detector, SelfEmbedding)
+            assert family.whole_file_steps if cheap else family.trained_steps
             stegos = [embed(family.method, each, 2 * family.payload, np.random.default_rng(1)) for each in covers]
             moved = np.array([detector.read(each, DESCRIBER, 0) for each in stegos])
             first = [test.family for test in engine.tests].index(family)
             gains = engine.among_siblings(moved - readings)[:, first]
-            assert gains.mean() > 1 if detector.whole_file else gains.all()  # four small images may hide the rest
+            assert gains.mean() > 1 if cheap else gains.all()  # four small images may hide the rest
 
 
 def test_one_steghide_image_stands_far_out():

@@ -10,7 +10,8 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS, Domain
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.nulls import MixtureNull, ScalarNull
+from mepesd_gui.records.methods import Target
+from mepesd_gui.records.nulls import MixtureNull, NoveltyNull, ScalarNull
 
 
 class Detector(ABC):
@@ -58,7 +59,19 @@ class Statistic(Measure):
     """A measure behind the verdicts. It says how innocent readings are spread, and scoring does the rest."""
 
     @abstractmethod
-    def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull | MixtureNull: ...
+    def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull | MixtureNull | NoveltyNull: ...
+
+
+class SelfEmbedding(Statistic):
+    """A statistic that chooses its own sample of the picture, and so cannot read the twins that the others share."""
+
+    whole_file = True
+
+    @abstractmethod
+    def shifts(
+        self, picture: Picture, targets: Sequence[Target], describer: Describer, key: object
+    ) -> dict[Target, Array]:
+        """How far each embedding moves the reading, for those of the targets that it tests for."""
 
 
 class SecondOpinion(Measure):

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 
 from mepesd_gui.detectors.checking import run_checks
-from mepesd_gui.detectors.interface import Measure
+from mepesd_gui.detectors.interface import Measure, SelfEmbedding
 from mepesd_gui.detectors.registry import SECOND_OPINIONS, STATISTICS
 from mepesd_gui.embedding.methods import embed, room
 from mepesd_gui.features.content import is_photograph
@@ -92,11 +92,12 @@ class _Reader:
     def __init__(self, picture: Picture, request: Request) -> None:
         self.domain, self.digest = DOMAINS[picture.domain], picture.digest()
         self.key = request.seed, self.digest
-        self._describer = describer_for(request.models, request.device)
+        self._picture, self._describer = picture, describer_for(request.models, request.device)
         self._measures = [each for each in _measures(request.work) if self.domain in each.domains]
 
-    def read(self, picture: Picture, whole_file: bool) -> Readings:
+    def read(self, picture: Picture, whole_file: bool, twin: bool = False) -> Readings:
         chosen = [each for each in self._measures if each.whole_file == whole_file]
+        chosen = [each for each in chosen if not (twin and isinstance(each, SelfEmbedding))]
         return {each.name: each.read(picture, self._describer, self.key) for each in chosen}
 
     def shifts(self, view: Picture, first_pass: Readings, every_family: bool) -> dict[Target, Readings]:
@@ -106,12 +107,18 @@ class _Reader:
             for whole_file, steps in ((False, family.trained_steps), (True, family.whole_file_steps)):
                 for step in steps:
                     wanted[family.at(step)].append(whole_file)
-        before = first_pass | (self.read(view, True) if every_family else {})
+        before = first_pass | (self.read(view, True, twin=True) if every_family else {})
         shifts: dict[Target, Readings] = defaultdict(dict)
-        for target, kinds in (wanted or {self.domain.reference.target: [False]}).items():
+        wanted = wanted or {self.domain.reference.target: [False]}
+        for target, kinds in wanted.items():
             stego = embed(target.method, view, target.payload, keyed_rng("re-embedding", self.key, target))
             for whole_file in kinds:
-                shifts[target] |= {name: after - before[name] for name, after in self.read(stego, whole_file).items()}
+                after = self.read(stego, whole_file, twin=True)
+                shifts[target] |= {name: reading - before[name] for name, reading in after.items()}
+        for each in self._measures:
+            if isinstance(each, SelfEmbedding):
+                for target, moved in each.shifts(self._picture, list(wanted), self._describer, self.key).items():
+                    shifts[target][each.name] = moved
         return dict(shifts)
 
 

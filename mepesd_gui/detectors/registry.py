@@ -9,6 +9,7 @@ from mepesd_gui.detectors.interface import Check, Detector, SecondOpinion, Stati
 from mepesd_gui.detectors.learned.statistic import Learned
 from mepesd_gui.detectors.second_opinions import Extractor, Residuals, Spam
 from mepesd_gui.detectors.sign_test import SignTest
+from mepesd_gui.detectors.traces.statistic import Traces
 from mepesd_gui.detectors.weighted_stego import WeightedStego
 
 DETECTORS: tuple[Detector, ...] = (
@@ -17,6 +18,7 @@ DETECTORS: tuple[Detector, ...] = (
     SignTest(),
     ExchangeRate(),
     ColourNoise(),
+    Traces(),
     Learned(),
     Residuals(),
     Extractor(),
