@@ -5,17 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import EARLIER_GRID, SAVED_TWICE
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.results import POWER_STEPS, Amount
 from mepesd_gui.scoring.parts import PartResult
 from mepesd_gui.scoring.power import ONE_IMAGE_STEPS, WANTED, Power
 
 COVERED_SHARE = 0.9  # of the images, for a claim to be made of the user
-HISTORIES = {
-    SAVED_TWICE: "the images look saved twice as JPEG, which mimics and masks hiding",
-    EARLIER_GRID: "the images carry the block grid of an earlier compression, which mimics and masks hiding",
-}
 
 
 def rules_out_the_reference(result: PartResult) -> bool:
@@ -24,7 +19,7 @@ def rules_out_the_reference(result: PartResult) -> bool:
 
 
 def is_cleared(result: PartResult) -> bool:
-    return rules_out_the_reference(result) and not result.looks_embedded and result.part.stratum not in HISTORIES
+    return rules_out_the_reference(result) and not result.looks_embedded
 
 
 class Claim:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mepesd_gui.detectors.strata import strata_of
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.domains import EARLIER_GRID, SAVED_TWICE
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
@@ -26,7 +27,7 @@ from mepesd_gui.records.results import (
     UserResult,
 )
 from mepesd_gui.scoring.budget import LOWEST_SCORE, Budget
-from mepesd_gui.scoring.claims import COVERED_SHARE, HISTORIES, Claim, is_cleared, rules_out_the_reference
+from mepesd_gui.scoring.claims import COVERED_SHARE, Claim, is_cleared, rules_out_the_reference
 from mepesd_gui.scoring.parts import PartResult, judge_part
 from mepesd_gui.scoring.statuses import TraceScale, checks_gap, file_result
 from mepesd_gui.scoring.stratum import Part, scorers
@@ -72,9 +73,7 @@ def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], s
             obstacles["too many images are screenshots, drawings, blank or tiny, which statistics cannot judge"] += 1
     for result in (each for each in results if not is_cleared(each)):
         images = len(result.part.images)
-        if result.part.stratum in HISTORIES:
-            obstacles[HISTORIES[result.part.stratum]] += images
-        elif rules_out_the_reference(result):
+        if rules_out_the_reference(result):
             obstacles[_HIGH] += images
         elif images >= _ENOUGH_TO_KNOW_A_SOURCE and not result.familiar:
             obstacles["the images come from a source unlike anything calibrated"] += images
@@ -109,7 +108,7 @@ def _user_result(
         LEAD,
         score,
         len(measured),
-        saved_twice=any(each.part.stratum in HISTORIES for each in results),
+        saved_twice=any(each.part.stratum in (SAVED_TWICE, EARLIER_GRID) for each in results),
         examined=float(np.mean([image.examined for image in measured.values()] or [0.0])),
         checks=FOUND if statuses[CONFIRMED] else INCOMPLETE if any(map(checks_gap, held)) else CLEAN,
         confirmed=statuses[CONFIRMED],
