@@ -1,13 +1,12 @@
-"""Error rates of the verdicts on real users. It rewrites the tables of docs/error-rates.md and resources/measured.json.
+"""Error rates of the verdicts on the public sets. It rewrites its tables in docs/error-rates.md.
 
-    python benchmarks/error_rates.py DATA SOURCES WORK [--studies NAME...]
+    python benchmarks/error_rates.py DATA WORK [--studies NAME...]
 
-DATA holds the public image sets, and SOURCES is the `test` folder that sources.py writes. WORK keeps every
-measurement, so a second run takes minutes and not an hour. No user of any case was seen by the models that judge it.
+DATA holds the public image sets. WORK keeps every measurement, so a second run takes minutes and not an hour.
+No user of any case was seen by the models that judge it.
 """
 
 import argparse
-import json
 from collections import Counter
 from pathlib import Path
 
@@ -15,12 +14,11 @@ import numpy as np
 from rate_tables import Rate, publish
 from real_users import FOLDS, Bench, Person
 
-from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.methods import METHODS, family_of
 from mepesd_gui.records.results import CLEAN, CONFIRMED, LEAD, NOTHING_FOUND, SUSPECTED
 
-CASE_SIZE, PHOTOS, REAL_PHOTOS = 30, 20, 12
+CASE_SIZE, PHOTOS = 30, 20
 PAYLOADS = {"j-uniward": 0.4, "uerd": 0.4, "nsf5": 0.2, "steghide": 0.5, "outguess": 0.5}
 PROCESSING = [*(("saved twice", quality) for quality in (60, 65, 80, 85, 88, 92, 95))]
 PROCESSING += [("turned",)] * 3 + [("screenshot",)] * 2 + [("resaved",)] * 3
@@ -30,7 +28,7 @@ SENDERS = "400-pixel JPEGs from one service"
 class Study:
     """Each fold is one case of 30: a third of the senders, Flickr accounts and cameras, and some grey users."""
 
-    def __init__(self, data, sources, work):
+    def __init__(self, data, work):
         self.bench = Bench(work)
         self.sets = {
             name: [Person.of(folder) for folder in sorted((data / name).iterdir())]
@@ -46,7 +44,6 @@ class Study:
         ]
         self.senders = self.sets["senders"]
         self.processed = [each.first(16).treated(*how) for each, how in zip(self.senders[::2], PROCESSING, strict=True)]
-        self.real = [Person.of(folder, REAL_PHOTOS) for folder in sorted(sources.iterdir()) if folder.is_dir()]
 
     def among_others(self, *people, with_power=False):
         """The first of these people in their fold's case, in place of their innocent selves; and everyone else."""
@@ -101,9 +98,6 @@ def innocent_sets(study):
         name: [results[each.source] for each in people if each.source in results] for name, people in study.sets.items()
     }
     groups["processed"] = study.results(study.processed, with_power=True)
-    for person, result in zip(study.real, study.bench.judge(study.real, ModelSet(), None)[0], strict=True):
-        kind = person.source.split("/")[1].split("-")[0]
-        groups.setdefault(f"real {kind if kind in ('camera', 'messenger', 'flickr') else 'other'}", []).append(result)
     print(Counter(each.reason for each in groups["senders"]))
     names = {
         "senders": ("jpeg-coarse", f"Innocent senders of {SENDERS}"),
@@ -111,10 +105,6 @@ def innocent_sets(study):
         "flickr": ("", "Innocent Flickr accounts, 15 small photos each"),
         "cameras": ("", "Innocent cameras, 4 to 10 crops each"),
         "bows2": ("grey", "Innocent users of 25 grey BOWS2 images"),
-        "real camera": ("jpeg-fine", "Innocent cameras and phones, 12 originals each"),
-        "real messenger": ("jpeg-coarse", "Innocent messenger users, 12 photos each"),
-        "real flickr": ("jpeg-fine", "Innocent Flickr accounts, 12 photos each"),
-        "real other": ("", "Innocent sets of HEIC, lossless photos and screenshots"),
     }
     return [
         (
@@ -129,27 +119,23 @@ def innocent_sets(study):
 
 def innocent_cases(study, count=150):
     """Cases of 1 to 30 users."""
-    rng, rows = keyed_rng("innocent cases"), []
+    rng = keyed_rng("innocent cases")
     pools = [
         ([*case, *(each for each in study.processed if study.fold[each.source] == fold)], study.models[fold])
         for fold, case in enumerate(study.cases)
     ]
-    for kind, name, chosen in (
-        ("any", "drawn from the public sets", pools),
-        ("any", "drawn from real cameras, messengers and photo sites", [(study.real, ModelSet())]),
-    ):
-        accused, cases = Counter(), []
-        for number in range(count):
-            pool, models = chosen[number % len(chosen)]
-            drawn = [pool[place] for place in rng.permutation(len(pool))[: rng.choice([1, 3, 8, 15, 30])]]
-            people = list({each.source: each for each in drawn}.values())
-            results = study.bench.judge(people, models)[0]
-            own = [person.source for person, result in zip(people, results, strict=True) if result.verdict == LEAD]
-            accused.update(own)
-            cases.append(bool(own))
-        print(name, accused)
-        rows.append((kind, f"Cases of only innocent users, {name}, that showed any lead", Rate.of(cases)))
-    wholes = [*zip(study.cases, study.models, strict=True), (study.real, ModelSet())]
+    accused, cases = Counter(), []
+    for number in range(count):
+        pool, models = pools[number % len(pools)]
+        drawn = [pool[place] for place in rng.permutation(len(pool))[: rng.choice([1, 3, 8, 15, 30])]]
+        people = list({each.source: each for each in drawn}.values())
+        results = study.bench.judge(people, models)[0]
+        own = [person.source for person, result in zip(people, results, strict=True) if result.verdict == LEAD]
+        accused.update(own)
+        cases.append(bool(own))
+    print(accused)
+    rows = [("any", "Cases of only innocent users, drawn from the public sets, that showed any lead", Rate.of(cases))]
+    wholes = zip(study.cases, study.models, strict=True)
     files = [file for case, models in wholes for held in study.bench.judge(case, models)[1] for file in held]
     for status, about in ((CONFIRMED, "confirmed by a quick check"), (SUSPECTED, "suspected")):
         rows.append(("any", f"Innocent files that were {about}", Rate.of(file.status == status for file in files)))
@@ -228,14 +214,12 @@ STUDIES = {
 if __name__ == "__main__":
     names = {each.__name__: each for each in STUDIES}
     parser = argparse.ArgumentParser(description=__doc__)
-    for argument in ("data", "sources", "work"):
+    for argument in ("data", "work"):
         parser.add_argument(argument, type=Path)
     parser.add_argument("--studies", nargs="*", choices=names, default=list(names), help="the rest keep their results")
     options = parser.parse_args()
-    whole = Study(options.data, options.sources, options.work) if options.studies else None
+    whole = Study(options.data, options.work)
     for each in options.studies:
-        found = {"headings": STUDIES[names[each]], "rows": names[each](whole)}
-        (options.work / f"{each}.json").write_text(json.dumps(found), "utf-8")
-        print(*found["rows"], sep="\n", flush=True)
-    kept = {name: options.work / f"{name}.json" for name in names}
-    publish({name: json.loads(path.read_text("utf-8")) for name, path in kept.items() if path.exists()})
+        rows = names[each](whole)
+        print(*rows, sep="\n", flush=True)
+        publish(each, {"headings": STUDIES[names[each]], "rows": rows})

@@ -40,15 +40,15 @@ def write_table(name, lines):
     page.write_text(re.sub(f"{marker}(.+\n)*", marker + table, page.read_text("utf-8")), "utf-8")
 
 
-def publish(studies):
-    """The report prints the rows that name a kind of source."""
-    resource, reported = ROOT / "resources/measured.json", []
-    for name, study in studies.items():
-        rows = [(kind, what, [str(Rate(*each)) for each in rates]) for kind, what, *rates in study["rows"]]
-        write_table(name, [study["headings"], *([what, *rates] for _, what, rates in rows)])
-        for kind, what, rates in rows:
-            for heading, rate in zip(study["headings"][1:], rates, strict=True):
-                if kind and heading in _REPORTED:
-                    reported.append({"kind": kind, "what": what + _REPORTED[heading], "result": rate})
-    measured = json.loads(resource.read_text("utf-8")) | {"rates": reported}
+def publish(name, study):
+    """Write one study's headings and rows. The report prints the rows that name a kind of source."""
+    resource = ROOT / "resources/measured.json"
+    measured = json.loads(resource.read_text("utf-8"))
+    reported = [each for each in measured["rates"] if each["study"] != name]
+    write_table(name, [study["headings"], *([what, *map(str, rates)] for _, what, *rates in study["rows"])])
+    for kind, what, *rates in study["rows"]:
+        for heading, rate in zip(study["headings"][1:], rates, strict=True):
+            if kind and heading in _REPORTED:
+                reported.append({"study": name, "kind": kind, "what": what + _REPORTED[heading], "result": str(rate)})
+    measured["rates"] = sorted(reported, key=lambda each: each["study"])
     resource.write_text(json.dumps(measured, indent=2, ensure_ascii=False) + "\n", "utf-8")

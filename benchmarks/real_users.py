@@ -6,6 +6,7 @@ Only the storage differs from `mepesd analyse`: results are kept by file, so tha
 import hashlib
 import io
 import itertools
+import os
 import pickle
 import sqlite3
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.processing import History, jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.networks.weights import ModelSet, save_model
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM, DEFAULT_SEED
-from mepesd_gui.records.arrays import keyed_rng
+from mepesd_gui.records.arrays import keyed_rng, stable_number
 from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.held import HeldImage
@@ -61,7 +62,7 @@ class Photo:
     amount: float = 0.0
 
     def made(self):
-        data, rng = self.path.read_bytes(), keyed_rng("real users", self.path.name, self.treatment, self.amount)
+        data, rng = self.path.read_bytes(), keyed_rng("real users", *self.path.parts[-2:], self.treatment, self.amount)
         if not self.treatment:
             return data
         image = Image.open(io.BytesIO(data))
@@ -80,6 +81,8 @@ class Photo:
                 return jpeg_bytes(image.transpose(Image.Transpose.ROTATE_90), 70)
             case "saved twice":
                 return History(largest_side=400, first_quality=int(self.amount), quality=70).encode(image, rng)
+            case "rewritten":  # what our planting does to a file, less the message
+                return with_luminance(data, decode(data).luminance.coefficients)
         return with_luminance(data, embed(self.treatment, decode(data), self.amount, rng).luminance.coefficients)
 
 
@@ -122,29 +125,32 @@ class Bench:
         return self._memory[key]
 
     def data(self, photo):
-        """None if the tool refuses the photo."""
-
-        def make():
+        """Empty if the tool refuses the photo."""
+        if not photo.treatment:
+            return photo.made()
+        path = self.work / "made" / f"{stable_number(photo):x}"
+        if not path.exists():
             try:
-                return photo.made()
+                data = photo.made()
             except UnusableImage:
-                return None
-
-        return self._kept(photo, make) if photo.treatment in real_tools.TOOLS else make()
+                data = b""
+            path.parent.mkdir(exist_ok=True)
+            path.with_suffix(f".{os.getpid()}").write_bytes(data)
+            path.with_suffix(f".{os.getpid()}").replace(path)
+        return path.read_bytes()
 
     def held(self, photo, models, number=0):
         request = self._request(models)
 
         def first_pass():
             data = self.data(photo)
-            return data and (hashlib.sha256(data).hexdigest(), examine(data, request, True, None))
+            return data and (hashlib.sha256(data).hexdigest(), examine(data, request, True, ()))
 
-        if not (kept := self._kept((photo, request.recipe), first_pass)):
+        if not (kept := self._kept((photo, request.recipe, self._checks), first_pass)):
             return self.held(Photo(photo.path), models, number)  # the hider sends it as it is
         sha256, found = kept
         self._photos[sha256] = photo
-        checks = self._kept((sha256, self._checks), lambda: examine(self.data(photo), request, False, ()).checks)
-        return HeldImage(number, photo.path.name, sha256, found.measurement, checks, found.skip_reason or "")
+        return HeldImage(number, photo.path.name, sha256, found.measurement, found.checks, found.skip_reason or "")
 
     def judge(self, people, models, with_power=(), re_embed_carriers=False):
         """The judgement, and each person's file results. No slow search runs, so the figures are the statistics' own.
