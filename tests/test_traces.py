@@ -114,9 +114,11 @@ def test_the_shipped_model_sees_embedding_in_a_service_that_it_never_saw(data):
         after = np.array(
             [Traces().read(embed(method, each, payload, keyed_rng(each.digest())), DESCRIBER, 0) for each in covers]
         )
-        promised = [Traces().shifts(each, [Target(method, payload)], DESCRIBER, 0)[method, payload] for each in covers]
+        promised = [
+            Traces().read_twins(each, [Target(method, payload)], DESCRIBER, 0)[method, payload] for each in covers
+        ]
         moved = (after - before)[:, number].mean()
-        assert moved > 0.5 and moved == pytest.approx(np.mean(promised, axis=0)[number], rel=0.3)
+        assert moved > 0.5 and moved == pytest.approx((promised - before)[:, number].mean(), rel=0.3)
 
 
 def test_training_gives_a_model_that_analysis_reads(tmp_path):

@@ -68,10 +68,10 @@ class SelfEmbedding(Statistic):
     whole_file = True
 
     @abstractmethod
-    def shifts(
+    def read_twins(
         self, picture: Picture, targets: Sequence[Target], describer: Describer, key: object
     ) -> dict[Target, Array]:
-        """How far each embedding moves the reading, for those of the targets that it tests for."""
+        """The reading after each embedding, for those of the targets that it tests for."""
 
 
 class SecondOpinion(Measure):

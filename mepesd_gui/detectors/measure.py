@@ -117,8 +117,8 @@ class _Reader:
                 shifts[target] |= {name: reading - before[name] for name, reading in after.items()}
         for each in self._measures:
             if isinstance(each, SelfEmbedding):
-                for target, moved in each.shifts(self._picture, list(wanted), self._describer, self.key).items():
-                    shifts[target][each.name] = moved
+                for target, reading in each.read_twins(self._picture, list(wanted), self._describer, self.key).items():
+                    shifts[target][each.name] = reading - first_pass[each.name]
         return dict(shifts)
 
 

@@ -20,7 +20,7 @@ from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.scoring.novelty import SOURCE_WEIGHT, distances
+from mepesd_gui.scoring.novelty import variances
 from mepesd_gui.training.covers import FEWEST_COVERS, cover_paths, source_of
 from mepesd_gui.training.trace_fitting import FOLDS, fit_committee, folds_of
 from mepesd_gui.training.trace_samples import Sample, collect_samples, plan_photos
@@ -49,8 +49,8 @@ def _services(users: dict[tuple[str, str], Array], scores: Array, sketches: Arra
     """The variance that distance leaves unexplained in each. An unknown service counts as one more source."""
     excesses = defaultdict(list)
     for (_, service), places in users.items():
-        shared, noise = distances(sketches[places])
-        excesses[service].append(np.maximum(scores[places].mean(axis=0) ** 2 - SOURCE_WEIGHT * shared, 0) - noise)
+        explained, noise = variances(sketches[places])
+        excesses[service].append(np.maximum(scores[places].mean(axis=0) ** 2 - explained, 0) - noise)
     return {
         service: ((np.maximum(np.sum(each, axis=0), 0) + UNKNOWN_SERVICE) / (len(each) + 1)).tolist()
         for service, each in sorted(excesses.items())

@@ -8,6 +8,7 @@ from mepesd_gui.detectors.traces.model import FAMILIES, SKETCH, TraceModel
 from mepesd_gui.embedding.in_tiles import TileEmbedder
 from mepesd_gui.features.description import Describer
 from mepesd_gui.features.jpeg_traces import GROUP_TILES, trace_features
+from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.busy_tiles import busy_corners, cut
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.imaging.pipelines import is_fine
@@ -19,7 +20,7 @@ from mepesd_gui.records.nulls import NoveltyNull, Tail, Test
 from mepesd_gui.records.training import TRACE_MODEL
 
 # Groups of tiles. In a finely compressed photo the source's own bias outweighs the noise, so more would not help.
-_GROUPS, _FINE_GROUPS = 4, 1
+_GROUPS, _FINE_GROUPS = 3, 1
 _POOLED_WEIGHTS, _FILE_WEIGHT = (0.7, 0.45), 0.15
 _ALONE, _AMONG_SIBLINGS = Tail(1.5, 7), Tail(1.3, 7)
 
@@ -27,6 +28,10 @@ _ALONE, _AMONG_SIBLINGS = Tail(1.5, 7), Tail(1.3, 7)
 @lru_cache(maxsize=4)
 def _model(models: ModelSet) -> TraceModel:
     return TraceModel.from_weights(models.load(TRACE_MODEL))
+
+
+def _corners(part: Component) -> Array:
+    return busy_corners(part, GROUP_TILES * (_FINE_GROUPS if is_fine(part.table) else _GROUPS))
 
 
 def _reading(picture: Jpeg, tiles: Array, describer: Describer) -> Array:
@@ -40,18 +45,15 @@ class Traces(SelfEmbedding):
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         assert isinstance(picture, Jpeg)
-        part = picture.luminance
-        corners = busy_corners(part, GROUP_TILES * (_FINE_GROUPS if is_fine(part.table) else _GROUPS))
-        return _reading(picture, cut(part.coefficients, corners), describer)
+        return _reading(picture, cut(picture.luminance.coefficients, _corners(picture.luminance)), describer)
 
-    def shifts(
+    def read_twins(
         self, picture: Picture, targets: Sequence[Target], describer: Describer, key: object
     ) -> dict[Target, Array]:
         assert isinstance(picture, Jpeg)
-        embedder = TileEmbedder(picture.luminance, busy_corners(picture.luminance, GROUP_TILES))
-        before = _reading(picture, embedder.cover, describer)
+        embedder = TileEmbedder(picture.luminance, _corners(picture.luminance))
         return {
-            target: _reading(picture, embedder.embed(target, keyed_rng(self.name, key, target)), describer) - before
+            target: _reading(picture, embedder.embed(target, keyed_rng(self.name, key, target)), describer)
             for target in targets
             if family_of(target.method) in FAMILIES
         }
