@@ -16,6 +16,7 @@ from mepesd_gui.records.methods import (
 
 # Strata of JPEGs with a processing history, which is told from all of an owner's files.
 SAVED_TWICE, EARLIER_GRID = "jpeg-twice", "jpeg-earlier-grid"
+COARSE = "jpeg-coarse"
 FINE = "jpeg-fine"  # each device writes these its own way, while a service that shrinks photos makes them alike
 
 
@@ -68,7 +69,7 @@ JPEG = Domain(
     "JPEGs",
     ADAPTIVE_JPEG,
     (F5, STEGHIDE, OUTGUESS),
-    ((0, "jpeg-coarse"), (83, FINE)),  # messengers lie below that quality, cameras and photo sites above
+    ((0, COARSE), (83, FINE)),  # messengers lie below that quality, cameras and photo sites above
     20,
     ("jpeg-phases", "jpeg-coefficients"),
     (ADAPTIVE_JPEG.target, Target("uerd", 0.4), F5.target, STEGHIDE.target),

@@ -14,7 +14,7 @@ from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.imaging.pipelines import is_fine
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array, keyed_rng
-from mepesd_gui.records.domains import JPEG, Domain
+from mepesd_gui.records.domains import COARSE, JPEG, Domain
 from mepesd_gui.records.methods import Target, family_of
 from mepesd_gui.records.nulls import NoveltyNull, Tail, Test
 from mepesd_gui.records.training import TRACE_MODEL
@@ -22,6 +22,7 @@ from mepesd_gui.records.training import TRACE_MODEL
 # Groups of tiles. In a finely compressed photo the source's own bias outweighs the noise, so more would not help.
 _GROUPS, _FINE_GROUPS = 3, 1
 _POOLED_WEIGHTS, _FILE_WEIGHT = (0.7, 0.45), 0.15
+_COARSE_WEIGHTS = (0.3, 0.12)  # there the trained detector is sharp too, where a case's users share one service
 _ALONE, _AMONG_SIBLINGS = Tail(1.5, 7), Tail(1.3, 7)
 
 
@@ -61,6 +62,6 @@ class Traces(SelfEmbedding):
     def null(self, models: ModelSet, domain: Domain, stratum: str) -> NoveltyNull:
         tests = tuple(
             Test(family, weight, _FILE_WEIGHT, _ALONE, _AMONG_SIBLINGS)
-            for family, weight in zip(FAMILIES, _POOLED_WEIGHTS, strict=True)
+            for family, weight in zip(FAMILIES, _COARSE_WEIGHTS if stratum == COARSE else _POOLED_WEIGHTS, strict=True)
         )
         return NoveltyNull(tests, 2 * len(tests) + SKETCH)
