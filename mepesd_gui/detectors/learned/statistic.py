@@ -8,7 +8,7 @@ from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import DOMAINS, FINE, JPEG, Domain
+from mepesd_gui.records.domains import COLOUR, DOMAINS, FINE, JPEG, Domain
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.methods import family_of
 from mepesd_gui.records.nulls import MixtureNull, Tail, Test
@@ -19,7 +19,7 @@ _FAINTEST_WEIGHT, _OTHER_ADAPTIVE_WEIGHT, _CRUDE_WEIGHT = 0.55, 0.08, 0.07
 _FILE_WEIGHT = 0.5  # for all its targets together: one image seldom shows them
 _ALONE, _AMONG_SIBLINGS = Tail(1.6, 8), Tail(1.2, 8)
 # Real cameras and messengers differ more than the sources of training, most of which are simulated.
-_UNFAMILIAR = {JPEG: Tail(1.4, 8)}
+_UNFAMILIAR = {JPEG: Tail(1.4, 8), COLOUR: Tail(2.0, 8)}
 
 
 @lru_cache(maxsize=8)
