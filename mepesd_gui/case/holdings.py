@@ -8,6 +8,8 @@ from sqlite_utils import Database
 from mepesd_gui.case import audit
 from mepesd_gui.records.importing import PastImport
 
+_NOT_HELD = "NOT IN (SELECT sha256 FROM files WHERE sha256 IS NOT NULL)"
+_ENDS_IN_A_HASH = "* " + "[0-9a-f]" * 64
 _LISTED = "(SELECT value FROM json_each(?))"
 
 
@@ -49,7 +51,9 @@ class Holdings:
         self._remove("users", [user_id for (user_id,) in emptied])
         for table in self._db.tables:
             if table.name != "files" and "sha256" in table.columns_dict:
-                table.delete_where("sha256 NOT IN (SELECT sha256 FROM files WHERE sha256 IS NOT NULL)")
+                table.delete_where(f"sha256 {_NOT_HELD}")
+        # A detail about one file has its hash at the end of the key.
+        self._db.execute(f"DELETE FROM details WHERE key GLOB ? AND substr(key, -64) {_NOT_HELD}", [_ENDS_IN_A_HASH])
 
     # People
 
