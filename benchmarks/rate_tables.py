@@ -41,14 +41,18 @@ def write_table(name, lines):
 
 
 def publish(name, study):
-    """Write one study's headings and rows. The report prints the rows that name a kind of source."""
+    """Write one study's headings and rows. The report prints its `reported` cells, or the rows with a kind."""
     resource = ROOT / "resources/measured.json"
     measured = json.loads(resource.read_text("utf-8"))
     reported = [each for each in measured["rates"] if each["study"] != name]
     write_table(name, [study["headings"], *([what, *map(str, rates)] for _, what, *rates in study["rows"])])
-    for kind, what, *rates in study["rows"]:
-        for heading, rate in zip(study["headings"][1:], rates, strict=True):
-            if kind and heading in _REPORTED:
-                reported.append({"study": name, "kind": kind, "what": what + _REPORTED[heading], "result": str(rate)})
+    cells = [
+        (kind, what + _REPORTED[heading], rate)
+        for kind, what, *rates in study["rows"]
+        for heading, rate in zip(study["headings"][1:], rates, strict=True)
+        if kind and heading in _REPORTED
+    ]
+    for kind, what, rate in study.get("reported", cells):
+        reported.append({"study": name, "kind": kind, "what": what, "result": str(rate)})
     measured["rates"] = sorted(reported, key=lambda each: each["study"])
     resource.write_text(json.dumps(measured, indent=2, ensure_ascii=False) + "\n", "utf-8")

@@ -58,13 +58,17 @@ class Study:
 
 
 def real_hiders(study):
-    rows = []
+    rows, reported = [], []
     for method, payload in PAYLOADS.items():
         results = [study.hiding(person, method) for person in study.people]
         cleared = Rate.of(each.verdict == NOTHING_FOUND for each in results)
         leads = study.by_kind(results, lambda result: result.verdict == LEAD)
-        rows.append(("", f"{METHODS[method].label} at {METHODS[method].amount(payload)}", *leads, cleared))
-    return {"headings": ("Method", *(each[0] for each in KINDS.values()), "Wrongly cleared"), "rows": rows}
+        case = f"{METHODS[method].label} at {METHODS[method].amount(payload)}"
+        rows.append(("", case, *leads, cleared))
+        for (_, words, stratum), rate in zip(KINDS.values(), leads, strict=True):
+            reported.append((stratum, f"{case} in all of {PHOTOS} photos ({words}) made a lead", rate))
+    headings = ("Method", *(each[0] for each in KINDS.values()), "Wrongly cleared")
+    return {"headings": headings, "rows": rows, "reported": reported}
 
 
 def _verdicts(results):
