@@ -21,7 +21,7 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import COLOUR_MODEL, TrainingSettings
 from mepesd_gui.scoring.engines import ScalarEngine
 from mepesd_gui.training.colour_covers import Cut
-from mepesd_gui.training.colour_model import split
+from mepesd_gui.training.covers import hold_back_sources
 from mepesd_gui.workflows.train import train
 
 
@@ -89,7 +89,7 @@ def test_hiding_in_reduced_photographs_is_found_and_innocent_noise_is_not():
 
 
 def test_whole_sources_are_held_back():
-    training, held = split([Cut(str(number % 12), np.zeros(0)) for number in range(60)])
+    training, held = hold_back_sources([Cut(str(number % 12), np.zeros(0)) for number in range(60)])
     assert len(training) == 50 and len(held) == 10
     assert not {each.source for each in training} & {each.source for each in held}
 

@@ -25,18 +25,14 @@ def _columns(result: Measurement) -> list[object]:
     shifts = {f"{target}/{name}": each for target, moved in result.shifts.items() for name, each in moved.items()}
     readings = safetensors.save({name: np.asarray(each, "<f4") for name, each in (result.readings | shifts).items()})
     history = None if result.history is None else np.asarray(result.history, "<f4").tobytes()
-    table = f"{result.table} {result.source_family}".rstrip()  # one column, which older records fill with the first
-    facts = [result.digest, result.domain, result.photograph, result.examined, result.quality, table]
+    facts = [result.digest, result.domain, result.photograph, result.examined, result.quality, result.table]
     return [*facts, history, json.dumps(result.room), readings]
 
 
 def _measurement(*columns: Any) -> Measurement:
     digest, domain, photograph, examined, quality, table, history, room, stored = columns
     history = None if history is None else np.frombuffer(history, "<f4")
-    table, _, family = table.partition(" ")
-    result = Measurement(
-        digest, domain, bool(photograph), examined, {}, quality, table, history, json.loads(room), source_family=family
-    )
+    result = Measurement(digest, domain, bool(photograph), examined, {}, quality, table, history, json.loads(room))
     for key, array in sorted(safetensors.load(stored).items()):
         target, _, name = key.rpartition("/")
         (result.shifts.setdefault(Target.parse(target), {}) if target else result.readings)[name] = array

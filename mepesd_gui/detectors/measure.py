@@ -3,7 +3,6 @@
 Local workers and cluster workers both run them.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +20,7 @@ from mepesd_gui.features.jpeg_coefficients import history_traces
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Jpeg, Picture
-from mepesd_gui.imaging.provenance.family import source_family
+from mepesd_gui.imaging.provenance.tables import table_name
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
@@ -81,9 +80,9 @@ def survey(picture: Picture) -> Measurement:
     found = Measurement("", picture.domain, True, 1.0, room=rooms)
     if not isinstance(picture, Jpeg):
         return found
-    table = hashlib.sha256(picture.luminance.table.astype("<i4").tobytes()).hexdigest()[:8]
-    found = replace(found, quality=picture.quality, table=table, source_family=source_family(picture))
-    return replace(found, history=history_traces(picture))
+    return replace(
+        found, quality=picture.quality, table=table_name(picture.luminance.table), history=history_traces(picture)
+    )
 
 
 class _Reader:

@@ -20,4 +20,3 @@ class Measurement:
     history: Array | None = None  # the traces of a JPEG's earlier saves
     room: dict[str, float] = field(default_factory=dict)  # by family: the bytes that a payload of 1 stands for
     shifts: dict[Target, Readings] = field(default_factory=dict)  # how re-embedding moved the readings
-    source_family: str = ""  # what a JPEG's tables and size suggest, such as "camera"; empty if unknown

@@ -2,7 +2,6 @@
 
 import platform
 import time
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,10 +9,10 @@ from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.features.coefficient_model import INPUTS, CoefficientModel, small_coefficients
 from mepesd_gui.imaging.picture import Jpeg
 from mepesd_gui.networks.weights import Weights, save_model
-from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.arrays import Array, keyed_rng
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.training.covers import CoverFile, list_covers, require
+from mepesd_gui.training.covers import CoverFile, hold_back_sources, list_covers, require
 
 _UNITS, _BATCH, _RATE = 32, 2048, 0.01
 _STEPS = {"quick": 2500, "thorough": 12_000}
@@ -54,12 +53,6 @@ def fit(examples: Array, held: Array, steps: int, seed: int, monitor: Monitor) -
         return CoefficientModel(*(part.detach().numpy().copy() for part in parts)), float(loss(held)) / np.log(2)
 
 
-def _held_back(covers: Sequence[CoverFile]) -> set[CoverFile]:
-    """A tenth of the sources, or of the photographs where there are few sources."""
-    sources = sorted({cover.source for cover in covers}, key=stable_number)
-    return {cover for cover in covers if cover.source in sources[::10]} if len(sources) >= 10 else set(covers[::10])
-
-
 def train_coefficient_model(settings: TrainingSettings, monitor: Monitor) -> str:
     started, rows = time.monotonic(), {}
     with WorkerPool(settings.workers) as pool:
@@ -68,14 +61,12 @@ def train_coefficient_model(settings: TrainingSettings, monitor: Monitor) -> str
         for cover, examples in run_all(lambda cover: pool.call(_examples, cover), covers, pool.size, monitor):
             rows[cover] = examples
             monitor.report("Describing images", len(rows), len(covers))
-    held, steps = _held_back(covers), settings.steps or _STEPS[settings.preset]
-    training, validation = (
-        np.concatenate([rows[cover] for cover in covers if (cover in held) == side]) for side in (False, True)
-    )
+    sides, steps = hold_back_sources(covers), settings.steps or _STEPS[settings.preset]
+    training, validation = (np.concatenate([rows[cover] for cover in side]) for side in sides)
     model, bits = fit(training, validation, steps, settings.seed, monitor)
-    figures = f"{bits:.3f} bits to tell a 1 from a 2, on {len(held):,} images"
+    figures = f"{bits:.3f} bits to tell a 1 from a 2, on {len(sides[1]):,} images"
     card = {
-        "Data": f"{len(covers) - len(held):,} JPEG images. {settings.credit}",
+        "Data": f"{len(sides[0]):,} JPEG images. {settings.credit}",
         "Command": f"`{settings.command}`",
         "Training": f"{steps:,} steps, {(time.monotonic() - started) / 60:.0f} minutes ({platform.machine()})",
         "On the held-back images": figures,

@@ -14,11 +14,11 @@ from mepesd_gui.features.colour_patches import is_readable
 from mepesd_gui.imaging.colour_history import ColourHistory, random_colour_history
 from mepesd_gui.imaging.header import is_lossless, opened
 from mepesd_gui.networks.weights import Weights, read_weights, write_weights
-from mepesd_gui.records import limits
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
-from mepesd_gui.records.errors import MepesdError, UnusableImage
+from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
+from mepesd_gui.training.covers import cover_paths
 
 SIDE = 80
 RATE_UNIT = 1 / 750  # of a stored chance of +1, which is at most a third
@@ -68,12 +68,9 @@ def _files(settings: TrainingSettings) -> list[tuple[str, Path]]:
     """Each with its source. The sources take turns, so that a limit cuts only the largest."""
     by_source = defaultdict(list)
     for number, folder in enumerate(settings.covers):
-        if not folder.is_dir():
-            raise MepesdError(f"{folder} is not a folder.")
-        for path in sorted(folder.rglob("*")):
-            if path.is_file() and path.stat().st_size <= limits.MAX_FILE_BYTES:
-                source = f"{number}/{''.join(path.relative_to(folder).parts[:-1][:1])}"
-                by_source[source].append((source, path))
+        for path, _ in sorted(cover_paths([folder])):
+            source = f"{number}/{''.join(path.relative_to(folder).parts[:-1][:1])}"
+            by_source[source].append((source, path))
     in_turn = [each for turn in zip_longest(*by_source.values()) for each in turn if each]
     return in_turn[: settings.limit or _MOST_PHOTOGRAPHS]
 

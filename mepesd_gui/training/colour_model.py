@@ -31,8 +31,8 @@ from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.training.colour_covers import RATE_UNIT, SIDE, Cut, cut_covers
-from mepesd_gui.training.covers import FEWEST_COVERS
+from mepesd_gui.training.colour_covers import RATE_UNIT, SIDE, cut_covers
+from mepesd_gui.training.covers import FEWEST_COVERS, hold_back_sources
 from mepesd_gui.training.lessons import turned
 
 _PATCH, _COVERS_A_STEP, _RATE = 48, 6, 0.005
@@ -40,7 +40,7 @@ _PAYLOADS, _PAYLOAD_CHANCES = (0.1, 0.2, 0.4, 0.9), (0.15, 0.6, 0.18, 0.07)  # o
 _SAMPLE_WEIGHT = 40.0  # of the loss on samples, beside that on patches
 _COVER_WEIGHT = 2.5  # a false alarm costs more than a miss
 _USUAL_LOG_ODDS = -3.0  # of a change, so that the network starts near them
-_HELD_BACK_EVERY, _VALIDATION_COVERS, _EXAMINED_COVERS = 10, 60, 1000
+_VALIDATION_COVERS, _EXAMINED_COVERS = 60, 1000
 
 
 def _triplet(cover: Array, side: int, payload: float, rng: np.random.Generator) -> Array:
@@ -90,21 +90,12 @@ def colour_lesson(network: ColourModel, covers: Sequence[Array], held: Sequence[
     return Lesson(network, loss, lambda: float(np.mean(_errors(network, few))), _RATE)
 
 
-def split(cuts: Sequence[Cut]) -> tuple[list[Cut], list[Cut]]:
-    """Hold back a tenth of the sources, or of the photographs where there are few sources."""
-    sources = sorted({each.source for each in cuts}, key=stable_number)
-    if len(sources) < _HELD_BACK_EVERY:
-        return [each for place, each in enumerate(cuts) if place % _HELD_BACK_EVERY], list(cuts[::_HELD_BACK_EVERY])
-    held = set(sources[::_HELD_BACK_EVERY])
-    return [each for each in cuts if each.source not in held], [each for each in cuts if each.source in held]
-
-
 def train_colour_model(settings: TrainingSettings, monitor: Monitor) -> str:
     started, device, base = time.monotonic(), pick_device(settings.device), ModelSet(settings.base)
     cuts = cut_covers(settings, settings.out / "colour-covers", monitor)
     if len(cuts) < FEWEST_COVERS:
         raise MepesdError(f"This needs at least {FEWEST_COVERS} different colour photographs; found {len(cuts)}.")
-    sides = split(cuts)
+    sides = hold_back_sources(cuts)
     covers, held = ([cover for each in side for cover in each.covers] for side in sides)
     torch.set_num_threads(settings.workers or default_workers())
     torch.manual_seed(settings.seed)

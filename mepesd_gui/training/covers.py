@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.imaging.decode import decode
@@ -15,6 +16,15 @@ from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.progress import Monitor
 
 FEWEST_COVERS = 20
+_HELD_BACK_EVERY = 10
+
+
+class _FromASource(Protocol):
+    @property
+    def source(self) -> str: ...
+
+
+Sourced = TypeVar("Sourced", bound=_FromASource)
 
 
 @dataclass(frozen=True)
@@ -99,3 +109,12 @@ def hold_back(covers: Sequence[CoverFile]) -> tuple[list[CoverFile], list[CoverF
     """Nine tenths for training and one for validation, split by photograph."""
     held = max(4, len(covers) // 10)
     return list(covers[held:]), list(covers[:held])
+
+
+def hold_back_sources(items: Sequence[Sourced]) -> tuple[list[Sourced], list[Sourced]]:
+    """The same, but split by source where there are enough sources."""
+    sources = sorted({each.source for each in items}, key=stable_number)
+    if len(sources) < _HELD_BACK_EVERY:
+        return [each for place, each in enumerate(items) if place % _HELD_BACK_EVERY], list(items[::_HELD_BACK_EVERY])
+    held = set(sources[::_HELD_BACK_EVERY])
+    return [each for each in items if each.source not in held], [each for each in items if each.source in held]

@@ -59,19 +59,16 @@ def _services(users: dict[tuple[str, str], Array], scores: Array, sketches: Arra
 
 
 def fit_trace_model(samples: Sequence[Sample], steps: int, seed: int, monitor: Monitor) -> tuple[TraceModel, Array]:
-    """The model, and the reading of each sample's twins by the member that never saw it."""
+    """The model, and the scores, [sample, twin, family], by the members that never saw each sample."""
     users = _users(samples)
     if len({each.photo for each in samples}) < FEWEST_COVERS or len(set(folds_of(samples))) < FOLDS or not users:
         raise MepesdError(f"This needs at least {FEWEST_COVERS} different photographs, several from each source.")
     context, committee, scores, sketches = fit_committee(samples, steps, seed, monitor)
     scale = _sketch_scale(list(users.values()), scores[:, 0], sketches[:, 0])
     services = _services(users, scores[:, 0], scale * sketches[:, 0])
-    unknown = [UNKNOWN_SERVICE] * len(FAMILIES)
-    floors = np.array([services.get(service_of(each.table, each.long_side), unknown) for each in samples])
-    readings = np.concatenate([scores, floors[:, None].repeat(3, axis=1), scale * sketches], axis=2)
     # In use, the members share the directions out among them.
     kept = committee.sketches[..., : SKETCH // FOLDS] * scale
-    return TraceModel(context, replace(committee, sketches=kept), services), readings
+    return TraceModel(context, replace(committee, sketches=kept), services), scores
 
 
 def train_trace_model(settings: TrainingSettings, monitor: Monitor) -> str:
@@ -82,9 +79,9 @@ def train_trace_model(settings: TrainingSettings, monitor: Monitor) -> str:
     steps = settings.steps or _STEPS
     torch.set_num_threads(workers)
     with threadpool_limits(workers):
-        model, readings = fit_trace_model(samples, steps, settings.seed, monitor)
+        model, unseen = fit_trace_model(samples, steps, settings.seed, monitor)
     real = np.array([not each.pipeline for each in samples])
-    scores = readings[real if real.any() else ~real, :2, 0]
+    scores = unseen[real if real.any() else ~real, :2, 0]
     method, payload = FAMILIES[0].target
     figures = (
         f"{METHODS[method].label} at {METHODS[method].amount(payload)}, {len(scores):,} pairs: "

@@ -3,7 +3,6 @@
 It runs in numpy, so that JPEG work never loads torch.
 """
 
-import hashlib
 from dataclasses import dataclass, fields
 from typing import Self
 
@@ -12,7 +11,7 @@ from scipy.special import expit
 
 from mepesd_gui.features.jpeg_traces import HISTORY_FEATURES
 from mepesd_gui.imaging.provenance.family import MOZJPEG
-from mepesd_gui.imaging.provenance.tables import mozjpeg_quality
+from mepesd_gui.imaging.provenance.tables import mozjpeg_quality, table_name
 from mepesd_gui.networks.weights import Weights
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.methods import ADAPTIVE_JPEG, F5
@@ -28,7 +27,7 @@ def service_of(table: Array, long_side: int) -> str:
     """Names what a service gives all its photos, and what no embedding changes: the table and the size."""
     if mozjpeg_quality(table):  # its users choose the quality photo by photo
         return MOZJPEG
-    return f"{hashlib.sha256(table.astype('<i4').tobytes()).hexdigest()[:8]}/{long_side}"
+    return f"{table_name(table)}/{long_side}"
 
 
 @dataclass(frozen=True)

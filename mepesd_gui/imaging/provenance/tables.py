@@ -1,5 +1,7 @@
 """Recognise the luminance tables that encoders scale by quality."""
 
+import hashlib
+
 import numpy as np
 
 from mepesd_gui.imaging.picture import scaled_table, standard_table
@@ -19,6 +21,11 @@ def _key(table: Array) -> bytes:
 
 _LIBJPEG = {_key(standard_table(quality)): quality for quality in range(2, 101)}
 _MOZJPEG = {_key(scaled_table(_MOZJPEG_TABLE, quality)): quality for quality in range(5, 100)}  # the rest are flat
+
+
+def table_name(table: Array) -> str:
+    """Short, and the same in every release: case files and models store it."""
+    return hashlib.sha256(table.astype("<i4").tobytes()).hexdigest()[:8]
 
 
 def libjpeg_quality(table: Array) -> int | None:
