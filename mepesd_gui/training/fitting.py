@@ -34,6 +34,7 @@ class Group:
     stratum: str
     covers: Array  # [image, feature]
     shifts: dict[Target, Array] = field(default_factory=dict)  # stego minus cover
+    table: str = ""  # names the quantisation table that most of its JPEGs have
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ Each real source gives groups as it is, and more through simulated processing. T
 teach the detector how far innocent users can differ.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -34,6 +34,7 @@ from mepesd_gui.training.learning_curve import learning_point
 
 _GROUP_SIZE, _SIMULATED_SIZE = 40, 12
 _CURVE_POINTS = 10
+_SAVED_FORMAT = 2  # of the groups that a stopped training leaves; those of another are made again
 _SMALLEST_SIDE = 160  # below this, simulated scaling leaves too little
 
 
@@ -79,8 +80,10 @@ def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group
     """Runs in a worker. A real source whose images fall into several strata gives a group for each."""
     rng, describe = keyed_rng("training", planned.key), getattr(describer_for(models, device), planned.kind)
     pictures, by_stratum = _pictures(planned, rng), defaultdict(list)
-    for picture, stratum in zip(pictures, strata_of([survey(picture) for picture in pictures]), strict=True):
+    surveys, tables = [survey(picture) for picture in pictures], defaultdict[str, Counter[str]](Counter)
+    for picture, surveyed, stratum in zip(pictures, surveys, strata_of(surveys), strict=True):
         by_stratum[stratum].append(picture)
+        tables[stratum][surveyed.table] += 1
     groups, first = [], planned.files[0]
     for stratum, members in by_stratum.items():
         if len(members) >= 3:
@@ -91,9 +94,8 @@ def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group
                 shifts[target] = (
                     np.stack([describe(embed(method, picture, payload, rng)) for picture in members]) - covers
                 )
-            groups.append(
-                Group("" if planned.history else first.collection, first.source, planned.unit, stratum, covers, shifts)
-            )
+            collection, table = "" if planned.history else first.collection, tables[stratum].most_common(1)[0][0]
+            groups.append(Group(collection, first.source, planned.unit, stratum, covers, shifts, table))
     return groups
 
 
@@ -160,10 +162,8 @@ def plan(
 
 
 def _saved_name(planned: GroupPlan, folder: Path) -> Path:
-    digests = [file.digest for file in planned.files]
-    key = stable_number(
-        planned.key, planned.kind, planned.domain, planned.history, tuple(map(str, planned.targets)), digests
-    )
+    digests, targets = [file.digest for file in planned.files], tuple(map(str, planned.targets))
+    key = stable_number(_SAVED_FORMAT, planned.key, planned.kind, planned.domain, planned.history, targets, digests)
     return folder / f"{key:x}.safetensors"
 
 
@@ -179,7 +179,7 @@ def _save(groups: list[Group], path: Path) -> None:
             arrays,
             {
                 "groups": [
-                    [group.collection, group.source, group.unit, group.stratum, list(map(str, group.shifts))]
+                    [group.collection, group.source, group.unit, group.stratum, list(map(str, group.shifts)), group.table]
                     for group in groups
                 ]
             },
@@ -197,8 +197,9 @@ def _load(path: Path) -> list[Group]:
             stratum,
             saved.arrays[f"{number}/covers"],
             {Target.parse(each): saved.arrays[f"{number}/{each}"] for each in targets},
+            table,
         )
-        for number, (collection, source, unit, stratum, targets) in enumerate(saved.settings["groups"])
+        for number, (collection, source, unit, stratum, targets, table) in enumerate(saved.settings["groups"])
     ]
 
 
