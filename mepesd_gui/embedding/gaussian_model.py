@@ -37,7 +37,7 @@ def local_variance(pixels: Array, block: int, degree: int) -> Array:
     return np.maximum(energy / (block * block - degree * (degree + 1) // 2), _VARIANCE_FLOOR)
 
 
-def _least_deflection(multiplier: float, log_information: Array) -> ChangeMap:
+def least_deflection(multiplier: float, log_information: Array) -> ChangeMap:
     position = np.clip((log_information + (np.log(multiplier) + 12)) * 256, 0, len(_TABLE_RATES) - 2)
     below = position.astype(np.int32)
     rates = _TABLE_RATES[below]
@@ -46,4 +46,4 @@ def _least_deflection(multiplier: float, log_information: Array) -> ChangeMap:
 
 
 def changes_from_information(information: Array, payload: float) -> ChangeMap:
-    return solve_payload(_least_deflection, (np.log(information),), payload * information.size)
+    return solve_payload(least_deflection, (np.log(information),), payload * information.size)

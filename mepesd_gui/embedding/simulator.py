@@ -41,6 +41,29 @@ class ChangeMap:
 Rule = Callable[..., ChangeMap]  # (Lagrange multiplier, *arrays) -> probabilities
 
 
+def _excess(log_multiplier: float, rule: Rule, arrays: tuple[Array, ...], rate: float) -> tuple[float, ChangeMap]:
+    """The log of the payload over the wanted one, which is `rate` bits an element."""
+    changes = rule(np.float32(np.exp(log_multiplier)), *arrays)
+    return float(np.log(changes.bits() / arrays[0].size / rate + 1e-9)), changes
+
+
+def _root(rule: Rule, arrays: tuple[Array, ...], rate: float, tolerance: float) -> float:
+    low, high = _LOG_MULTIPLIER_RANGE
+    if _excess(low, rule, arrays, rate)[0] <= 0:
+        return low
+    return float(brentq(lambda at: _excess(at, rule, arrays, rate)[0], low, high, xtol=tolerance))
+
+
+def _subsample(arrays: tuple[Array, ...]) -> tuple[Array, ...]:
+    stride = arrays[0].size // _COARSE_SIZE | 1
+    return tuple(array.ravel()[::stride].copy() for array in arrays)
+
+
+def rough_multiplier(rule: Rule, arrays: tuple[Array, ...], bits: float) -> np.float32:
+    """From a subsample alone, which is close enough for a map that only weighs evidence."""
+    return np.float32(np.exp(_root(rule, _subsample(arrays), bits / arrays[0].size, 1e-2)))
+
+
 def solve_payload(rule: Rule, arrays: tuple[Array, ...], bits: float) -> ChangeMap:
     """Find the multiplier at which the rule carries `bits`, or its capacity if that is less.
 
@@ -49,27 +72,15 @@ def solve_payload(rule: Rule, arrays: tuple[Array, ...], bits: float) -> ChangeM
     if bits <= 0:
         nothing = np.zeros(arrays[0].shape, np.float32)
         return ChangeMap(nothing, nothing)
-
-    def excess(log_multiplier: float, parts: tuple[Array, ...]) -> tuple[float, ChangeMap]:
-        changes = rule(np.float32(np.exp(log_multiplier)), *parts)
-        return float(np.log(changes.bits() * arrays[0].size / parts[0].size / bits + 1e-9)), changes
-
-    def root(parts: tuple[Array, ...]) -> float:
-        low, high = _LOG_MULTIPLIER_RANGE
-        if excess(low, parts)[0] <= 0:
-            return low
-        return float(brentq(lambda at: excess(at, parts)[0], low, high, xtol=1e-3 if parts is arrays else 1e-2))
-
-    stride = arrays[0].size // _COARSE_SIZE | 1
-    coarse = tuple(array.ravel()[::stride].copy() for array in arrays)
-    at = root(coarse)
-    slope = (excess(at + 0.05, coarse)[0] - excess(at - 0.05, coarse)[0]) / 0.1
+    rate, coarse = bits / arrays[0].size, _subsample(arrays)
+    at = _root(rule, coarse, rate, 1e-2)
+    slope = (_excess(at + 0.05, rule, coarse, rate)[0] - _excess(at - 0.05, rule, coarse, rate)[0]) / 0.1
     for _ in range(4 if slope < -0.05 else 0):
-        error, changes = excess(at, arrays)
+        error, changes = _excess(at, rule, arrays, rate)
         if abs(error) < 1e-3:
             return changes
         at = float(np.clip(at - error / slope, *_LOG_MULTIPLIER_RANGE))
-    return excess(root(arrays), arrays)[1]
+    return _excess(_root(rule, arrays, rate, 1e-3), rule, arrays, rate)[1]
 
 
 def gibbs(multiplier: float | np.float32, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
