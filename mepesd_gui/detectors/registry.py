@@ -5,6 +5,7 @@ from mepesd_gui.detectors.checks.jpeg import JPEG_CHECKS
 from mepesd_gui.detectors.checks.pixels import PIXEL_CHECKS
 from mepesd_gui.detectors.colour_noise import ColourNoise
 from mepesd_gui.detectors.exchange_rate import ExchangeRate
+from mepesd_gui.detectors.filled_gaps import FilledGaps
 from mepesd_gui.detectors.interface import Check, Detector, SecondOpinion, Statistic
 from mepesd_gui.detectors.learned.statistic import Learned
 from mepesd_gui.detectors.second_opinions import Extractor, Residuals, Spam
@@ -18,6 +19,7 @@ DETECTORS: tuple[Detector, ...] = (
     SignTest(),
     ExchangeRate(),
     ColourNoise(),
+    FilledGaps(),
     Traces(),
     Learned(),
     Residuals(),
