@@ -5,39 +5,57 @@ A trained model names those that it reads, so a released block never changes: ad
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from mepesd_gui.embedding import juniward
+from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.features.jpeg_coefficients import coefficient_features
-from mepesd_gui.features.jpeg_residuals import phase_features
+from mepesd_gui.features.jpeg_residuals import edge_alternation, phase_features
 from mepesd_gui.features.maps import MAP_PAYLOAD
+from mepesd_gui.features.matched_evidence import matched_features
+from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD
 from mepesd_gui.features.residuals import channel_difference_features, residual_features
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import ModelError
 
-PixelReader = Callable[[Array], tuple[Array, Array]]  # from a plane to the pixel model's features and the S-UNIWARD map
+
+class PixelReader(Protocol):
+    def network(self, name: str) -> Any: ...
+
+    def pixel_features_and_map(self, plane: Array) -> tuple[Array, Array]:
+        """The pixel model's features and the S-UNIWARD map."""
 
 
 class _View:
     """What several blocks share. The maps are computed, which is quicker than estimating them."""
 
-    def __init__(self, picture: Any, read_pixels: PixelReader) -> None:
-        self.picture, self._read_pixels = picture, read_pixels
+    def __init__(self, picture: Any, reader: PixelReader) -> None:
+        self.picture, self.reader = picture, reader
+
+    @cached_property
+    def first_map(self) -> Array:
+        """S-UNIWARD's, of the first plane."""
+        if "by_plane" in vars(self):
+            return self.by_plane[0][1]
+        return suniward.changes(self.picture.planes[0], WEIGHTING_PAYLOAD).up
 
     @cached_property
     def by_plane(self) -> list[tuple[Array, Array]]:
-        return [self._read_pixels(plane) for plane in self.picture.planes]
+        return [self.reader.pixel_features_and_map(plane) for plane in self.picture.planes]
 
 
 def _pixel_evidence(view: _View) -> Array:
     return np.mean([features for features, _ in view.by_plane], axis=0)
 
 
+def _matched_evidence(view: _View) -> Array:
+    return matched_features(view.reader.network("pixel-model"), view.picture.planes[0], view.first_map)
+
+
 def _weighted_residuals(view: _View) -> Array:
-    return residual_features(view.picture.planes[0], view.by_plane[0][1], extremes=False)
+    return residual_features(view.picture.planes[0], view.first_map, extremes=False)
 
 
 def _channel_differences(view: _View) -> Array:
@@ -48,18 +66,21 @@ def _jpeg_phases(view: _View) -> Array:
     return phase_features(view.picture.luminance, juniward.changes(view.picture.luminance, MAP_PAYLOAD).up)
 
 
-# Each with its weight beside the blocks that it joins, chosen by cross-validation.
+# Each with its weight beside the blocks that it joins, chosen by cross-validation. That of the edges makes them
+# one of the principal components, so that a source in which they alternate counts as strange.
 _BLOCKS: dict[str, tuple[float, Callable[[_View], Array]]] = {
     "pixel-evidence": (1.0, _pixel_evidence),
+    "matched-evidence": (1.0, _matched_evidence),
     "weighted-residuals": (35.0, _weighted_residuals),
     "channel-differences": (6.0, _channel_differences),
     "jpeg-phases": (1.0, _jpeg_phases),
     "jpeg-coefficients": (0.1, lambda view: coefficient_features(view.picture)),
+    "jpeg-edges": (35.0, lambda view: edge_alternation(view.picture.luminance)),
 }
 
 
-def joined_blocks(picture: Picture, names: Sequence[str], read_pixels: PixelReader) -> Array:
+def joined_blocks(picture: Picture, names: Sequence[str], reader: PixelReader) -> Array:
     if unknown := [name for name in names if name not in _BLOCKS]:
         raise ModelError(f"The detector reads the features “{unknown[0]}”, which need a newer version of MEPESD.")
-    view = _View(picture, read_pixels)
+    view = _View(picture, reader)
     return np.concatenate([weight * block(view) for weight, block in map(_BLOCKS.__getitem__, names)])

@@ -73,7 +73,7 @@ class Describer:
 
     def combined(self, view: Picture, blocks: Sequence[str] | None = None) -> Array:
         """The default detector's features: the named blocks, or those that a new detector is trained on."""
-        return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self.pixel_features_and_map)
+        return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self)
 
     def residuals(self, view: Raster) -> Array:
         """Squaring the estimated map moves its weight to where smaller payloads go."""

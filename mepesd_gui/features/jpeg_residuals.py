@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from mepesd_gui.imaging.blocks import COSINES, Component
+from mepesd_gui.imaging.tiles import TILE
 from mepesd_gui.records.arrays import Array
 
 _SCALES, _ORIENTATIONS, _COSINE_REACH = (0.75, 1.0, 1.35), 8, 5
@@ -127,3 +128,19 @@ def phase_evidence(luminance: Component, probabilities: Array, centre: Array, di
             weights[members].sum() * (features - centre[: len(features)]) @ direction[: len(features)]
         )
     return evidence
+
+
+def edge_alternation(luminance: Component) -> Array:
+    """How much stronger every second block edge is. An earlier save in larger blocks, or at half the size, does that.
+
+    Such blockiness passes for embedding's in the other features, but embedding treats all blocks alike.
+    """
+    pixels, excess = luminance.pixels(), []
+    for plane in (pixels, pixels.T):
+        even = np.arange(16, plane.shape[1], 16)
+        even = even[even % TILE > 0]  # a view's tiles meet there
+        odd_edges, even_edges = (
+            np.minimum(np.abs(plane[:, at] - plane[:, at - 1]), 8).sum() for at in (even - 8, even)
+        )
+        excess.append(2 * (even_edges - odd_edges) / (even_edges + odd_edges + 1))
+    return np.array([np.mean(excess)], np.float32)

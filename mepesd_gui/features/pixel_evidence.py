@@ -5,7 +5,8 @@ it fails, because each image has its own bias. So it is summed in bins of model 
 probability, beside terms that reveal the bias, and a linear fit learns to cancel it.
 """
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numba import njit
@@ -34,38 +35,35 @@ _PAIRS = np.array([(group, *offset) for group, offsets in enumerate(NEIGHBOUR_GR
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _binned_sums(
-    terms: Array,
-    pulls: Array,
-    width: int,
-    positions: Array,
-    confidence: Array,
-    level: Array,
-    weights: Array,
-    in_strip: Array,
-) -> Array:
-    """Sum each term, and each product of a pixel's pull with its neighbours', into soft two-way bins."""
-    own = len(terms)
-    sums = np.zeros((CONFIDENCE_BINS, PROBABILITY_BINS + 1, own + len(NEIGHBOUR_GROUPS)), np.float32)
-    values = np.empty(sums.shape[2], np.float32)
+def _with_neighbours(own: Array, pulls: Array, width: int, positions: Array) -> Array:
+    """From [term, pixel] to [pixel, term], adding the products of each pixel's pull with its neighbours'."""
+    terms = np.zeros((len(positions), len(own) + len(NEIGHBOUR_GROUPS)), np.float32)
     steps = _PAIRS[:, 1] * width + _PAIRS[:, 2]
     for n in range(len(positions)):
         at = positions[n]
-        for k in range(len(values)):
-            values[k] = terms[k, n] if k < own else 0
+        for k in range(len(own)):
+            terms[n, k] = own[k, n]
         for pair in range(len(steps)):
-            values[own + _PAIRS[pair, 0]] += pulls[at] * (pulls[at - steps[pair]] + pulls[at + steps[pair]])
+            terms[n, len(own) + _PAIRS[pair, 0]] += pulls[at] * (pulls[at - steps[pair]] + pulls[at + steps[pair]])
+    return terms
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _binned_sums(terms: Array, confidence: Array, level: Array, weights: Array, in_strip: Array) -> Array:
+    """Sum each term into soft two-way bins."""
+    sums = np.zeros((CONFIDENCE_BINS, PROBABILITY_BINS + 1, terms.shape[1]), np.float32)
+    for n in range(len(terms)):
         row, column = int(confidence[n]), int(level[n])
         down, across = confidence[n] - np.float32(row), level[n] - np.float32(column)
         for dy in range(2):
             share = down if dy else np.float32(1) - down
             left, right = weights[n] * share * (np.float32(1) - across), weights[n] * share * across
-            for k in range(len(values)):
-                sums[row + dy, column, k] += left * values[k]
-                sums[row + dy, column + 1, k] += right * values[k]
+            for k in range(terms.shape[1]):
+                sums[row + dy, column, k] += left * terms[n, k]
+                sums[row + dy, column + 1, k] += right * terms[n, k]
             if in_strip[n]:
-                for k in range(len(values)):
-                    sums[row + dy, PROBABILITY_BINS, k] += STRIP_WEIGHT * share * values[k]
+                for k in range(terms.shape[1]):
+                    sums[row + dy, PROBABILITY_BINS, k] += STRIP_WEIGHT * share * terms[n, k]
     return sums
 
 
@@ -112,18 +110,40 @@ def scaled(sums: Array, pixels: int) -> Array:
     return np.concatenate([np.sqrt(mass), np.arcsinh(sums[..., 1:] / np.sqrt(mass + 40))], axis=-1).ravel()
 
 
+@dataclass(frozen=True)
+class PixelEvidence:
+    """What the model says of each pixel that is worth its time."""
+
+    pixels: int  # in the whole plane
+    positions: Array
+    terms: Array  # [pixel, term]
+    pull: Array  # towards the next value up
+    confidence: Array
+    level: Array
+    weights: Array
+    in_strip: Array
+
+    @classmethod
+    def of(cls, model: "PixelModel", pixels: Array, probabilities: Array) -> Self:
+        around, in_strip, width = Neighbourhoods.of(pixels), strip_rows(len(pixels)), pixels.shape[1]
+        usable = np.zeros(pixels.shape, bool)
+        usable[REACH:-REACH, REACH:-REACH] = True
+        usable &= (pixels > 0) & (pixels < 255) & (around.ring < MOST_NOISE)
+        positions = np.flatnonzero(usable & ((probabilities > LEAST_PROBABILITY) | in_strip[:, None]))
+        likelihoods = _likelihoods(model, around, positions)
+        own = np.stack(pixel_terms(np, likelihoods, around.ring.ravel()[positions]))
+        pulls = np.zeros(pixels.size, np.float32)
+        pulls[positions] = pull = np.tanh(np.log(likelihoods[2] / likelihoods[0]) / 2)
+        confidence, level, weights = bin_positions(np, likelihoods, probabilities.ravel()[positions])
+        terms = _with_neighbours(own, pulls, width, positions)
+        return cls(pixels.size, positions, terms, pull, confidence, level, weights, in_strip[positions // width])
+
+    def binned(self) -> Array:
+        return scaled(_binned_sums(self.terms, self.confidence, self.level, self.weights, self.in_strip), self.pixels)
+
+
 def pixel_features(model: "PixelModel", pixels: Array, probabilities: Array) -> Array:
-    around, in_strip, width = Neighbourhoods.of(pixels), strip_rows(len(pixels)), pixels.shape[1]
-    usable = np.zeros(pixels.shape, bool)
-    usable[REACH:-REACH, REACH:-REACH] = True
-    usable &= (pixels > 0) & (pixels < 255) & (around.ring < MOST_NOISE)
-    positions = np.flatnonzero(usable & ((probabilities > LEAST_PROBABILITY) | in_strip[:, None]))
-    likelihoods = _likelihoods(model, around, positions)
-    terms = np.stack(pixel_terms(np, likelihoods, around.ring.ravel()[positions]))
-    pulls = np.zeros(pixels.size, np.float32)
-    pulls[positions] = np.tanh(np.log(likelihoods[2] / likelihoods[0]) / 2)
-    bins = bin_positions(np, likelihoods, probabilities.ravel()[positions])
-    return scaled(_binned_sums(terms, pulls, width, positions, *bins, in_strip[positions // width]), pixels.size)
+    return PixelEvidence.of(model, pixels, probabilities).binned()
 
 
 def evidence_map(model: "PixelModel", pixels: Array, probabilities: Array) -> Array:
