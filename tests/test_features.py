@@ -9,15 +9,22 @@ from samples import encoded, hidden, photo
 from mepesd_gui.detectors import strata as history
 from mepesd_gui.detectors.measure import survey
 from mepesd_gui.detectors.weighted_stego import WeightedStego
+from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features import maps
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
+from mepesd_gui.features.jpeg_residuals import edge_alternation
 from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.features.on_device import features_and_map
+from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS
 from mepesd_gui.features.spam import spam_features
 from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.picture import Raster
+from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.records.domains import EARLIER_GRID, SAVED_TWICE
+from mepesd_gui.records.domains import SAVED_TWICE
+from mepesd_gui.training import groups
+from mepesd_gui.training.covers import CoverFile
 
 DESCRIBER = describer_for(ModelSet())
 
@@ -101,7 +108,33 @@ def _saved(image, quality):
 def test_processing_history_is_recognised():
     assert _stratum(lambda image: image) == {"jpeg-coarse"}
     assert _stratum(lambda image: _saved(image, 60)) == _stratum(lambda image: _saved(image, 85)) == {SAVED_TWICE}
-    assert _stratum(lambda image: _saved(image.resize((144, 144)), 50).resize((288, 288))) == {EARLIER_GRID}
+
+
+def test_block_edges_alternate_after_a_save_at_half_the_size_and_not_where_tiles_meet():
+    def alternation(image):
+        return edge_alternation(views(decode(encoded(image, "JPEG")), 0, 1)[0].luminance).item()
+
+    plain = photo(0, (288, 288)).resize((1100, 800))
+    assert abs(alternation(plain)) < 0.03 and alternation(_saved(plain.reduce(2), 50).resize(plain.size)) > 0.1
+
+
+def test_training_takes_a_large_photos_stratum_from_the_whole_of_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(groups, "strata_of", lambda images: [str(each.history.sum()) for each in images])
+    (path := tmp_path / "large.jpg").write_bytes(encoded(photo(0, (288, 288)).resize((800, 600)), "JPEG", quality=95))
+    files = (CoverFile(path, "set", "set/a", "digest", "jpeg", False, 600),) * 3
+    [group] = groups.make_groups(groups.GroupPlan("combined", "jpeg", files, "a", None, (), ""), ModelSet(), "cpu")
+    whole = survey(decode(path.read_bytes()))
+    assert (group.stratum, group.table) == (str(whole.history.sum()), whole.table)
+
+
+@pytest.mark.parametrize("method", ["hugo", "hill", "mipod", "mg"])
+def test_matched_evidence_begins_with_the_plain_bins_and_answers_to_each_method(method):
+    cover = Raster(np.asarray(photo(1, (128, 128)))[None])
+    plain, matched = (DESCRIBER.combined(cover, [name]) for name in ("pixel-evidence", "matched-evidence"))
+    assert np.array_equal(matched[: len(plain)], plain)
+    moved = DESCRIBER.combined(embed(method, cover, 0.4, np.random.default_rng(0)), ["matched-evidence"]) - matched
+    own_map = ["hugo", "hill", "mipod", "mg"].index(method)
+    assert moved[len(plain) :].reshape(CONFIDENCE_BINS, 8, -1)[:, own_map, 1].sum() > 0
 
 
 def test_only_photographs_are_judged():

@@ -16,7 +16,7 @@ from mepesd_gui.detectors.registry import SECOND_OPINIONS, STATISTICS
 from mepesd_gui.embedding.methods import embed, room
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
-from mepesd_gui.features.jpeg_coefficients import history_traces
+from mepesd_gui.features.jpeg_coefficients import magnitude_histograms
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Jpeg, Picture
@@ -80,9 +80,8 @@ def survey(picture: Picture) -> Measurement:
     found = Measurement("", picture.domain, True, 1.0, room=rooms)
     if not isinstance(picture, Jpeg):
         return found
-    return replace(
-        found, quality=picture.quality, table=table_name(picture.luminance.table), history=history_traces(picture)
-    )
+    table, history = table_name(picture.luminance.table), magnitude_histograms(picture).ravel()
+    return replace(found, quality=picture.quality, table=table, history=history)
 
 
 class _Reader:

@@ -1,10 +1,7 @@
-"""Recognise processing that moves a JPEG's statistics as much as hiding does, from all of a user's images.
+"""Recognise a second save, which moves a JPEG's statistics as much as hiding does, from all of a user's images.
 
 One save leaves each frequency's histogram smooth. A second save with other steps fills some bins
 from more of the old bins than others, and the ripple is the same in all of a user's images.
-
-Earlier compression in larger blocks, or at half the size, leaves stronger edges every 16 pixels. To a
-detector that is blockiness like embedding's, but embedding treats all 8x8 blocks alike.
 """
 
 from collections import defaultdict
@@ -14,13 +11,11 @@ import numpy as np
 
 from mepesd_gui.features.jpeg_coefficients import HISTORY_SHAPE
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import DOMAINS, EARLIER_GRID, SAVED_TWICE
+from mepesd_gui.records.domains import DOMAINS, SAVED_TWICE
 from mepesd_gui.records.measurements import Measurement
 
-# Each sign must be large enough to matter, and so many standard errors.
+# The ripple must be large enough to matter, and so many standard errors.
 _RIPPLE_LIMIT, _SIGNIFICANCE = 0.055, 6.0
-_GRID_LIMIT, _GRID_SIGNIFICANCE = 0.02, 5.0
-_FEWEST_IMAGES, _LEAST_GRID_SPREAD = 3, 0.015  # a few alike images must not make a faint grid look sure
 _FEWEST_COUNTS, _MOST_COUNTS = 8, 2000  # in a bin: fewer have no usable log, and more outweigh the curve's own error
 
 
@@ -46,26 +41,11 @@ def _rippled(histograms: Array) -> bool:
     return size > _RIPPLE_LIMIT and significance > _SIGNIFICANCE
 
 
-def _has_coarse_grid(strengths: Array) -> bool:
-    mean = abs(float(strengths.mean()))
-    return (
-        len(strengths) >= _FEWEST_IMAGES
-        and mean > _GRID_LIMIT
-        and mean > _GRID_SIGNIFICANCE * max(float(strengths.std()), _LEAST_GRID_SPREAD) / len(strengths) ** 0.5
-    )
-
-
 def strata_of(images: Sequence[Measurement]) -> list[str]:
     """The stratum of each of one user's photographs. Those that share a table are taken to share a history."""
     by_table = defaultdict(list)
     for image in images:
         if image.history is not None:
-            by_table[image.table].append(image.history)
-    histories = {}
-    for table, rows in by_table.items():
-        traces = np.stack(rows)
-        if _has_coarse_grid(traces[:, -1]):
-            histories[table] = EARLIER_GRID
-        elif _rippled(traces[:, :-1].sum(axis=0).reshape(HISTORY_SHAPE)):
-            histories[table] = SAVED_TWICE
-    return [histories.get(image.table) or DOMAINS[image.domain].stratum(image.quality) for image in images]
+            by_table[image.table].append(np.resize(image.history, HISTORY_SHAPE))  # case file 1 has one number more
+    twice = {table for table, histograms in by_table.items() if _rippled(np.sum(histograms, axis=0))}
+    return [SAVED_TWICE if image.table in twice else DOMAINS[image.domain].stratum(image.quality) for image in images]

@@ -4,7 +4,6 @@ import numpy as np
 from numba import njit
 
 from mepesd_gui.imaging.picture import Jpeg
-from mepesd_gui.imaging.tiles import centre_crop
 from mepesd_gui.records.arrays import Array
 
 _ACTIVITY_LEVELS, _ZONES = 10, 6
@@ -78,26 +77,9 @@ def coefficient_features(picture: Jpeg) -> Array:
     return np.concatenate([_roots(part) for part in parts]).astype(np.float32)
 
 
-def _magnitude_histograms(picture: Jpeg) -> Array:
+def magnitude_histograms(picture: Jpeg) -> Array:
     """Counts of the magnitudes 1 to 12 at nine low frequencies."""
     sizes = [np.abs(picture.luminance.coefficients[..., v, u]).ravel() for v, u in _HISTORY_MODES]
     return np.array(
         [np.bincount(each, minlength=_HISTORY_SIZES + 1)[1 : _HISTORY_SIZES + 1] for each in sizes], np.float32
     )
-
-
-def _coarse_grid(picture: Jpeg) -> float:
-    """How much stronger the block edges at multiples of 16 pixels are than those between them."""
-    crop = centre_crop(picture, 640)
-    assert isinstance(crop, Jpeg)
-    pixels, excess = crop.luminance.pixels(), []
-    for plane in (pixels, pixels.T):
-        end = (plane.shape[1] - 1) // 16 * 16
-        edges = np.minimum(np.abs(plane[:, 7:end:8] - plane[:, 8 : end + 1 : 8]), 8).mean(axis=0)
-        excess.append((edges[1::2].mean() - edges[::2].mean()) / (edges.mean() + 1e-6))
-    return float(np.mean(excess))
-
-
-def history_traces(picture: Jpeg) -> Array:
-    """The histograms, flattened, and then the strength of a 16-pixel grid."""
-    return np.append(_magnitude_histograms(picture), _coarse_grid(picture)).astype(np.float32)

@@ -14,8 +14,7 @@ from mepesd_gui.records.methods import (
     Target,
 )
 
-# Strata of JPEGs with a processing history, which is told from all of an owner's files.
-SAVED_TWICE, EARLIER_GRID = "jpeg-twice", "jpeg-earlier-grid"
+SAVED_TWICE = "jpeg-twice"  # this stratum is told from all of an owner's files
 COARSE = "jpeg-coarse"
 FINE = "jpeg-fine"  # each device writes these its own way, while a service that shrinks photos makes them alike
 
@@ -49,8 +48,13 @@ GREY = Domain(
     (LSB_MATCHING, LSB_REPLACEMENT),
     ((0, "grey"),),
     12,
-    ("pixel-evidence", "weighted-residuals"),
-    (ADAPTIVE.target, Target("s-uniward", 0.1), Target("hill", 0.2), Target("mipod", 0.2), LSB_MATCHING.target),
+    ("matched-evidence", "weighted-residuals"),
+    (
+        ADAPTIVE.target,
+        Target("s-uniward", 0.1),
+        *(Target(method, 0.2) for method in ("hugo", "wow", "hill", "mipod", "mg")),
+        LSB_MATCHING.target,
+    ),
     (LSB_MATCHING.at(4),),
 )
 COLOUR = Domain(
@@ -71,7 +75,7 @@ JPEG = Domain(
     (F5, STEGHIDE, OUTGUESS),
     ((0, COARSE), (83, FINE)),  # messengers lie below that quality, cameras and photo sites above
     20,
-    ("jpeg-phases", "jpeg-coefficients"),
+    ("jpeg-phases", "jpeg-coefficients", "jpeg-edges"),
     (ADAPTIVE_JPEG.target, Target("uerd", 0.4), F5.target, STEGHIDE.target),
 )
 LOSSLESS = (GREY, COLOUR)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mepesd_gui.detectors.strata import strata_of
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.records.domains import EARLIER_GRID, SAVED_TWICE
+from mepesd_gui.records.domains import SAVED_TWICE
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
@@ -108,7 +108,7 @@ def _user_result(
         LEAD,
         score,
         len(measured),
-        saved_twice=any(each.part.stratum in (SAVED_TWICE, EARLIER_GRID) for each in results),
+        saved_twice=any(each.part.stratum == SAVED_TWICE for each in results),
         examined=float(np.mean([image.examined for image in measured.values()] or [0.0])),
         checks=FOUND if statuses[CONFIRMED] else INCOMPLETE if any(map(checks_gap, held)) else CLEAN,
         confirmed=statuses[CONFIRMED],

@@ -26,6 +26,7 @@ from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_w
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import UnusableImage
+from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.training.covers import CoverFile
@@ -58,7 +59,8 @@ class GroupPlan:
     key: str
 
 
-def _pictures(planned: GroupPlan, rng: np.random.Generator) -> list[Picture]:
+def _pictures(planned: GroupPlan, rng: np.random.Generator) -> list[tuple[Picture, Measurement]]:
+    """Each one's view, and the survey of the whole, which is what gives an analysis its strata."""
     pictures = []
     for file in planned.files:
         try:
@@ -72,7 +74,7 @@ def _pictures(planned: GroupPlan, rng: np.random.Generator) -> list[Picture]:
             continue
         view = views(picture, file.digest, 1)[0]
         if view.domain == planned.domain and is_photograph(view):
-            pictures.append(view)
+            pictures.append((view, survey(picture)))
     return pictures
 
 
@@ -80,8 +82,8 @@ def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group
     """Runs in a worker. A real source whose images fall into several strata gives a group for each."""
     rng, describe = keyed_rng("training", planned.key), getattr(describer_for(models, device), planned.kind)
     pictures, by_stratum = _pictures(planned, rng), defaultdict(list)
-    surveys, tables = [survey(picture) for picture in pictures], defaultdict[str, Counter[str]](Counter)
-    for picture, surveyed, stratum in zip(pictures, surveys, strata_of(surveys), strict=True):
+    tables = defaultdict[str, Counter[str]](Counter)
+    for (picture, surveyed), stratum in zip(pictures, strata_of([each for _, each in pictures]), strict=True):
         by_stratum[stratum].append(picture)
         tables[stratum][surveyed.table] += 1
     groups, first = [], planned.files[0]
@@ -179,7 +181,14 @@ def _save(groups: list[Group], path: Path) -> None:
             arrays,
             {
                 "groups": [
-                    [group.collection, group.source, group.unit, group.stratum, list(map(str, group.shifts)), group.table]
+                    [
+                        group.collection,
+                        group.source,
+                        group.unit,
+                        group.stratum,
+                        list(map(str, group.shifts)),
+                        group.table,
+                    ]
                     for group in groups
                 ]
             },

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
-from mepesd_gui.records.domains import EARLIER_GRID, JPEG, SAVED_TWICE
+from mepesd_gui.records.domains import JPEG, SAVED_TWICE
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.measured import measured
 from mepesd_gui.report.words import counted
@@ -18,7 +18,6 @@ _KINDS = {
     "grey": "Lossless grey photographs",
     "colour": "Lossless colour photographs",
     SAVED_TWICE: "JPEG photographs that look saved twice",
-    EARLIER_GRID: "JPEG photographs with the block grid of an earlier compression",
     NOT_PHOTOGRAPHS: "Screenshots, drawings and blank or tiny images",
 }
 
