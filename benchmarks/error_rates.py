@@ -1,9 +1,9 @@
 """Error rates of the verdicts on the public sets. It rewrites its tables in docs/error-rates.md.
 
-    python benchmarks/error_rates.py DATA WORK [--studies NAME...]
+    python benchmarks/error_rates.py DATA SOURCES WORK [--studies NAME...]
 
-DATA holds the public image sets. WORK keeps every measurement, so a second run takes minutes and not an hour.
-No user of any case was seen by the models that judge it.
+DATA holds the public image sets, and SOURCES is the `train` folder that sources.py writes. WORK keeps every
+measurement, so a second run takes minutes and not hours. No user of any case was seen by the models that judge it.
 """
 
 import argparse
@@ -28,14 +28,14 @@ SENDERS = "400-pixel JPEGs from one service"
 class Study:
     """Each fold is one case of 30: a third of the senders, Flickr accounts and cameras, and some grey users."""
 
-    def __init__(self, data, work):
+    def __init__(self, data, sources, work):
         self.bench = Bench(work)
         self.sets = {
             name: [Person.of(folder) for folder in sorted((data / name).iterdir())]
             for name in ("senders", "flickr", "cameras")
         }
         self.fold = {each.source: place % FOLDS for people in self.sets.values() for place, each in enumerate(people)}
-        self.models = self.bench.held_out_models(data, self.fold)
+        self.models = self.bench.held_out_models(data, sources, self.fold)
         self.sets["bows2"] = Person.dealt("bows2", sorted((data / "bows2/test").iterdir())[:525], 21)
         self.fold |= {each.source: place % FOLDS for place, each in enumerate(self.sets["bows2"])}
         everyone = [each for people in self.sets.values() for each in people]
@@ -214,11 +214,11 @@ STUDIES = {
 if __name__ == "__main__":
     names = {each.__name__: each for each in STUDIES}
     parser = argparse.ArgumentParser(description=__doc__)
-    for argument in ("data", "work"):
+    for argument in ("data", "sources", "work"):
         parser.add_argument(argument, type=Path)
     parser.add_argument("--studies", nargs="*", choices=names, default=list(names), help="the rest keep their results")
     options = parser.parse_args()
-    whole = Study(options.data, options.work)
+    whole = Study(options.data, options.sources, options.work)
     for each in options.studies:
         rows = names[each](whole)
         print(*rows, sep="\n", flush=True)

@@ -176,11 +176,11 @@ class Bench:
         found = judge_case(images, self._request(models), DEFAULT_FALSE_ALARM, later_pass, None, Monitor(), with_power)
         return list(found.users.values()), [[found.files[each.id] for each in held] for held in images.values()]
 
-    def held_out_models(self, data, fold_of):
+    def held_out_models(self, data, sources, fold_of):
         """For each fold, the shipped JPEG detector, fitted without anything made from that fold's users."""
         folders = [self.work / f"fold-{fold}" for fold in range(FOLDS)]
         if not all((folder / "detector-jpeg.md").exists() for folder in folders):
-            covers = tuple(data / name for name in TRAINING_SETS)
+            covers = (*(data / name for name in TRAINING_SETS), sources)
             settings = TrainingSettings(covers, self.work, preset="thorough", domain=JPEG.name, workers=1)
             _, targets, _, groups = training_groups(settings, Monitor())
             for fold, folder in enumerate(folders):

@@ -34,7 +34,7 @@ def innocents(data, sources):
 def scorers(bench, people):
     for person in people:
         for part in parts_of(0, [bench.held(photo, ModelSet()) for photo in person.photos], False):
-            engines = shipped_engines(ModelSet(), part.domain, part.stratum)
+            engines = shipped_engines(ModelSet(), part.domain, part.stratum, part.table)
             yield person, part, Scorer(engines, part.grouping, Budget(1, 1, 0.05))
 
 

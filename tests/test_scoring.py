@@ -20,11 +20,12 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.scoring import budget, sampling
 from mepesd_gui.scoring.scorer import Grouping, Scorer
-from mepesd_gui.scoring.stratum import shipped_engines
+from mepesd_gui.scoring.stratum import Part, scorers, shipped_engines
 from mepesd_gui.scoring.tails import log_t_tail
 from mepesd_gui.scoring.verdicts import judge
 
 GENERAL, KNOWN = detector_for(ModelSet(), "grey").references_for("grey")
+[SERVICE] = [each for each in detector_for(ModelSet(), "jpeg").references_for("jpeg-coarse") if each.table]
 CHECKED = CheckResults(ran=("a check",))
 REPLACEMENT = np.array([2.0, 0.0])  # what the family's payload adds to weighted stego
 _ids = count()
@@ -79,6 +80,34 @@ def test_other_sources_rarely_make_a_lead():
     peers = [user(key) for key in range(9)]
     found = [verdicts([user(100 + key, 200, offset=offset), *peers], ())[0] for key, offset in enumerate(offsets)]
     assert sum(each.verdict == "lead" for each in found) <= 1
+
+
+def _service_users(table, keys, offset=0.0):
+    """JPEG users who are drawn from the reference of a known service, whatever their table says."""
+    for key in keys:
+        rng = np.random.default_rng(key)
+        vectors = rng.multivariate_normal(SERVICE.mean + offset, SERVICE.within, 30)
+        images = [
+            Measurement(f"{key}-{n}", "jpeg", True, 1.0, {"learned": each}, 70, table) for n, each in enumerate(vectors)
+        ]
+        yield Part(key, SERVICE.stratum, images, [""] * len(images), 0.0, False)
+
+
+def _learned_log_p(parts):
+    found = scorers(parts, ModelSet(), set(), budget.Budget(len(parts), 100, 0.05))
+    return {part.user: scorer.engines["learned"].pooled(part.readings["learned"])[0] for part, scorer in found}
+
+
+def test_a_services_narrow_reference_holds_only_for_files_with_its_table():
+    [own], [other] = (list(_service_users(table, [0], SERVICE.shifts[0])) for table in (SERVICE.table, "another"))
+    assert _learned_log_p([own])[0] < _learned_log_p([other])[0] - 2
+
+
+def test_a_services_users_are_compared_only_with_each_other():
+    own, strangers = list(_service_users("one", range(8))), list(_service_users("another", range(8, 30), 1.0))
+    among_all = _learned_log_p(own + strangers)
+    assert _learned_log_p(own) == {part.user: among_all[part.user] for part in own}
+    assert among_all[0] != _learned_log_p(own[:1])[0]
 
 
 def test_a_case_of_only_guilty_users_clears_nobody():

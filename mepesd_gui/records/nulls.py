@@ -44,6 +44,7 @@ class Reference:
     between: Array  # covariance of users' means
     shifts: Array  # [test, vector]: the mean effect of each embedding
     subspace: Array  # [direction, vector]: the embedding subspace, in which any embedding moves a user
+    table: str = ""  # names the quantisation table, if these are the users of one service
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,6 @@ class MixtureNull:
     references: tuple[Reference, ...]  # the general one first
     targets: tuple[Target, ...]  # what each test's shift was measured with
     unfamiliar: Tail | None = None  # of the pooled score of a source that training never saw, where that was measured
-    mixed_collections: bool = False  # resembling a collection of several sources does not make a source familiar
 
 
 @dataclass(frozen=True)

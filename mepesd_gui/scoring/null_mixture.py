@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import log_softmax, logsumexp
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.domains import COARSE, LOSSLESS
 from mepesd_gui.records.nulls import MixtureNull, Reference, Tail
 from mepesd_gui.scoring.tails import log_t_tail
 
@@ -23,6 +24,7 @@ _FAR_SCALES = dict.fromkeys((0.7, 2.5, 10.0, 40.0, 200.0, 2000.0), 0.001)
 _STRANGE = slice(2, len(_FAR_SCALES))  # the components of sources that are unlike any in training
 _MOST_PER_IMAGE = 1.3  # standard errors that one image can add; a blatant file is left to the test of files
 _SOURCES_FREEDOM, _ONE_SOURCE_FREEDOM = 25, 400  # a spread between sources is known from a few dozen of them
+_FINE_SERVICE_FREEDOM = 10  # fine compression keeps more of what came before it, so a few users lie far out
 _PEERS_FREEDOM = 16  # at least: peers can only widen the spread that training found
 _LEAST_FREEDOM, _FREEDOM_AN_IMAGE = 4.0, 1.5  # single images have heavy tails, which averaging thins
 _REFERENCE_IMAGES = 1500  # a reference's own mean is no surer than that of so many images
@@ -77,6 +79,8 @@ class Component:
 
     @property
     def tail(self) -> Tail:
+        if self.reference.table and self.reference.stratum != COARSE:
+            return self.unfamiliar or Tail(1, _FINE_SERVICE_FREEDOM)
         if self.peer_controls:
             return Tail(1, max(len(self.peer_controls), _PEERS_FREEDOM))
         return self.unfamiliar or Tail(1, _SOURCES_FREEDOM if self.reference.between.any() else _ONE_SOURCE_FREEDOM)
@@ -92,17 +96,22 @@ def near_components(
     ]
 
 
-def shipped_components(null: MixtureNull) -> list[Component]:
+def shipped_components(null: MixtureNull, table: str) -> list[Component]:
+    """For a user whose JPEGs have this table. It is empty for lossless images, and where they have no one table."""
     general, *collections = null.references
     far = [
         Component(general, scale * general.between, prior, unfamiliar=null.unfamiliar)
         for scale, prior in _FAR_SCALES.items()
     ]
     near = [component for reference in collections for component in near_components(reference, general)]
-    mixed = [null.mixed_collections and each.reference.between.any() for each in near]
-    return far + [
-        replace(each, unfamiliar=null.unfamiliar) if wide else each for each, wide in zip(near, mixed, strict=True)
-    ]
+
+    def vouches(reference: Reference) -> bool:
+        """To resemble a crowd of JPEG sources says little, unless one service wrote their files and the user's."""
+        if reference.table:
+            return reference.table == table
+        return not reference.between.any() or any(reference.stratum == each.stratum(0) for each in LOSSLESS)
+
+    return far + [each if vouches(each.reference) else replace(each, unfamiliar=null.unfamiliar) for each in near]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.nulls import Reference
 from mepesd_gui.scoring.null_mixture import Component, Sample, near_components, whitener_of
 
-_FEWEST_PEERS = 6  # with fewer, one or two hiders would move their centre
+FEWEST_PEERS = 6  # with fewer, one or two hiders would move their centre
 _MOST_CONTROLS, _MOST_WEIGHT, _MOST_IMAGES = 60, 30, 200  # no one peer may dominate, nor many cost too much
 _KEPT_SHARE, _CORE_REACH = 0.6, 1.5  # the share of peers that finds their centre, and how far past them the core goes
 _CORE_SOURCE_SPREAD = 0.1  # of the general one: peers this close count as one source
@@ -42,7 +42,7 @@ def _core(peers: Sequence[Peer], general: Reference) -> list[Peer]:
 
 def case_components(references: Sequence[Reference], peers: Sequence[Peer]) -> list[Component]:
     """Each reference again, centred on the peers and with their noise and their response to embedding."""
-    if len(peers) < _FEWEST_PEERS:
+    if len(peers) < FEWEST_PEERS:
         return []
     core = _core(peers, references[0])
     weights = np.minimum([len(peer.sample) for peer in core], _MOST_WEIGHT)

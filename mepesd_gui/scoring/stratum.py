@@ -17,11 +17,12 @@ from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.engines import Engine, MixtureEngine, ScalarEngine
 from mepesd_gui.scoring.novelty import NoveltyEngine
 from mepesd_gui.scoring.null_mixture import NullMixture, sample_of, shipped_components
-from mepesd_gui.scoring.peers import Peer, case_components
+from mepesd_gui.scoring.peers import FEWEST_PEERS, Peer, case_components
 from mepesd_gui.scoring.scorer import FEWEST_SIBLINGS, Grouping, Scorer
 
 _FEWEST_IMAGES = 3  # to be a peer, or a folder that is tested apart
 _LARGEST_FOLDER = 0.7  # of the images: a larger one says what the whole says
+_ONE_TABLE = 0.75  # of a user's JPEGs: with fewer, no one service wrote them
 _FOLDS = 5  # each user is calibrated on the other four fifths
 _MOST_PEERS = 500  # more only cost time
 _SUSPECT = np.log(0.002)  # users this unlikely are not used as peers
@@ -53,6 +54,12 @@ class Part:
     def readings(self) -> Readings:
         return {name: np.stack([image.readings[name] for image in self.images]) for name in self.images[0].readings}
 
+    @cached_property
+    def table(self) -> str:
+        """It tells the service or device, and a tool that changes coefficients keeps it. Empty if there are several."""
+        table, count = Counter(image.table for image in self.images).most_common(1)[0]
+        return table if count >= _ONE_TABLE * len(self.images) else ""
+
     @property
     def grouping(self) -> Grouping:
         """Siblings share a quantisation table. Some cameras choose one for each photo, so rare tables go together."""
@@ -64,16 +71,16 @@ class Part:
         return Grouping(_groups(sources, FEWEST_SIBLINGS), folders, self.log_share)
 
 
-def _engine(null: ScalarNull | MixtureNull | NoveltyNull) -> Engine:
+def _engine(null: ScalarNull | MixtureNull | NoveltyNull, table: str) -> Engine:
     if isinstance(null, MixtureNull):
-        return MixtureEngine.of(null, NullMixture(shipped_components(null)))
+        return MixtureEngine.of(null, NullMixture(shipped_components(null, table)))
     return ScalarEngine(null) if isinstance(null, ScalarNull) else NoveltyEngine(null)
 
 
-def shipped_engines(models: ModelSet, domain: Domain, stratum: str) -> dict[str, Engine]:
+def shipped_engines(models: ModelSet, domain: Domain, stratum: str, table: str = "") -> dict[str, Engine]:
     """One for each statistic of the domain, knowing nothing of the case."""
     nulls = {name: each.null(models, domain, stratum) for name, each in STATISTICS.items() if domain in each.domains}
-    return {name: _engine(null) for name, null in nulls.items()}
+    return {name: _engine(null, table) for name, null in nulls.items()}
 
 
 def _peers(name: str, engine: MixtureEngine, parts: Sequence[Part], shared: set[str]) -> dict[int, Peer]:
@@ -96,21 +103,43 @@ def _peers(name: str, engine: MixtureEngine, parts: Sequence[Part], shared: set[
     return peers
 
 
-def _calibrated(engine: MixtureEngine, peers: Mapping[int, Peer], fold: int, folds: int) -> MixtureEngine:
+def _calibrated(engine: MixtureEngine, table: str, peers: Mapping[int, Peer], fold: int, folds: int) -> MixtureEngine:
     adapted = case_components(engine.null.references, [peer for place, peer in peers.items() if place % folds != fold])
-    return replace(engine, calibrated=NullMixture(shipped_components(engine.null) + adapted)) if adapted else engine
+    if not adapted:
+        return engine
+    return replace(engine, calibrated=NullMixture(shipped_components(engine.null, table) + adapted))
+
+
+def _by_service(parts: Sequence[Part], models: ModelSet) -> dict[str, list[Part]]:
+    """By table, where training knew it or enough users share it to be each other's peers. The rest go together."""
+    engines = shipped_engines(models, parts[0].domain, parts[0].stratum).values()
+    services = {
+        each.table for engine in engines if isinstance(engine, MixtureEngine) for each in engine.null.references
+    }
+    services |= {table for table, users in Counter(part.table for part in parts).items() if users > FEWEST_PEERS}
+    found = defaultdict(list)
+    for part in parts:
+        found[part.table if part.table in services else ""].append(part)
+    return found
 
 
 def scorers(parts: list[Part], models: ModelSet, shared: set[str], budget: Budget) -> Iterator[tuple[Part, Scorer]]:
     """`shared` holds the digests of images that several users have."""
-    engines = shipped_engines(models, parts[0].domain, parts[0].stratum)
+    for table, members in _by_service(parts, models).items():
+        yield from _service_scorers(members, table, models, shared, budget)
+
+
+def _service_scorers(
+    parts: list[Part], table: str, models: ModelSet, shared: set[str], budget: Budget
+) -> Iterator[tuple[Part, Scorer]]:
+    engines = shipped_engines(models, parts[0].domain, parts[0].stratum, table)
     mixtures = {name: engine for name, engine in engines.items() if isinstance(engine, MixtureEngine)}
     # Folds follow from the content, not from names or the order of import.
     parts = sorted(parts, key=lambda part: stable_number(*(image.digest for image in part.images[:8])))
     peers = {name: _peers(name, engine, parts, shared) for name, engine in mixtures.items()}
     folds = _FOLDS if len(parts) > 2 * _FOLDS else len(parts)
     for fold in range(folds):
-        calibrated = {name: _calibrated(engine, peers[name], fold, folds) for name, engine in mixtures.items()}
+        calibrated = {name: _calibrated(each, table, peers[name], fold, folds) for name, each in mixtures.items()}
         for part in parts[fold::folds]:
             own: dict[str, Engine] = {name: replace(engine, deep=part.deep) for name, engine in calibrated.items()}
             yield part, Scorer(engines | own, part.grouping, budget)

@@ -44,12 +44,19 @@ class Tuning:
     outside_weight: float = 0.2  # of groups outside a discriminant's focus
 
 
-def _collections(groups: Sequence[Group], fewest_images: int) -> dict[tuple[str, str], list[int]]:
-    """The groups of each collection and stratum that is large enough to be a reference of its own."""
+def _collections(groups: Sequence[Group], fewest_images: int) -> dict[tuple[str, str, str], list[int]]:
+    """The groups that are enough for a reference of their own, by collection, stratum and table.
+
+    A table that many of a collection's sources share is a service's. The other sources go together, under no table.
+    """
     found, strata = defaultdict(list), _strata(groups)
+    sources = defaultdict(set)
+    for group in groups:
+        sources[group.collection, group.stratum, group.table].add(group.source)
     for index, group in enumerate(groups):
         if group.collection and group.stratum in strata:
-            found[group.collection, group.stratum].append(index)
+            service = len(sources[group.collection, group.stratum, group.table]) >= _ENOUGH_SOURCES
+            found[group.collection, group.stratum, group.table if service else ""].append(index)
 
     def large(members: list[int]) -> bool:
         sources = len({groups[index].source for index in members})
@@ -194,11 +201,13 @@ def _reference(
 
 def _references(groups: list[Group], targets: Sequence[Target]) -> tuple[Reference, ...]:
     pooled_shifts = _reference("", groups, targets, True, None).shifts  # for a target that a stratum never saw
-    kinds = [("any source", members, True) for members in _strata(groups).values()]
-    kinds += [(name, members, False) for (name, _), members in _collections(groups, _ENOUGH_IMAGES).items()]
+    kinds = [("any source", "", members, True) for members in _strata(groups).values()]
+    kinds += [
+        (name, table, members, False) for (name, _, table), members in _collections(groups, _ENOUGH_IMAGES).items()
+    ]
     return tuple(
-        _reference(name, [groups[index] for index in members], targets, general, pooled_shifts)
-        for name, members, general in kinds
+        replace(_reference(name, [groups[index] for index in members], targets, general, pooled_shifts), table=table)
+        for name, table, members, general in kinds
     )
 
 

@@ -87,6 +87,7 @@ class DetectorModel:
             "domain": self.domain,
             "targets": [str(target) for target in self.targets],
             "references": references,
+            "tables": [each.table for each in self.references],
             "blocks": self.blocks,
             "pixel_model": self.pixel_model,
         }
@@ -95,8 +96,15 @@ class DetectorModel:
     @classmethod
     def from_weights(cls, weights: Weights) -> "DetectorModel":
         arrays, settings = weights.arrays, weights.settings
+        tables = settings.get("tables", [""] * len(settings["references"]))
         references = tuple(
-            Reference(name, stratum, general, *(arrays[f"{number}.{part}"] for part in _REFERENCE_ARRAYS.values()))
+            Reference(
+                name,
+                stratum,
+                general,
+                **{field: arrays[f"{number}.{part}"] for field, part in _REFERENCE_ARRAYS.items()},
+                table=tables[number],
+            )
             for number, (name, stratum, general) in enumerate(settings["references"])
         )
         return cls(

@@ -8,17 +8,17 @@ from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import COLOUR, DOMAINS, FINE, JPEG, Domain
+from mepesd_gui.records.domains import COLOUR, DOMAINS, JPEG, Domain
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.methods import family_of
 from mepesd_gui.records.nulls import MixtureNull, Tail, Test
 
-# The faintest adaptive target is the hardest to find and weighs most. The other adaptive tests nearly coincide
-# with it, and crude methods show plainly, so both need little.
-_FAINTEST_WEIGHT, _OTHER_ADAPTIVE_WEIGHT, _CRUDE_WEIGHT = 0.55, 0.08, 0.07
+# The faintest adaptive target is the hardest to find and weighs most. The reference's test also finds those who hide in
+# only some images. The other adaptive tests are sharper, and crude methods show plainly, so both need little.
+_FAINTEST_WEIGHT, _REFERENCE_WEIGHT, _OTHER_ADAPTIVE_WEIGHT, _CRUDE_WEIGHT = 0.55, 0.2, 0.06, 0.07
 _FILE_WEIGHT = 0.5  # for all its targets together: one image seldom shows them
 _ALONE, _AMONG_SIBLINGS = Tail(1.6, 8), Tail(1.2, 8)
-# Real cameras and messengers differ more than the sources of training, most of which are simulated.
+# Processing that training never saw strays further than the spread of its sources says.
 _UNFAMILIAR = {JPEG: Tail(1.4, 8), COLOUR: Tail(2.0, 8)}
 
 
@@ -44,11 +44,10 @@ class Learned(Statistic):
         model = detector_for(models, domain.name)
         adaptive = is_adaptive(model.targets)
         weights = [_OTHER_ADAPTIVE_WEIGHT if each else _CRUDE_WEIGHT / int((~adaptive).sum()) for each in adaptive]
+        weights[0] = _REFERENCE_WEIGHT
         weights[min(adaptive.nonzero()[0], key=lambda number: model.targets[number].payload)] = _FAINTEST_WEIGHT
         tests = tuple(
             Test(family_of(target.method), weight, _FILE_WEIGHT / len(weights), _ALONE, _AMONG_SIBLINGS)
             for target, weight in zip(model.targets, weights, strict=True)
         )
-        return MixtureNull(
-            tests, tuple(model.references_for(stratum)), model.targets, _UNFAMILIAR.get(domain), stratum == FINE
-        )
+        return MixtureNull(tests, tuple(model.references_for(stratum)), model.targets, _UNFAMILIAR.get(domain))
