@@ -13,6 +13,7 @@ from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.picture import Raster
 
 HEIC = Path(__file__).with_name("small.heic").read_bytes()  # pi-heif cannot write one
+FORMAT_1_MODELS = Path(__file__).with_name("format-1")  # the JPEG detector of release 0.1.0
 AWKWARD_NAMES = ["=1+1", "<b>x", "#panic()", "Иван", "محمد", "王小明", "a&b 'c'; DROP TABLE users"]
 
 

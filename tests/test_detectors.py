@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from PIL import Image
-from samples import encoded, photo
+from samples import FORMAT_1_MODELS, encoded, photo
 
 from mepesd_gui.detectors.exchange_rate import ExchangeRate
 from mepesd_gui.detectors.interface import Check, Measure, SelfEmbedding
@@ -91,6 +91,8 @@ def test_a_statistic_fits_its_null_and_answers_to_each_family(detector):
             assert family in domain.families
             cheap = detector.whole_file and not isinstance(detector, SelfEmbedding)
             assert family.whole_file_steps if cheap else family.trained_steps
+            if not readings.any():
+                continue  # it reads one messenger's photos, and has tests of its own
             stegos = [embed(family.method, each, 2 * family.payload, np.random.default_rng(1)) for each in covers]
             moved = np.array([detector.read(each, DESCRIBER, 0) for each in stegos])
             first = [test.family for test in engine.tests].index(family)
@@ -114,9 +116,9 @@ def test_saving_twice_is_not_taken_for_steghide(first, second):
 
 def test_a_model_names_its_blocks_and_one_of_format_1_gets_those_of_its_time():
     shipped = detector_for(ModelSet(), "jpeg")
-    weights = shipped.to_weights()
-    assert weights.settings.pop("blocks") == DetectorModel.from_weights(weights).blocks == shipped.blocks
-    picture = decode(innocent_files()["JPEG"])
+    assert DetectorModel.from_weights(shipped.to_weights()).blocks == shipped.blocks
+    picture, released = decode(innocent_files()["JPEG"]), detector_for(ModelSet(FORMAT_1_MODELS), "jpeg")
+    assert len(DESCRIBER.combined(picture, released.blocks)) == len(released.projection.centre)
     assert len(DESCRIBER.combined(picture, shipped.blocks[1:])) < len(DESCRIBER.combined(picture, shipped.blocks))
     with pytest.raises(ModelError, match="newer version"):
         DESCRIBER.combined(picture, ["from-the-future"])

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from samples import encoded, jpeg_users, photo, write
+from samples import FORMAT_1_MODELS, encoded, jpeg_users, photo, write
 
 from mepesd_gui.embedding import real_tools
 from mepesd_gui.networks.weights import ModelSet, read_weights
@@ -83,18 +83,14 @@ def test_every_file_has_a_status_and_a_reason_if_it_was_not_examined(mepesd, tmp
 
 
 def test_a_case_and_a_model_of_format_1_work_and_a_new_analysis_adds_statuses(mepesd, tmp_path):
-    case, models = tmp_path / "old.mepesd", tmp_path / "models"
+    case, models = tmp_path / "old.mepesd", FORMAT_1_MODELS
     with closing(sqlite3.connect(case)) as connection:
         connection.executescript((Path(__file__).parent / "format-1.sql").read_text("utf-8"))
     before = printed(mepesd, "files", case)["files"]
     assert [round(each["score"], 2) for each in before[:3]] == [2.14, 0.56, -0.53]
     assert "analyse again" in before[0]["reason"]
     assert printed(mepesd, "rank", case, "--ranking", "mmd-lof")["users"][0]["score"] is not None
-    models.mkdir()
-    released = ModelSet().path("detector-jpeg")
-    assert "blocks" not in read_weights(released).settings  # once it is retrained, keep a copy for this test
-    for suffix in (".md", ".safetensors"):
-        shutil.copy(released.with_suffix(suffix), models)
+    assert "blocks" not in read_weights(ModelSet(models).path("detector-jpeg")).settings
     mepesd("relink", case, write(jpeg_users(tmp_path / "e", ["ana"], 3), {"bo/x.txt": b"x"}))
     mepesd("analyse", case, "--models", models)
     assert [each["status"] for each in printed(mepesd, "files", case)["files"]] == ["nothing-found"] * 3 + [
