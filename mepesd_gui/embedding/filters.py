@@ -21,7 +21,14 @@ def _slide(image: Array, taps: Array, row_step: int, column_step: int) -> Array:
     out = np.zeros((image.shape[0] - reach * row_step, image.shape[1] - reach * column_step), image.dtype)
     for y in range(out.shape[0]):
         target = out[y]
-        for k in range(len(taps)):
+        for k in range(0, len(taps) - 3, 4):  # four taps a pass, since loads and stores set the pace
+            a, b = image[y + k * row_step, k * column_step :], image[y + (k + 1) * row_step, (k + 1) * column_step :]
+            c = image[y + (k + 2) * row_step, (k + 2) * column_step :]
+            d = image[y + (k + 3) * row_step, (k + 3) * column_step :]
+            p, q, r, s = taps[k], taps[k + 1], taps[k + 2], taps[k + 3]
+            for x in range(len(target)):
+                target[x] += p * a[x] + q * b[x] + r * c[x] + s * d[x]
+        for k in range(len(taps) // 4 * 4, len(taps)):
             source, tap = image[y + k * row_step, k * column_step :], taps[k]
             for x in range(len(target)):
                 target[x] += tap * source[x]

@@ -1,5 +1,6 @@
 """The payload solver and the sampler that every adaptive method shares."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -24,7 +25,7 @@ class ChangeMap:
         """The payload that an optimal code carries with these probabilities."""
 
         def entropy(p: Array) -> float:
-            return -float((p * np.log2(np.maximum(p, 1e-30))).sum(dtype=np.float64))
+            return -float((p * np.log(np.maximum(p, 1e-30))).sum()) / math.log(2)  # numpy's log2 is slower
 
         up = entropy(self.up)
         return up + (up if self.down is self.up else entropy(self.down)) + entropy(1 - self.up - self.down)
