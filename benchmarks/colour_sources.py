@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 from PIL.Image import Resampling
-from rate_tables import Rate, write_table
+from rate_tables import Rate, publish, write_table
 from real_users import Bench, Person, Photo
 
 from mepesd_gui.embedding.methods import embed
@@ -173,10 +173,16 @@ def table(bench, people):
     kinds = {kind: [each.source == kind for each in people] for kind in (LOSSLESS, DECODED, REDUCED, EDITED, NOISY)}
     kinds["All"] = [True] * len(people)
     rows = [
-        [kind, *(str(Rate.of(itertools.compress(column, members))) for column in columns.values())]
+        ("", kind, *(Rate.of(itertools.compress(column, members)) for column in columns.values()))
         for kind, members in kinds.items()
     ]
-    return [["Source", *columns], *rows], results
+    users = f"users of {IMAGES} small lossless colour images"
+    words = [f"Innocent {users} who were leads", f"Innocent {users} given “nothing found”"]
+    for method, payload in (family.target for family in FAMILIES):
+        hiding = f"{METHODS[method].label} at {METHODS[method].amount(payload)}"
+        words.append(f"{hiding} in all of {IMAGES} small lossless colour images made a lead")
+    reported = [("colour", what, rate) for what, rate in zip(words, rows[-1][2:], strict=True)]
+    return {"headings": ("Source", *columns), "rows": rows, "reported": reported}, results
 
 
 def limits(bench, people, results):
@@ -209,6 +215,6 @@ if __name__ == "__main__":
     options = parser.parse_args()
     bench = Bench(options.work)
     people = innocents(options.data, options.sources, options.work)
-    lines, results = table(bench, people)
-    write_table("colour_sources", lines)
+    study, results = table(bench, people)
+    publish("colour_sources", study)
     write_table("colour_limits", limits(bench, people, results))

@@ -110,6 +110,14 @@ def test_a_services_users_are_compared_only_with_each_other():
     assert among_all[0] != _learned_log_p(own[:1])[0]
 
 
+def test_peers_who_share_no_table_vouch_for_nobody():
+    def log_p(tables):
+        peers = [next(_service_users(table, [key])) for key, table in enumerate(tables[1:], 1)]
+        return _learned_log_p([*_service_users(tables[0], [0], SERVICE.shifts[0]), *peers])[0]
+
+    assert log_p(["one"] * 10) < log_p([str(number) for number in range(10)]) - 2
+
+
 def test_a_case_of_only_guilty_users_clears_nobody():
     assert "nothing-found" not in {each.verdict for each in verdicts([user(key, 30, amount=1) for key in range(8)])}
 

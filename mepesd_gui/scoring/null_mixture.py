@@ -79,11 +79,13 @@ class Component:
 
     @property
     def tail(self) -> Tail:
+        if self.unfamiliar:
+            return self.unfamiliar
         if self.reference.table and self.reference.stratum != COARSE:
-            return self.unfamiliar or Tail(1, _FINE_SERVICE_FREEDOM)
+            return Tail(1, _FINE_SERVICE_FREEDOM)
         if self.peer_controls:
             return Tail(1, max(len(self.peer_controls), _PEERS_FREEDOM))
-        return self.unfamiliar or Tail(1, _SOURCES_FREEDOM if self.reference.between.any() else _ONE_SOURCE_FREEDOM)
+        return Tail(1, _SOURCES_FREEDOM if self.reference.between.any() else _ONE_SOURCE_FREEDOM)
 
 
 def near_components(
@@ -163,7 +165,7 @@ class NullMixture:
             ]
             observed = np.quantile(np.abs(z), _CONTROL_QUANTILE, axis=0) / _NORMAL_AT_THAT
             adapted = np.array([bool(each.peer_controls) for each in components])
-            self._spread[adapted] = np.maximum(observed[adapted], 1)
+            self._spread[adapted] = np.maximum(observed[adapted], self._spread[adapted])
 
     def _solve(self, images: int) -> _Solved:
         step = int(_STEPS_AN_OCTAVE * np.log2(images) + 1e-9)

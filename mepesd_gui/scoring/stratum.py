@@ -1,7 +1,7 @@
 """Give every user's images of one stratum a scorer, fitted without them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -103,10 +103,12 @@ def _peers(name: str, engine: MixtureEngine, parts: Sequence[Part], shared: set[
     return peers
 
 
-def _calibrated(engine: MixtureEngine, table: str, peers: Mapping[int, Peer], fold: int, folds: int) -> MixtureEngine:
-    adapted = case_components(engine.null.references, [peer for place, peer in peers.items() if place % folds != fold])
+def _calibrated(engine: MixtureEngine, peers: Sequence[Peer], table: str, mixed: bool) -> MixtureEngine:
+    adapted = case_components(engine.null.references, peers)
     if not adapted:
         return engine
+    if mixed:  # peers from many devices and services vouch for nobody
+        adapted = [replace(each, unfamiliar=engine.null.unfamiliar) for each in adapted]
     return replace(engine, calibrated=NullMixture(shipped_components(engine.null, table) + adapted))
 
 
@@ -138,8 +140,10 @@ def _service_scorers(
     parts = sorted(parts, key=lambda part: stable_number(*(image.digest for image in part.images[:8])))
     peers = {name: _peers(name, engine, parts, shared) for name, engine in mixtures.items()}
     folds = _FOLDS if len(parts) > 2 * _FOLDS else len(parts)
+    mixed = not table and any(part.images[0].table for part in parts)
     for fold in range(folds):
-        calibrated = {name: _calibrated(each, table, peers[name], fold, folds) for name, each in mixtures.items()}
+        others = {name: [peer for place, peer in each.items() if place % folds != fold] for name, each in peers.items()}
+        calibrated = {name: _calibrated(engine, others[name], table, mixed) for name, engine in mixtures.items()}
         for part in parts[fold::folds]:
             own: dict[str, Engine] = {name: replace(engine, deep=part.deep) for name, engine in calibrated.items()}
             yield part, Scorer(engines | own, part.grouping, budget)

@@ -19,7 +19,7 @@ _FAINTEST_WEIGHT, _REFERENCE_WEIGHT, _OTHER_ADAPTIVE_WEIGHT, _CRUDE_WEIGHT = 0.5
 _FILE_WEIGHT = 0.5  # for all its targets together: one image seldom shows them
 _ALONE, _AMONG_SIBLINGS = Tail(1.6, 8), Tail(1.2, 8)
 # Processing that training never saw strays further than the spread of its sources says.
-_UNFAMILIAR = {JPEG: Tail(1.4, 8), COLOUR: Tail(2.0, 8)}
+_UNFAMILIAR = {JPEG: Tail(1.4, 4), COLOUR: Tail(2.0, 8)}
 
 
 @lru_cache(maxsize=8)
