@@ -111,9 +111,11 @@ def test_a_services_users_are_compared_only_with_each_other():
 
 
 def test_peers_who_share_no_table_vouch_for_nobody():
+    unknown = 3 * np.random.default_rng(0).multivariate_normal(0 * SERVICE.mean, SERVICE.within)
+
     def log_p(tables):
-        peers = [next(_service_users(table, [key])) for key, table in enumerate(tables[1:], 1)]
-        return _learned_log_p([*_service_users(tables[0], [0], SERVICE.shifts[0]), *peers])[0]
+        peers = [next(_service_users(table, [key], unknown)) for key, table in enumerate(tables[1:], 1)]
+        return _learned_log_p([*_service_users(tables[0], [0], unknown + SERVICE.shifts[0]), *peers])[0]
 
     assert log_p(["one"] * 10) < log_p([str(number) for number in range(10)]) - 2
 

@@ -1,6 +1,6 @@
 """Count the coefficients of a Telegram photo that its two saves cannot have made.
 
-The Android app saves a photo at quality 80, and the service saves it again at 87. That leaves gaps in the histograms,
+Some of its apps save a photo at quality 80, and the service saves it again at 87. That leaves gaps in the histograms,
 and any method that changes coefficients fills them. So does a faint edit between two saves, which is why only this pair
 of tables is read: nobody can edit between them.
 """
