@@ -2,7 +2,7 @@
 
 Some of its apps save a photo at quality 80, and the service saves it again at 87. That leaves gaps in the histograms,
 and any method that changes coefficients fills them. So does a faint edit between two saves, which is why only this pair
-of tables is read: nobody can edit between them.
+of tables is read, at the service's sizes: nobody can edit between its two saves.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from mepesd_gui.records.nulls import ScalarNull, Tail, Test
 _FAMILIES, _TILES = (ADAPTIVE_JPEG, F5), 48
 _FIRST_TABLE, _LAST_TABLE, _LONG_SIDES = standard_table(80), standard_table(87), (1280, 2560)
 _MARGINS = margins(_FIRST_TABLE, _LAST_TABLE)
-# Rounding to pixels moves a coefficient by 0.3 in the mean square, so it reaches a gap seldom, and a far one never.
+# Rounding to pixels adds noise of deviation 0.3 to a coefficient, so it reaches a gap seldom, and a far one never.
 _GAPS, _FAR_GAPS = _MARGINS >= 1, _MARGINS >= 1.5
 _NATURAL_RATE, _MODEL_ERROR = 0.002, 0.011  # of the coefficients beside a gap, and of that rate's root
 _FULLEST = 0.12  # a histogram with no gaps gives about 0.4, and J-UNIWARD at 0.4 bpnzAC up to 0.07

@@ -46,6 +46,6 @@ def strata_of(images: Sequence[Measurement]) -> list[str]:
     by_table = defaultdict(list)
     for image in images:
         if image.history is not None:
-            by_table[image.table].append(np.resize(image.history, HISTORY_SHAPE))  # case file 1 has one number more
+            by_table[image.table].append(np.resize(image.history, HISTORY_SHAPE))  # older cases store one number more
     twice = {table for table, histograms in by_table.items() if _rippled(np.sum(histograms, axis=0))}
     return [SAVED_TWICE if image.table in twice else DOMAINS[image.domain].stratum(image.quality) for image in images]

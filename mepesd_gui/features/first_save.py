@@ -14,10 +14,8 @@ from mepesd_gui.records.arrays import Array
 MODES = np.flatnonzero(np.add.outer(np.arange(8), np.arange(8)).ravel() <= 7)[1:]  # higher ones are mostly zero
 _SIZES = 48  # larger magnitudes are rare
 _BRIM = 0.25  # of its two neighbours: a smooth histogram's bin holds about 0.5, and a gap after embedding under 0.2
-_HOLLOW, _SURE = (
-    0.5,
-    3.0,
-)  # of a later bin, what a full one holds at least; and the deviations that it may lack
+_HOLLOW = 0.5  # of a later bin: a full one holds at least so much
+_SURE = 3.0  # standard deviations past either limit
 _HEADROOM = 6  # levels between a block's pixels and the ends of their range
 _CHROMA_TO_RGB = np.array([[0, 1.402], [-0.344, -0.714], [1.772, 0]])
 

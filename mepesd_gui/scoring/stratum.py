@@ -115,9 +115,8 @@ def _calibrated(engine: MixtureEngine, peers: Sequence[Peer], table: str, mixed:
 def _by_service(parts: Sequence[Part], models: ModelSet) -> dict[str, list[Part]]:
     """By table, where training knew it or enough users share it to be each other's peers. The rest go together."""
     engines = shipped_engines(models, parts[0].domain, parts[0].stratum).values()
-    services = {
-        each.table for engine in engines if isinstance(engine, MixtureEngine) for each in engine.null.references
-    }
+    mixtures = [engine for engine in engines if isinstance(engine, MixtureEngine)]
+    services = {reference.table for engine in mixtures for reference in engine.null.references}
     services |= {table for table, users in Counter(part.table for part in parts).items() if users > FEWEST_PEERS}
     found = defaultdict(list)
     for part in parts:
