@@ -6,6 +6,7 @@ import json
 import re
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pypdf
@@ -13,8 +14,11 @@ import pytest
 from PIL import Image
 from samples import AWKWARD_NAMES, bows2_users, encoded, fingerprint, hidden, jpeg_users, photo, write
 
+from mepesd_gui.case.file import open_case
 from mepesd_gui.cli.main import build_parser
+from mepesd_gui.records.methods import ADAPTIVE, ADAPTIVE_JPEG
 from mepesd_gui.workflows.demo import LEADS, PLANTED
+from mepesd_gui.workflows.report_pictures import figures
 
 
 @pytest.fixture
@@ -130,6 +134,13 @@ def test_the_report(mepesd, practice, tmp_path, images):
         )
     )
     assert (b"/DCTDecode" in (tmp_path / "r.pdf").read_bytes()) == images
+
+
+def test_a_leads_picture_gets_a_map_only_from_a_method_for_its_kind(practice):
+    with open_case(practice) as case:
+        by_kind = {file.format: file for file in case.files()}
+    for kind, family in product(("PNG", "JPEG"), (ADAPTIVE, ADAPTIVE_JPEG)):
+        assert len(figures(practice, by_kind[kind], (), family)) == 1 + ((kind == "JPEG") == (family == ADAPTIVE_JPEG))
 
 
 def test_second_opinions_reorder_but_never_change_verdicts(mepesd, practice):

@@ -15,6 +15,7 @@ from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.imaging import display
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.inspection import part_corners
@@ -67,4 +68,7 @@ def figures(case_path: Path, file: EvidenceFile, findings: Sequence[Finding], ad
         mask = CHECKS[finding.check].locate(parsed, finding) if finding.check in CHECKS else None
         if mask is not None and mask.any():
             return [*drawn, _marked(photo, mask, display.stored_part(data, 0, 0, 1)[1])]
-    return drawn + (_likely_places(case_path, file, adaptive) if adaptive else [])
+    # A lead's family is that of one kind of image, and their other images may be of another.
+    if adaptive and parsed.picture and DOMAINS[parsed.picture.domain].reference == adaptive:
+        return drawn + _likely_places(case_path, file, adaptive)
+    return drawn
