@@ -104,3 +104,11 @@ def test_the_go_jsteg_is_seen_in_a_prefix_or_in_all(number, bits):
     assert read(cover)[2] < 2
     units[..., ZIGZAG[1:]] = values.reshape(18, 18, 2, 2, 63)
     assert read(cover)[2] > 6
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_a_sky_whose_slope_lies_between_two_values_is_not_the_go_jsteg(number):
+    pixels, table = np.array(photo(number, (288, 288))), standard_table(80)
+    slope = 2.5 * table[1, 0] / 18.2  # a slope of one level a row gives that coefficient
+    pixels[:96] = 90 + slope * np.arange(96)[:, None] + np.random.default_rng(number).normal(0, 0.7, (96, 288))
+    assert read(compressed(pixels, table))[2] < 3

@@ -13,6 +13,7 @@ from mepesd_gui.records.arrays import Array
 _MISFIT = 3.5  # standard deviations of a chi-square
 _PRIOR_COUNT = 10  # the worth of a smooth histogram's odds, beside those counted in the rest of the picture
 _DECAY_PRIOR_COUNT = 3  # and of the decay from ones to twos, beside that from twos to fours
+_SLOPES = (1, 8)  # no evidence: a sky's even gradient levels these frequencies, and skies come first
 _DRIFTS = (0.05, 0.3)  # how far towards fair an innocent prefix may lie from the rest of its picture
 
 
@@ -45,7 +46,7 @@ def _log_ratio(prefix: Array, totals: Array, drift: float) -> float:
     """Of fair coins, against the odds of an innocent picture."""
     log_ratio = 0.0
     for frequency in range(64):
-        for context in range(CONTEXTS):
+        for context in range(0 if frequency in _SLOPES else CONTEXTS):
             total, seen = totals[frequency, context], prefix[frequency, context]
             if not (seen[0] or seen[1] or seen[2] or seen[3]):
                 continue

@@ -124,7 +124,7 @@ class SignTest(Statistic):
     """Reads three scores: for OutGuess, the classic JSteg and the Go jsteg."""
 
     name, label, domains, whole_file = "sign-test", "replaced lowest bits of coefficients", (JPEG,), True
-    version = 3
+    version = 4
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         assert isinstance(picture, Jpeg)
