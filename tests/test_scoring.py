@@ -19,7 +19,9 @@ from mepesd_gui.records.methods import ADAPTIVE, LSB_REPLACEMENT
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.scoring import budget, sampling
+from mepesd_gui.scoring.null_mixture import median_along
 from mepesd_gui.scoring.scorer import Grouping, Scorer
+from mepesd_gui.scoring.simulated_cases import SimulatedCases
 from mepesd_gui.scoring.stratum import Part, scorers, shipped_engines
 from mepesd_gui.scoring.tails import log_t_tail
 from mepesd_gui.scoring.verdicts import judge
@@ -261,3 +263,29 @@ def test_searches_begin_with_a_rewritten_file_among_originals():
     edits, photos = [by(each, "rewritten") for each in user(1, 20)], [by(each, "camera") for each in user(2, 20)]
     photos[3] = by(photos[3], "rewritten", True)
     assert sampling.search_order({0: edits, 1: photos}, judged([edits, photos], ()))[0] == photos[3].sha256
+
+
+def test_a_simulated_case_is_calibrated_on_its_users_as_a_real_one_is():
+    """Their common source lies where embedding would move them, so only peers show that they are innocent."""
+    limits, rng = budget.Budget(20, 2000, 0.05), np.random.default_rng(0)
+
+    def cases():
+        return SimulatedCases(ModelSet(), DOMAINS["grey"], "grey", "", limits)
+
+    def drawn(amount):
+        vectors = rng.multivariate_normal(KNOWN.mean + amount * KNOWN.shifts[1], KNOWN.within, 100)
+        return reused.user(np.column_stack([vectors, rng.normal(size=(100, 2))]))
+
+    reused = cases()
+    innocents, hider = [drawn(0.3) for _ in range(20)], drawn(2.0)
+    assert reused.scores(innocents).max() < limits.threshold
+    scores = reused.scores([hider, *innocents[1:]])
+    assert scores[0] > limits.threshold > scores[1:].max()
+    assert np.median(scores[1:]) < np.median([cases().scores([each])[0] for each in innocents[1:]])
+    assert scores.tolist() == cases().scores([hider, *innocents[1:]]).tolist()
+
+
+@given(st.integers(0, 999), st.integers(1, 9), st.sampled_from([-1, -2]))
+def test_the_quick_median_is_numpys(seed, count, axis):
+    values = np.random.default_rng(seed).normal(size=(2, count, count + 1))
+    assert median_along(values, axis) == pytest.approx(np.median(values, axis, keepdims=True))

@@ -1,7 +1,8 @@
 """Rerun Zhong et al.'s experiments on a folder of covers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -20,11 +21,12 @@ from mepesd_gui.features import maps
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster, standard_table
+from mepesd_gui.imaging.provenance.tables import table_name
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, RANKINGS, rankings_for
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
-from mepesd_gui.records.domains import GREY, JPEG
+from mepesd_gui.records.domains import GREY, JPEG, Domain
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.experiments import EXTRACTOR_SUITES, EvaluationSettings
 from mepesd_gui.records.methods import Target
@@ -32,7 +34,7 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.report.experiments import evaluation_files, rates_table, times_table
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.rankers import FEATURES, SCORE, UserFeatures, rank_users
-from mepesd_gui.scoring.uncalibrated import UncalibratedScorer
+from mepesd_gui.scoring.simulated_cases import SimulatedCases, SimulatedUser
 from mepesd_gui.training.covers import CoverFile, list_covers, lossless
 
 _USUAL_OMEGA = 0.17  # sets the F-beta target for an estimator trained without normalisation
@@ -104,6 +106,33 @@ def _times(rows: Mapping[Target, Array], arrays: Mapping[str, Array], settings: 
     return times_table(ranking_seconds(users, GaussianVote.of(arrays)))
 
 
+Judges = tuple[Callable[[Array], Any], dict[str, Ranker]]  # what makes a user of drawn rows, and what ranks such users
+
+
+def _default_judges(models: ModelSet, domain: Domain, settings: EvaluationSettings) -> Judges:
+    budget = Budget(settings.users, settings.users * settings.images, DEFAULT_FALSE_ALARM)
+    table = table_name(standard_table(settings.quality)) if settings.quality else ""
+    cases = SimulatedCases(models, domain, domain.stratum(settings.quality or 0), table, budget)
+
+    def by_features(ranking: str, users: Sequence[SimulatedUser]) -> Array:
+        rows = (np.pad(user.readings[Learned.name], ((0, 0), (FEATURES.start, 0))) for user in users)
+        return rank_users(ranking, [UserFeatures.of(each) for each in rows], {})
+
+    return lambda drawn: cases.user(_judged(drawn)), {
+        name: Ranker(cases.scores, budget.threshold) if name == "pooled" else Ranker(partial(by_features, name))
+        for name in settings.rankings
+    }
+
+
+def _second_opinion_judges(extractor_facts: Mapping[str, Any], rankings: Sequence[str]) -> Judges:
+    return lambda drawn: UserFeatures.of(_judged(drawn)), {
+        name: Ranker(
+            partial(rank_users, name, extractor_facts=extractor_facts), 0.0 if name == "vote-threshold" else None
+        )
+        for name in rankings
+    }
+
+
 def evaluate(settings: EvaluationSettings, monitor: Monitor) -> str:
     """Writes tables as Markdown and CSV, and plots, into `settings.out`. Returns the tables."""
     if settings.detector != "extractor" and (suites := [name for name in settings.suites if name in EXTRACTOR_SUITES]):
@@ -124,35 +153,17 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> str:
     with DeviceProcess(settings.device) as gpu, WorkerPool(settings.workers, device=gpu) as pool:
         files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
         rows = {target: _rows(files, target, settings, request, pool, monitor) for target in targets}
-    domain, budget = (
-        JPEG if settings.quality else GREY,
-        Budget(settings.users, settings.users * settings.images, DEFAULT_FALSE_ALARM),
-    )
-    voting = settings.detector == "extractor"
+    domain, voting = JPEG if settings.quality else GREY, settings.detector == "extractor"
     extractor = models.load(extractor_name(domain.name)) if voting else Weights({}, {})
-    scorer = UncalibratedScorer(models, domain, domain.stratum(settings.quality or 0), budget) if default else None
-    needs_features = any(name.startswith("mmd") for name in settings.rankings)
-
-    def summarise(drawn: Array) -> UserFeatures:
-        drawn = _judged(drawn)
-        if scorer is not None:
-            readings = scorer.split(drawn)
-            score, features = scorer(readings), readings[Learned.name]
-            drawn = np.column_stack(
-                [np.tile([score, 0], (len(drawn), 1)), features[:, : None if needs_features else 0]]
-            )
-        return UserFeatures.of(drawn)
-
+    if default:
+        summarise, rankers = _default_judges(models, domain, settings)
+    else:
+        summarise, rankers = _second_opinion_judges(extractor.settings, settings.rankings)
     with threadpool_limits(1):
         written = {"times.md": _times(rows, extractor.arrays, settings)} if "time" in settings.suites else {}
     printed = list(written.values())
-    if not default and not needs_features:
-        rows = {target: each[:, :2] for target, each in rows.items()}
-    limits = {"vote-threshold": 0.0} | ({"pooled": budget.threshold} if default else {})
-    rankers = {
-        name: Ranker(partial(rank_users, name, extractor_facts=extractor.settings), limits.get(name))
-        for name in settings.rankings
-    }
+    if not default and not any(name.startswith("mmd") for name in settings.rankings):
+        rows = {target: each[:, : FEATURES.start] for target, each in rows.items()}  # drawing features costs time
     with threadpool_limits(1):
         rates = protocol.run_trials(rows, summarise, rankers, settings, monitor)
     if rates := rates + protocol.single_image_rates(

@@ -49,11 +49,17 @@ class Sample:
         return int(self.deviations.shape[-2])
 
 
+def median_along(values: Array, axis: int) -> Array:
+    """Keeps the axis. Sorting vectorises, so on short rows it is several times quicker than numpy's median."""
+    ordered, count = np.sort(values, axis), values.shape[axis]
+    return (ordered.take([(count - 1) // 2], axis) + ordered.take([count // 2], axis)) / 2
+
+
 def winsorised(vectors: Array, whitener: Array) -> Array:
     """Pull wild images in towards the user's median, so that no one of them decides."""
-    median = np.median(vectors, axis=-2, keepdims=True)
+    median = median_along(vectors, -2)
     distances = np.linalg.norm((vectors - median) @ whitener, axis=-1, keepdims=True)
-    usual = np.maximum(np.median(distances, axis=-2, keepdims=True), _LEAST_MEDIAN_DISTANCE * len(whitener) ** 0.5)
+    usual = np.maximum(median_along(distances, -2), _LEAST_MEDIAN_DISTANCE * len(whitener) ** 0.5)
     return median + (vectors - median) * np.minimum(1, _WILDEST_IMAGE * usual / np.maximum(distances, 1e-9))
 
 
@@ -201,7 +207,7 @@ class NullMixture:
         along = along.reshape(*user.mean.shape[:-1], *solved.reach.shape, images)
         # Where the user's own images scatter more than the reference's, believe the user's. Only the
         # lower half counts: embedding shows far more in some images than in others, and widens the upper.
-        below, usual = np.minimum(along - np.median(along, axis=-1, keepdims=True), 0), solved.image_variance
+        below, usual = np.minimum(along - median_along(along, -1), 0), solved.image_variance
         squares = 2 * np.minimum(below**2, _WIDEST_DEVIATION**2 * usual[..., None]).sum(axis=-1)
         own_variance = (squares + _SPREAD_PRIOR_IMAGES * usual) / (images - 1 + _SPREAD_PRIOR_IMAGES)
         excess = np.maximum(own_variance - usual, (_QUIETEST_DEEP - 1) * usual if deep else 0)

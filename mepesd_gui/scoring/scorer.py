@@ -14,6 +14,7 @@ from mepesd_gui.records.measurements import Readings
 from mepesd_gui.records.nulls import Tail
 from mepesd_gui.scoring.budget import FEW_SHARE, POOLED_SHARE, Budget, log_shares
 from mepesd_gui.scoring.engines import Engine
+from mepesd_gui.scoring.null_mixture import median_along
 from mepesd_gui.scoring.tails import log_t_tail
 
 FEWEST_SIBLINGS = 5  # with fewer, one or two carriers would move the median
@@ -75,7 +76,7 @@ class Scorer:
             alone[name] = _log_tails(engine.alone(each), [test.alone for test in engine.tests])
             among[name] = np.full_like(alone[name], np.inf)
             for group in self.grouping.siblings:
-                centre = np.median(surroundings[name][..., group, :], axis=-2, keepdims=True)
+                centre = median_along(surroundings[name][..., group, :], -2)
                 scores = engine.among_siblings(each[..., group, :] - centre)
                 among[name][..., group, :] = _log_tails(scores, [test.among_siblings for test in engine.tests])
         by_itself, relative = self._by_test(alone) - self.file_shares, self._by_test(among) - self.file_shares

@@ -1,7 +1,7 @@
 """Give every user's images of one stratum a scorer, fitted without them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -83,16 +83,21 @@ def shipped_engines(models: ModelSet, domain: Domain, stratum: str, table: str =
     return {name: _engine(null, table) for name, null in nulls.items()}
 
 
+def mixtures_of(engines: Mapping[str, Engine]) -> dict[str, MixtureEngine]:
+    """Those that peers can calibrate."""
+    return {name: engine for name, engine in engines.items() if isinstance(engine, MixtureEngine)}
+
+
+def is_suspect(engine: MixtureEngine, readings: Array) -> bool:
+    return bool(engine.pooled(readings).min() <= _SUSPECT)
+
+
 def _peers(name: str, engine: MixtureEngine, parts: Sequence[Part], shared: set[str]) -> dict[int, Peer]:
     """By place in `parts`."""
     peers: dict[int, Peer] = {}
     for place, part in enumerate(parts):
         own = [image for image in part.images if image.digest not in shared]
-        if (
-            len(own) < _FEWEST_IMAGES
-            or len(peers) >= _MOST_PEERS
-            or engine.pooled(part.readings[name]).min() <= _SUSPECT
-        ):
+        if len(own) < _FEWEST_IMAGES or len(peers) >= _MOST_PEERS or is_suspect(engine, part.readings[name]):
             continue
         shifts = {
             test: np.array(moves)
@@ -112,10 +117,26 @@ def _calibrated(engine: MixtureEngine, peers: Sequence[Peer], table: str, mixed:
     return replace(engine, calibrated=NullMixture(shipped_components(engine.null, table) + adapted))
 
 
+def _fold_count(users: int) -> int:
+    return _FOLDS if users > 2 * _FOLDS else users
+
+
+def engines_by_fold(
+    engines: Mapping[str, Engine], peers: Mapping[str, Mapping[int, Peer]], users: int, table: str, mixed: bool = False
+) -> Iterator[dict[str, Engine]]:
+    """Users are dealt into the folds by their places. Each fold's engines are calibrated on the other folds' peers."""
+    folds = _fold_count(users)
+    for fold in range(folds):
+        calibrated = dict(engines)
+        for name, engine in mixtures_of(engines).items():
+            others = [peer for place, peer in peers[name].items() if place % folds != fold]
+            calibrated[name] = _calibrated(engine, others, table, mixed)
+        yield calibrated
+
+
 def _by_service(parts: Sequence[Part], models: ModelSet) -> dict[str, list[Part]]:
     """By table, where training knew it or enough users share it to be each other's peers. The rest go together."""
-    engines = shipped_engines(models, parts[0].domain, parts[0].stratum).values()
-    mixtures = [engine for engine in engines if isinstance(engine, MixtureEngine)]
+    mixtures = mixtures_of(shipped_engines(models, parts[0].domain, parts[0].stratum)).values()
     services = {reference.table for engine in mixtures for reference in engine.null.references}
     services |= {table for table, users in Counter(part.table for part in parts).items() if users > FEWEST_PEERS}
     found = defaultdict(list)
@@ -134,15 +155,11 @@ def _service_scorers(
     parts: list[Part], table: str, models: ModelSet, shared: set[str], budget: Budget
 ) -> Iterator[tuple[Part, Scorer]]:
     engines = shipped_engines(models, parts[0].domain, parts[0].stratum, table)
-    mixtures = {name: engine for name, engine in engines.items() if isinstance(engine, MixtureEngine)}
     # Folds follow from the content, not from names or the order of import.
     parts = sorted(parts, key=lambda part: stable_number(*(image.digest for image in part.images[:8])))
-    peers = {name: _peers(name, engine, parts, shared) for name, engine in mixtures.items()}
-    folds = _FOLDS if len(parts) > 2 * _FOLDS else len(parts)
+    peers = {name: _peers(name, engine, parts, shared) for name, engine in mixtures_of(engines).items()}
     mixed = not table and any(part.images[0].table for part in parts)
-    for fold in range(folds):
-        others = {name: [peer for place, peer in each.items() if place % folds != fold] for name, each in peers.items()}
-        calibrated = {name: _calibrated(engine, others[name], table, mixed) for name, engine in mixtures.items()}
-        for part in parts[fold::folds]:
-            own: dict[str, Engine] = {name: replace(engine, deep=part.deep) for name, engine in calibrated.items()}
-            yield part, Scorer(engines | own, part.grouping, budget)
+    for fold, calibrated in enumerate(engines_by_fold(engines, peers, len(parts), table, mixed)):
+        for part in parts[fold :: _fold_count(len(parts))]:
+            own = {name: replace(engine, deep=part.deep) for name, engine in mixtures_of(calibrated).items()}
+            yield part, Scorer({**calibrated, **own}, part.grouping, budget)
