@@ -8,7 +8,20 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from samples import encoded, photo
 
-from mepesd_gui.embedding import hill, hugo, juniward, lsb, mg, mipod, nsf5, real_tools, suniward, uerd, wow
+from mepesd_gui.embedding import (
+    hill,
+    hugo,
+    juniward,
+    lsb,
+    mg,
+    mipod,
+    nsf5,
+    real_tools,
+    suniward,
+    uerd,
+    vector_math,
+    wow,
+)
 from mepesd_gui.embedding.methods import embed, probability_map
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.records.errors import MepesdError
@@ -33,6 +46,12 @@ def test_spatial_costs_equal_conseals(ours, theirs):
     pixels = np.clip(PIXELS, 1, 254)
     with warnings.catch_warnings(action="ignore"):
         np.testing.assert_allclose(ours(pixels), theirs(pixels), rtol=1e-4)
+
+
+@given(st.floats(-69, 69, width=32))
+def test_the_vectorised_exp_and_log_equal_numpys(value):
+    assert vector_math.exp(np.float32(value)) == pytest.approx(np.exp(value), rel=5e-6, abs=0)
+    assert vector_math.log(np.float32(np.exp(value))) == pytest.approx(value, rel=1e-6, abs=2e-7)
 
 
 def test_jpeg_costs_equal_conseals():

@@ -7,11 +7,32 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 
+from mepesd_gui.embedding.vector_math import exp, log, vectorised
 from mepesd_gui.records.arrays import Array
 
 WET = 1e10  # the cost of a change that must not happen
 _COARSE_SIZE = 4096
 _LOG_MULTIPLIER_RANGE = (-30.0, 30.0)
+
+
+@vectorised
+def _entropy(p: np.float32) -> np.float32:
+    return -p * log(max(p, np.float32(1e-30)))
+
+
+@vectorised
+def _nats(up: Array, down: Array) -> float:
+    total = 0.0
+    for start in range(0, len(up), _COARSE_SIZE):  # float32 cannot sum many more
+        ups, downs, part = up[start : start + _COARSE_SIZE], down[start : start + _COARSE_SIZE], np.float32(0)
+        for at in range(len(ups)):
+            part += _entropy(ups[at]) + _entropy(downs[at]) + _entropy(np.float32(1) - ups[at] - downs[at])
+        total += float(part)
+    return total
+
+
+def _flat(array: Array) -> Array:
+    return np.asarray(array, np.float32).ravel()
 
 
 @dataclass(frozen=True)
@@ -23,12 +44,7 @@ class ChangeMap:
 
     def bits(self) -> float:
         """The payload that an optimal code carries with these probabilities."""
-
-        def entropy(p: Array) -> float:
-            return -float((p * np.log(np.maximum(p, 1e-30))).sum()) / math.log(2)  # numpy's log2 is slower
-
-        up = entropy(self.up)
-        return up + (up if self.down is self.up else entropy(self.down)) + entropy(1 - self.up - self.down)
+        return _nats(_flat(self.up), _flat(self.down)) / math.log(2)
 
     def sample(self, cover: Array, rng: np.random.Generator) -> Array:
         """Draw one stego object. Pixels at the end of their range move inwards instead."""
@@ -44,8 +60,8 @@ Rule = Callable[..., ChangeMap]  # (Lagrange multiplier, *arrays) -> probabiliti
 
 def _excess(log_multiplier: float, rule: Rule, arrays: tuple[Array, ...], rate: float) -> tuple[float, ChangeMap]:
     """The log of the payload over the wanted one, which is `rate` bits an element."""
-    changes = rule(np.float32(np.exp(log_multiplier)), *arrays)
-    return float(np.log(changes.bits() / arrays[0].size / rate + 1e-9)), changes
+    changes = rule(np.float32(math.exp(log_multiplier)), *arrays)
+    return math.log(changes.bits() / arrays[0].size / rate + 1e-9), changes
 
 
 def _root(rule: Rule, arrays: tuple[Array, ...], rate: float, tolerance: float) -> float:
@@ -84,18 +100,21 @@ def solve_payload(rule: Rule, arrays: tuple[Array, ...], bits: float) -> ChangeM
     return _excess(_root(rule, arrays, rate, 1e-3), rule, arrays, rate)[1]
 
 
-def gibbs(multiplier: float | np.float32, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
-    def weight(cost: Array) -> Array:
-        # The cap keeps float32 clear of denormal numbers, which are slow.
-        return np.exp(-np.minimum(multiplier * cost, 50))
+@vectorised
+def _gibbs(multiplier: np.float32, cost_up: Array, cost_down: Array) -> tuple[Array, Array]:
+    up, down = np.empty_like(cost_up), np.empty_like(cost_up)
+    most = np.float32(50)  # keeps float32 clear of denormal numbers, which are slow
+    for at in range(len(up)):
+        above, below = exp(-min(multiplier * cost_up[at], most)), exp(-min(multiplier * cost_down[at], most))
+        stay = np.float32(1) / (np.float32(1) + above + below)
+        up[at], down[at] = above * stay, below * stay
+    return up, down
 
-    up = weight(cost_up)
-    if cost_down is None:
-        up /= 1 + 2 * up
-        return ChangeMap(up, up)
-    down = weight(cost_down)
-    total = 1 + up + down
-    return ChangeMap(up / total, down / total)
+
+def gibbs(multiplier: float | np.float32, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
+    both = _gibbs(np.float32(multiplier), _flat(cost_up), _flat(cost_up if cost_down is None else cost_down))
+    up, down = (each.reshape(cost_up.shape) for each in both)
+    return ChangeMap(up, up if cost_down is None else down)
 
 
 def changes_from_costs(cover: Array, bits: float, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:

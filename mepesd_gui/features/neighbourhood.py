@@ -44,9 +44,11 @@ def _fit_rows(padded: Array, stride: int) -> Array:
                 activity[x] += abs(sums[k, x])
         for x in range(width):
             sums[24, x] = padded[y + 3, x + 3] - _nearest_mean(padded, y, x)
+        scale = np.float32(24) / activity
         for k in range(25):
+            row = rows[k, y // stride]
             for x in range(width):
-                rows[k, y // stride, x] = sums[k, x] * 24 / activity[x]
+                row[x] = sums[k, x] * scale[x]
     return rows.reshape(25, -1)
 
 
