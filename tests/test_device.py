@@ -15,6 +15,7 @@ from mepesd_gui.detectors.checks.jpeg.steghide import SteghideSeeds
 from mepesd_gui.detectors.checks.jpeg.steghide_on_device import sieve
 from mepesd_gui.detectors.checks.jpeg.steghide_sieve import ROWS, sieve_on_cpu, tables_for
 from mepesd_gui.detectors.checks.jpeg.steghide_stream import Stream, seed_of
+from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure
 from mepesd_gui.execution import device_process, devices
 from mepesd_gui.execution.device_process import MOST_FAILURES, DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool
@@ -43,7 +44,8 @@ def described(kind, data, device):
 
 
 @pytest.mark.parametrize(
-    ("kind", "file_format", "least_calls"), [("combined", "PNG", 1), ("extracted", "PNG", 3), ("extracted", "JPEG", 2)]
+    ("kind", "file_format", "least_calls"),
+    [("combined", "PNG", 1), ("combined", "JPEG", 1), ("extracted", "PNG", 3), ("extracted", "JPEG", 3)],
 )
 def test_features_through_the_device_equal_the_cpus(served, kind, file_format, least_calls):
     (gpu, pool), data = served, encoded(photo(2), file_format)
@@ -51,6 +53,22 @@ def test_features_through_the_device_equal_the_cpus(served, kind, file_format, l
     found = pool.call(described, kind, data, "auto")
     assert gpu.calls_served - before >= least_calls
     assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)
+
+
+def traced(data):
+    return measure(data, Request.of(FIRST_PASS, 0, ModelSet())).readings
+
+
+@pytest.mark.parametrize("flat_rows", [0, 200])
+def test_a_jpegs_readings_through_the_device_equal_the_cpus(served, flat_rows):
+    image = photo(1, (288, 288), "RGB").resize((420, 400))
+    image.paste((90, 90, 90), (0, 0, 420, flat_rows))
+    (gpu, pool), data = served, encoded(image, "JPEG")
+    before, expected = gpu.calls_served, traced(data)
+    found = pool.call(traced, data)
+    assert gpu.calls_served - before >= 3  # the detector's bank, and the trace model's two
+    for name in ("learned", "traces"):
+        np.testing.assert_allclose(found[name], expected[name], atol=0.01)
 
 
 def searched(data):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from mepesd_gui.execution import device_link
 from mepesd_gui.imaging.blocks import COSINES, Component
 from mepesd_gui.imaging.tiles import TILE
 from mepesd_gui.records.arrays import Array
@@ -84,6 +85,12 @@ def _capped_sums(pixels: Array, even: Array, odd: Array, corners: Array, weights
     return sums / (weights.sum() + 1e-9)
 
 
+def _capped_sums_on(device: str, *arrays: Array) -> Array:
+    from mepesd_gui.features.jpeg_on_device import capped_sums
+
+    return capped_sums(device, *arrays)
+
+
 def coarseness(table: Array) -> np.float32:
     """The size of the residuals that this table leaves, in grey levels."""
     return np.float32(0.6 * table[:4, :4].mean() ** 0.8)
@@ -104,7 +111,9 @@ def residual_shares(
 ) -> Array:
     """By cap, filter and phase, the smoothed share of residuals above the cap: a difference of capped means."""
     even, odd, classes = filters or filter_bank()
-    above = np.diff(_capped_sums(pixels, even, odd, corners, weights, caps), axis=0, prepend=0)
+    arrays = pixels, even, odd, corners, weights, caps
+    sums = device_link.on_device(_capped_sums_on, *arrays)
+    above = np.diff(_capped_sums(*arrays) if sums is None else sums, axis=0, prepend=0)
     above /= np.diff(caps, prepend=0)[:, None, None]
     merged = [np.bincount(classes, level.T.ravel()) / np.bincount(classes) for level in above]
     return np.concatenate(merged).astype(np.float32)
