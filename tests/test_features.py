@@ -3,6 +3,8 @@ import io
 import numpy as np
 import pytest
 import scipy.io
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 from samples import encoded, hidden, photo
 
@@ -14,6 +16,7 @@ from mepesd_gui.features import maps
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.jpeg_residuals import edge_alternation
+from mepesd_gui.features.matched_evidence import method_maps
 from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.features.on_device import features_and_map
 from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS
@@ -21,6 +24,7 @@ from mepesd_gui.features.spam import spam_features
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.imaging.tiles import views
+from mepesd_gui.networks.runtime import run_batched
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.domains import SAVED_TWICE
 from mepesd_gui.training import groups
@@ -67,11 +71,21 @@ def test_the_pixel_model_never_sees_the_pixel_it_predicts():
     assert abs(moved - offset) == pytest.approx(4, abs=0.05)
 
 
+@given(st.integers(0, 99), st.integers(1, 900), st.sampled_from([0, 1, 40]))
+def test_the_compiled_pixel_model_equals_torchs(seed, count, noise):
+    rng = np.random.default_rng(seed)
+    pixels = np.clip(np.asarray(photo(seed % 4, (64, 64))) + rng.normal(0, noise, (64, 64)), 0, 255).astype(np.uint8)
+    inputs = Neighbourhoods.of(pixels).rows(rng.integers(pixels.size, size=count))
+    expected = run_batched(DESCRIBER.network("pixel-model"), *inputs, batch=2048, axis=1)
+    np.testing.assert_allclose(DESCRIBER.pixel_model(*inputs), expected, rtol=1e-3, atol=1e-7)
+
+
 @pytest.mark.parametrize("size", [(200, 150), (64, 96)])
 def test_the_device_path_equals_the_compiled_one(size):
     picture = decode(encoded(photo(2, size)))
-    on_device, _ = features_and_map(DESCRIBER.network("pixel-model"), picture.main_plane())
-    compiled = DESCRIBER.combined(picture)[: len(on_device)]
+    plane = picture.main_plane()
+    on_device, _ = features_and_map(DESCRIBER.network("pixel-model"), plane, method_maps(plane, np.arange(plane.size)))
+    compiled = DESCRIBER.combined(picture, ["matched-evidence"])
     assert np.linalg.norm(on_device - compiled) < 0.01 * np.linalg.norm(compiled)
 
 

@@ -4,8 +4,7 @@ A trained model names those that it reads, so a released block never changes: ad
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -13,53 +12,42 @@ from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.features.jpeg_coefficients import coefficient_features
 from mepesd_gui.features.jpeg_residuals import edge_alternation, phase_features
 from mepesd_gui.features.maps import MAP_PAYLOAD
-from mepesd_gui.features.matched_evidence import matched_features
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD
 from mepesd_gui.features.residuals import channel_difference_features, residual_features
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import ModelError
 
-
-class PixelReader(Protocol):
-    def network(self, name: str) -> Any: ...
-
-    def pixel_features_and_map(self, plane: Array) -> tuple[Array, Array]:
-        """The pixel model's features and the S-UNIWARD map."""
+PixelReader = Callable[[Array, bool], tuple[Array, Array]]  # see Describer.pixel_features_and_map
 
 
 class _View:
-    """What several blocks share. The maps are computed, which is quicker than estimating them."""
+    """Keeps each plane's S-UNIWARD map for the later blocks. It is computed, which is quicker than estimating it."""
 
     def __init__(self, picture: Any, reader: PixelReader) -> None:
-        self.picture, self.reader = picture, reader
+        self.picture, self._reader = picture, reader
+        self._maps: dict[int, Array] = {}
 
-    @cached_property
-    def first_map(self) -> Array:
-        """S-UNIWARD's, of the first plane."""
-        if "by_plane" in vars(self):
-            return self.by_plane[0][1]
-        return suniward.changes(self.picture.planes[0], WEIGHTING_PAYLOAD).up
+    def evidence(self, plane: int, matched: bool = False) -> Array:
+        features, self._maps[plane] = self._reader(self.picture.planes[plane], matched)
+        return features
 
-    @cached_property
-    def by_plane(self) -> list[tuple[Array, Array]]:
-        return [self.reader.pixel_features_and_map(plane) for plane in self.picture.planes]
+    def map(self, plane: int) -> Array:
+        if plane not in self._maps:
+            self._maps[plane] = suniward.changes(self.picture.planes[plane], WEIGHTING_PAYLOAD).up
+        return self._maps[plane]
 
 
 def _pixel_evidence(view: _View) -> Array:
-    return np.mean([features for features, _ in view.by_plane], axis=0)
-
-
-def _matched_evidence(view: _View) -> Array:
-    return matched_features(view.reader.network("pixel-model"), view.picture.planes[0], view.first_map)
+    return np.mean([view.evidence(plane) for plane in range(len(view.picture.planes))], axis=0)
 
 
 def _weighted_residuals(view: _View) -> Array:
-    return residual_features(view.picture.planes[0], view.first_map, extremes=False)
+    return residual_features(view.picture.planes[0], view.map(0), extremes=False)
 
 
 def _channel_differences(view: _View) -> Array:
-    return channel_difference_features(view.picture.planes, np.sqrt(view.by_plane[1][1] + 1e-4))
+    return channel_difference_features(view.picture.planes, np.sqrt(view.map(1) + 1e-4))
 
 
 def _jpeg_phases(view: _View) -> Array:
@@ -70,7 +58,7 @@ def _jpeg_phases(view: _View) -> Array:
 # one of the principal components, so that a source in which they alternate counts as strange.
 _BLOCKS: dict[str, tuple[float, Callable[[_View], Array]]] = {
     "pixel-evidence": (1.0, _pixel_evidence),
-    "matched-evidence": (1.0, _matched_evidence),
+    "matched-evidence": (1.0, lambda view: view.evidence(0, matched=True)),
     "weighted-residuals": (35.0, _weighted_residuals),
     "channel-differences": (6.0, _channel_differences),
     "jpeg-phases": (1.0, _jpeg_phases),

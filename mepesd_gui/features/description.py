@@ -1,7 +1,7 @@
 """The features that each kind of detector reads from one view of an image."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,13 @@ from mepesd_gui.execution import device_link
 from mepesd_gui.features.blocks import joined_blocks
 from mepesd_gui.features.map_weighted import map_weighted_features
 from mepesd_gui.features.maps import estimated_map, extractor_map
-from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, pixel_features
+from mepesd_gui.features.matched_evidence import matched_features, method_maps
+from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, Likelihoods, pixel_features
 from mepesd_gui.features.residuals import residual_features
 from mepesd_gui.features.rich_model import srmq1_features
 from mepesd_gui.imaging import tiles
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
+from mepesd_gui.networks.compiled_pixel_model import CompiledPixelModel
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS
@@ -23,7 +25,7 @@ from mepesd_gui.records.training import COLOUR_MODEL, DISCRIMINANTS, SRMQ1
 
 
 class Describer:
-    """Loads each network when it is first needed, so JPEG work never loads torch.
+    """Loads each network when it is first needed, so the default detector loads torch only for colour pixels.
 
     In a pool's worker the networks stay on the CPU, and do only what the pool's device process does not.
     """
@@ -60,20 +62,23 @@ class Describer:
     def extractor_for(self, picture: Picture) -> Any:
         return self.network("jpeg-extractor" if isinstance(picture, Jpeg) else "extractor")
 
-    def pixel_features_and_map(self, plane: Array) -> tuple[Array, Array]:
-        if self._shares and (found := device_link.on_device(_pixel_features_on, self.models, plane)):
-            return found
-        from mepesd_gui.networks.runtime import on_cpu
+    @cached_property
+    def pixel_model(self) -> Likelihoods:
+        """On the CPU."""
+        return CompiledPixelModel(self.models.load("pixel-model").arrays)
 
-        model = self.network("pixel-model")
-        if not on_cpu(model):
-            return _pixel_features_on(self._device, self.models, plane)
+    def pixel_features_and_map(self, plane: Array, matched: bool) -> tuple[Array, Array]:
+        """The pixel model's features and the S-UNIWARD map. `matched` adds those that other methods' maps weigh."""
+        if self._shares:
+            maps = method_maps(plane, np.arange(plane.size)) if matched else None
+            if found := device_link.on_device(_pixel_features_on, self.models, plane, maps):
+                return found
         chances = suniward.changes(plane, WEIGHTING_PAYLOAD).up
-        return pixel_features(model, plane, chances), chances
+        return (matched_features if matched else pixel_features)(self.pixel_model, plane, chances), chances
 
     def combined(self, view: Picture, blocks: Sequence[str] | None = None) -> Array:
         """The default detector's features: the named blocks, or those that a new detector is trained on."""
-        return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self)
+        return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self.pixel_features_and_map)
 
     def residuals(self, view: Raster) -> Array:
         """Squaring the estimated map moves its weight to where smaller payloads go."""
@@ -88,7 +93,8 @@ class Describer:
             return srmq1_features(view.main_plane())[None]
         weights = extractor_map(extractor.maps, self.estimator_for(view), view)
         if extractor.settings["backbone"] == DISCRIMINANTS:
-            return run_batched(extractor, map_weighted_features(view, weights, extractor.pixel_model)[None], batch=1)
+            own_model = partial(run_batched, extractor.pixel_model, batch=2048, axis=1)
+            return run_batched(extractor, map_weighted_features(view, weights, own_model)[None], batch=1)
         cut = tiles.split(np.stack([view.main_plane(), weights], dtype=np.float32))
         return run_batched(extractor, cut[:, :1], cut[:, 1:], batch=4)
 
@@ -97,10 +103,10 @@ def _network_on(models: ModelSet, name: str, device: str) -> Any:
     return describer_for(models, device).network(name)
 
 
-def _pixel_features_on(device: str, models: ModelSet, plane: Array) -> tuple[Array, Array]:
+def _pixel_features_on(device: str, models: ModelSet, plane: Array, maps: Array | None) -> tuple[Array, Array]:
     from mepesd_gui.features.on_device import features_and_map
 
-    return features_and_map(_network_on(models, "pixel-model", device), plane)
+    return features_and_map(_network_on(models, "pixel-model", device), plane, maps)
 
 
 @lru_cache(maxsize=4)

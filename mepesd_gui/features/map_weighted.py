@@ -1,19 +1,14 @@
 """What the discriminant backbone reads: noise statistics, each weighted by a map of where changes are likely."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from mepesd_gui.embedding.simulator import changes_from_costs
 from mepesd_gui.features.jpeg_residuals import phase_features
-from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, pixel_features
+from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, Likelihoods, pixel_features
 from mepesd_gui.features.residuals import residual_features
 from mepesd_gui.imaging.blocks import plane_to_blocks
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.records.arrays import Array
-
-if TYPE_CHECKING:
-    from mepesd_gui.networks.pixel_model import PixelModel
 
 _RESIDUAL_WEIGHT = 35.0  # beside the pixel model's features, which are in units of their noise
 _PROBABILITY_RANGE = (1e-6, 0.33)  # inside which a ternary change has a finite, positive cost
@@ -25,7 +20,7 @@ def _at_small_payload(plane: Array, probabilities: Array) -> Array:
     return changes_from_costs(plane, WEIGHTING_PAYLOAD * plane.size, costs).up
 
 
-def map_weighted_features(picture: Picture, probabilities: Array, pixel_model: "PixelModel | None") -> Array:
+def map_weighted_features(picture: Picture, probabilities: Array, pixel_model: Likelihoods | None) -> Array:
     """A map of zeros weights every place alike. Only a lossless picture needs the pixel model."""
     if isinstance(picture, Jpeg):
         return phase_features(picture.luminance, plane_to_blocks(np.maximum(probabilities, _PROBABILITY_RANGE[0])))

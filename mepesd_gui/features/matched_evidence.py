@@ -4,7 +4,7 @@ S-UNIWARD's map has a cosine of only 0.7 to 0.8 with those of HUGO, HILL, MiPOD 
 its reach when it weighs by the wrong one.
 """
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -12,11 +12,8 @@ from numba import njit
 from mepesd_gui.embedding import hill, hugo, mg, mipod
 from mepesd_gui.embedding.gaussian_model import least_deflection
 from mepesd_gui.embedding.simulator import ChangeMap, Rule, gibbs, rough_multiplier
-from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS, PixelEvidence, scaled
+from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS, Likelihoods, PixelEvidence, scaled
 from mepesd_gui.records.arrays import Array
-
-if TYPE_CHECKING:
-    from mepesd_gui.networks.pixel_model import PixelModel
 
 _PAYLOAD = 0.1
 _FLATTER = 0.6  # a larger payload's map is about this power of a smaller one's
@@ -39,26 +36,32 @@ def _weighted_sums(terms: Array, confidence: Array, weights: Array) -> Array:
     return sums
 
 
-def matched_features(model: "PixelModel", pixels: Array, probabilities: Array) -> Array:
-    """`probabilities` is S-UNIWARD's map. Its own bins come first."""
-    evidence = PixelEvidence.of(model, pixels, probabilities)
+def method_maps(pixels: Array, positions: Array) -> Array:
+    """[position, map]: the change rates of HUGO, HILL, MiPOD and MG, then HUGO's preference for +1 over -1."""
 
     def rates(rule: Rule, *planes: Array) -> ChangeMap:
         multiplier = rough_multiplier(rule, planes, _PAYLOAD * pixels.size)
-        return rule(multiplier, *(plane.ravel()[evidence.positions] for plane in planes))
+        return rule(multiplier, *(plane.ravel()[positions] for plane in planes))
 
     lopsided = rates(gibbs, *hugo.costs(pixels))
-    maps = np.stack(
+    return np.stack(
         [
             (lopsided.up + lopsided.down) / 2,
             rates(gibbs, hill.costs(pixels)).up,
             *(rates(least_deflection, np.log(each.fisher_information(pixels))).up for each in (mipod, mg)),
-        ],
-        axis=1,
-    )
-    weights = np.concatenate([_WEIGHT * maps, maps**_FLATTER], axis=1, dtype=np.float32)
-    # HUGO prefers one sign, and a change towards that sign leaves the model pulling back.
-    against = (lopsided.up - lopsided.down) / (lopsided.up + lopsided.down + 1e-6) * evidence.pull
-    terms = np.concatenate([evidence.terms, 4 * against[:, None]], axis=1, dtype=np.float32)
-    sums = _weighted_sums(terms, evidence.confidence, weights)
-    return np.concatenate([evidence.binned(), scaled(sums, pixels.size)])
+            (lopsided.up - lopsided.down) / (lopsided.up + lopsided.down + 1e-6),
+        ]
+    ).T
+
+
+def terms_and_weights(xp: Any, terms: Any, pull: Any, maps: Any) -> tuple[Any, Any]:
+    """`xp` is numpy or torch. A change towards the sign that HUGO prefers leaves the model pulling back."""
+    rates, preference = maps[:, :-1], maps[:, -1:]
+    return xp.hstack([terms, 4 * preference * pull[:, None]]), xp.hstack([_WEIGHT * rates, rates**_FLATTER])
+
+
+def matched_features(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:
+    """`probabilities` is S-UNIWARD's map. Its own bins come first."""
+    evidence = PixelEvidence.of(model, pixels, probabilities)
+    terms, weights = terms_and_weights(np, evidence.terms, evidence.pull, method_maps(pixels, evidence.positions))
+    return np.concatenate([evidence.binned(), scaled(_weighted_sums(terms, evidence.confidence, weights), pixels.size)])

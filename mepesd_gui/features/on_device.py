@@ -1,14 +1,16 @@
 """The lossless features computed wholly in torch, for a GPU. They equal the compiled CPU code's.
 
-Only the pixels go to the device, and only the binned sums come back.
+Only planes go to the device, and only the binned sums and the map come back.
 """
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from mepesd_gui.embedding.filters import WAVELET_BANDS
 from mepesd_gui.features import pixel_evidence as shared
+from mepesd_gui.features.matched_evidence import terms_and_weights
 from mepesd_gui.features.neighbourhood import REACH, fit_stride
 from mepesd_gui.networks.pixel_model import PixelModel
 from mepesd_gui.networks.runtime import halving, tensor_for
@@ -78,7 +80,7 @@ def _soft_bins(position: Tensor, count: int) -> Tensor:
     return (1 - (position.clamp(0, count - 1.001)[:, None] - centres).abs()).clamp(min=0)
 
 
-def _features(model: PixelModel, plane: Array, batch: int) -> tuple[Array, Array]:
+def _features(model: PixelModel, plane: Array, method_maps: Array | None, batch: int) -> tuple[Array, Array]:
     pixels = tensor_for(model, plane)
     chances = _suniward_map(pixels, shared.WEIGHTING_PAYLOAD)
     rows, offsets, ring = _model_inputs(pixels)
@@ -101,11 +103,19 @@ def _features(model: PixelModel, plane: Array, batch: int) -> tuple[Array, Array
         ],
         dim=1,
     )
-    cells = (_soft_bins(confidence, shared.CONFIDENCE_BINS)[:, :, None] * columns[:, None]).flatten(1)
-    sums = (cells.T @ torch.stack(terms, dim=1)).view(shared.CONFIDENCE_BINS, shared.PROBABILITY_BINS + 1, -1)
-    return shared.scaled(sums.cpu().numpy(), plane.size), chances.cpu().numpy()
+    confidences, joined = _soft_bins(confidence, shared.CONFIDENCE_BINS), torch.stack(terms, dim=1)
+
+    def summed(terms: Tensor, weights: Tensor) -> Array:
+        sums = (confidences[:, :, None] * weights[:, None]).flatten(1).T @ terms
+        return shared.scaled(sums.view(shared.CONFIDENCE_BINS, -1, terms.shape[1]).cpu().numpy(), plane.size)
+
+    features = [summed(joined, columns)]
+    if method_maps is not None:
+        features.append(summed(*terms_and_weights(torch, joined, pull, tensor_for(model, method_maps)[at])))
+    return np.concatenate(features), chances.cpu().numpy()
 
 
-def features_and_map(model: PixelModel, plane: Array) -> tuple[Array, Array]:
+def features_and_map(model: PixelModel, plane: Array, method_maps: Array | None) -> tuple[Array, Array]:
+    """With `matched_evidence.method_maps` of every pixel, the features are the matched ones."""
     with torch.inference_mode():
-        return halving(lambda batch: _features(model, plane, batch), plane.size)
+        return halving(lambda batch: _features(model, plane, method_maps, batch), plane.size)

@@ -5,8 +5,9 @@ it fails, because each image has its own bias. So it is summed in bins of model 
 probability, beside terms that reveal the bias, and a linear fit learns to cancel it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numba import njit
@@ -14,8 +15,8 @@ from numba import njit
 from mepesd_gui.features.neighbourhood import REACH, Neighbourhoods
 from mepesd_gui.records.arrays import Array
 
-if TYPE_CHECKING:
-    from mepesd_gui.networks.pixel_model import PixelModel
+# The pixel model: from `Neighbourhoods.rows` to the probabilities [x - 1, x or x + 1; pixel].
+Likelihoods = Callable[[Array, Array], Array]
 
 WEIGHTING_PAYLOAD = 0.2
 CONFIDENCE_BINS, PROBABILITY_BINS = 7, 6
@@ -67,14 +68,8 @@ def _binned_sums(terms: Array, confidence: Array, level: Array, weights: Array, 
     return sums
 
 
-def _likelihoods(model: "PixelModel", around: Neighbourhoods, positions: Array) -> Array:
-    from mepesd_gui.networks.runtime import run_batched
-
-    return (
-        run_batched(model, *around.rows(positions), batch=2048, axis=1)
-        if len(positions)
-        else np.ones((3, 0), np.float32)
-    )
+def _likelihoods(model: Likelihoods, around: Neighbourhoods, positions: Array) -> Array:
+    return model(*around.rows(positions)) if len(positions) else np.ones((3, 0), np.float32)
 
 
 def strip_rows(height: int) -> Array:
@@ -124,7 +119,7 @@ class PixelEvidence:
     in_strip: Array
 
     @classmethod
-    def of(cls, model: "PixelModel", pixels: Array, probabilities: Array) -> Self:
+    def of(cls, model: Likelihoods, pixels: Array, probabilities: Array) -> Self:
         around, in_strip, width = Neighbourhoods.of(pixels), strip_rows(len(pixels)), pixels.shape[1]
         usable = np.zeros(pixels.shape, bool)
         usable[REACH:-REACH, REACH:-REACH] = True
@@ -142,11 +137,11 @@ class PixelEvidence:
         return scaled(_binned_sums(self.terms, self.confidence, self.level, self.weights, self.in_strip), self.pixels)
 
 
-def pixel_features(model: "PixelModel", pixels: Array, probabilities: Array) -> Array:
+def pixel_features(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:
     return PixelEvidence.of(model, pixels, probabilities).binned()
 
 
-def evidence_map(model: "PixelModel", pixels: Array, probabilities: Array) -> Array:
+def evidence_map(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:
     """Each pixel's log-likelihood ratio for embedding with these probabilities."""
     likelihoods = _likelihoods(model, Neighbourhoods.of(pixels), np.arange(pixels.size))
     evidence = _capped_evidence(np, likelihoods, 0.15).reshape(pixels.shape)

@@ -63,7 +63,7 @@ def train_discriminants(
 
     def describe(picture: Picture) -> Array:
         weights = extractor_map(maps, describer.estimator_for(picture), picture)
-        return map_weighted_features(picture, weights, pixel_model)
+        return map_weighted_features(picture, weights, None if jpeg else describer.pixel_model)
 
     recipe = " ".join([maps, *map(models.sha256, ["jpeg-estimator"] if jpeg else ["estimator", "pixel-model"])])
     payload = MAP_PAYLOAD if jpeg else _LOSSLESS_PAYLOAD

@@ -39,9 +39,7 @@ def _evidence(picture: Picture, models: ModelSet) -> Array:
         evidence = phase_evidence(picture.luminance, chances, projection.centre, projection.matrix[:, 0])
     else:
         plane = picture.main_plane()
-        evidence = evidence_map(
-            describer_for(models).network("pixel-model"), plane, suniward.changes(plane, WEIGHTING_PAYLOAD).up
-        )
+        evidence = evidence_map(describer_for(models).pixel_model, plane, suniward.changes(plane, WEIGHTING_PAYLOAD).up)
     evidence = gaussian_filter(evidence, 3)
     return evidence / (np.percentile(np.abs(evidence), 99.5) + 1e-12)
 
