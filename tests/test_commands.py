@@ -189,7 +189,7 @@ def test_evaluate_writes_tables_and_plots(mepesd, tmp_path):
     }
 
 
-@pytest.mark.parametrize("part", ["estimator", "jpeg-extractor", "pixel-model"])
+@pytest.mark.parametrize("part", ["estimator", "jpeg-extractor", "pixel-model", "jpeg-boundary-model"])
 def test_a_network_trains_from_the_command_line(mepesd, tmp_path, part):
     covers = write(tmp_path / "covers", {f"{number}.png": encoded(photo(number)) for number in range(20)})
     arguments = ("train", covers, "--part", part, "--steps", 2, "--out", tmp_path / "out")

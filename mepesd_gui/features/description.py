@@ -17,11 +17,12 @@ from mepesd_gui.features.residuals import residual_features
 from mepesd_gui.features.rich_model import srmq1_features
 from mepesd_gui.imaging import tiles
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
+from mepesd_gui.networks.boundary_model import likelihoods_on_cpu
 from mepesd_gui.networks.compiled_pixel_model import CompiledPixelModel
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.training import COLOUR_MODEL, DISCRIMINANTS, SRMQ1
+from mepesd_gui.records.training import BOUNDARY_MODEL, COLOUR_MODEL, DISCRIMINANTS, SRMQ1
 
 
 class Describer:
@@ -41,6 +42,7 @@ class Describer:
             import torch
 
             from mepesd_gui.networks.backbones import any_extractor
+            from mepesd_gui.networks.boundary_network import BoundaryNetwork
             from mepesd_gui.networks.colour_model import ColourModel
             from mepesd_gui.networks.estimator import Estimator
             from mepesd_gui.networks.pixel_model import PixelModel
@@ -48,7 +50,7 @@ class Describer:
 
             torch.set_flush_denormal(True)
             kinds: dict[str, Any] = {"estimator": Estimator, "extractor": any_extractor, "pixel-model": PixelModel}
-            kinds[COLOUR_MODEL] = ColourModel
+            kinds |= {COLOUR_MODEL: ColourModel, "boundary-model": BoundaryNetwork}
             self._networks[name] = restore(
                 kinds[name.removeprefix("jpeg-")], self.models.load(name), pick_device(self._device)
             )
@@ -67,6 +69,14 @@ class Describer:
         """On the CPU."""
         return CompiledPixelModel(self.models.load("pixel-model").arrays)
 
+    @cached_property
+    def boundary_model(self) -> Likelihoods:
+        if not self._shares:
+            return partial(likelihoods_on_cpu, self.models.load(BOUNDARY_MODEL).arrays)
+        from mepesd_gui.networks.runtime import run_batched
+
+        return partial(run_batched, self.network(BOUNDARY_MODEL), batch=128, axis=1)
+
     def pixel_features_and_map(self, plane: Array, matched: bool) -> tuple[Array, Array]:
         """The pixel model's features and the S-UNIWARD map. `matched` adds those that other methods' maps weigh."""
         if self._shares:
@@ -78,7 +88,7 @@ class Describer:
 
     def combined(self, view: Picture, blocks: Sequence[str] | None = None) -> Array:
         """The default detector's features: the named blocks, or those that a new detector is trained on."""
-        return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self.pixel_features_and_map)
+        return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self)
 
     def residuals(self, view: Raster) -> Array:
         """Squaring the estimated map moves its weight to where smaller payloads go."""

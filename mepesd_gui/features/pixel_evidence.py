@@ -15,7 +15,7 @@ from numba import njit
 from mepesd_gui.features.neighbourhood import REACH, Neighbourhoods
 from mepesd_gui.records.arrays import Array
 
-# The pixel model: from `Neighbourhoods.rows` to the probabilities [x - 1, x or x + 1; pixel].
+# The pixel model or the boundary model: from its inputs to the probabilities [x - 1, x or x + 1; ...].
 Likelihoods = Callable[[Array, Array], Array]
 
 WEIGHTING_PAYLOAD = 0.2
@@ -79,14 +79,14 @@ def strip_rows(height: int) -> Array:
 # The next three work on numpy arrays or on torch tensors; `xp` is the library.
 
 
-def _capped_evidence(xp: Any, likelihoods: Any, softness: float) -> Any:
+def capped_evidence(xp: Any, likelihoods: Any, softness: float) -> Any:
     return xp.log1p(softness * ((likelihoods[0] + likelihoods[2]) / likelihoods[1] - 2)) / softness
 
 
 def pixel_terms(xp: Any, likelihoods: Any, ring: Any) -> list[Any]:
     below, here, above = xp.log(likelihoods)
     pull = xp.tanh((above - below) / 2)
-    evidence = [_capped_evidence(xp, likelihoods, softness) for softness in (0.02, 0.15, 0.45)]
+    evidence = [capped_evidence(xp, likelihoods, softness) for softness in (0.02, 0.15, 0.45)]
     sharpness = xp.tanh(2 * here - below - above)
     return [xp.ones_like(pull), *evidence, pull * pull, xp.abs(pull), sharpness, 0.3 * here, 0.3 * ring]
 
@@ -144,5 +144,5 @@ def pixel_features(model: Likelihoods, pixels: Array, probabilities: Array) -> A
 def evidence_map(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:
     """Each pixel's log-likelihood ratio for embedding with these probabilities."""
     likelihoods = _likelihoods(model, Neighbourhoods.of(pixels), np.arange(pixels.size))
-    evidence = _capped_evidence(np, likelihoods, 0.15).reshape(pixels.shape)
+    evidence = capped_evidence(np, likelihoods, 0.15).reshape(pixels.shape)
     return evidence * probabilities * ((pixels > 0) & (pixels < 255))

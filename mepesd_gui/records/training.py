@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", "jpeg-extractor")
+BOUNDARY_MODEL = "jpeg-boundary-model"
+NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", BOUNDARY_MODEL, "jpeg-extractor")
 COEFFICIENT_MODEL, TRACE_MODEL = "coefficient-model", "trace-model"
 COLOUR_MODEL = "colour-model"
 DETECTOR_PARTS = ("detector", "residuals", TRACE_MODEL, COEFFICIENT_MODEL, COLOUR_MODEL)
@@ -74,6 +75,7 @@ class TrainingSettings:
 NETWORK_STEPS = {
     "estimator": {"quick": 800, "thorough": 3000},
     "pixel-model": {"quick": 12_000, "thorough": 80_000},
+    BOUNDARY_MODEL: {"quick": 6000, "thorough": 30_000},
     COLOUR_MODEL: {"quick": 4000, "thorough": 40_000},
     "extractor": {"quick": 600, "thorough": 10_000},
     "jpeg-estimator": {"quick": 800, "thorough": 3000},

@@ -1,4 +1,4 @@
-"""The training data, loss and validation of the estimator and the pixel model."""
+"""The training data, loss and validation of the estimator, the pixel model and the boundary model."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,15 +6,22 @@ from dataclasses import dataclass, field
 import numpy as np
 from torch import Tensor
 
+from mepesd_gui.embedding import juniward
 from mepesd_gui.features import maps
+from mepesd_gui.features.boundary_evidence import likely_blocks
 from mepesd_gui.features.neighbourhood import Neighbourhoods
+from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD
 from mepesd_gui.imaging import tiles
-from mepesd_gui.imaging.picture import Picture, Raster
+from mepesd_gui.imaging.blocks import Component
+from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
+from mepesd_gui.networks import boundary_model
+from mepesd_gui.networks.boundary_network import BoundaryNetwork
 from mepesd_gui.networks.estimator import Estimator
 from mepesd_gui.networks.pixel_model import PixelModel
 from mepesd_gui.networks.runtime import run_batched, tensor_for
 from mepesd_gui.networks.training import Lesson
 from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 
 
@@ -97,3 +104,54 @@ def pixel_course(network: PixelModel, training: list[Picture], held: list[Pictur
         return -float(np.log2(run_batched(network, *held_rows, batch=2048, axis=1)[1]).mean())
 
     return Course(Lesson(network, loss, bits, rate=0.003), lambda: f"{bits():.3f} bits a pixel")
+
+
+def _mirrored(windows: Array, rng: np.random.Generator) -> Array:
+    """Each mirror image, and the negative, half of the time. A JPEG's table does not allow turning."""
+    blocks, signs = windows.reshape(-1, 3, 3, 8, 8), np.array([1, -1] * 4, np.float32)
+    if rng.integers(2):
+        blocks = blocks[:, ::-1] * signs[:, None]
+    if rng.integers(2):
+        blocks = blocks[:, :, ::-1] * signs
+    return signs[rng.integers(2)] * blocks.reshape(windows.shape)
+
+
+def boundary_course(network: BoundaryNetwork, training: list[Picture], held: list[Picture], monitor: Monitor) -> Course:
+    """Coefficients count as far as J-UNIWARD would change them."""
+
+    def prepare(pictures: list[Picture]) -> list[tuple[Component, Array, Array]]:
+        parts = [picture.luminance for picture in pictures if isinstance(picture, Jpeg)]
+        found = [
+            (part, *likely_blocks(juniward.changes(part, WEIGHTING_PAYLOAD).up))
+            for part in monitor.each("Preparing images", parts)
+        ]
+        if not (usable := [each for each in found if len(each[1])]):
+            raise MepesdError("These covers are too small or too flat to train on.")
+        return usable
+
+    def draw(images: list[tuple[Component, Array, Array]], count: int, rng: np.random.Generator) -> list[Array]:
+        drawn = []
+        for part, places, chances in images:
+            chosen = rng.integers(len(places), size=-(-count // len(images)))
+            windows, steps = boundary_model.inputs(part.coefficients, part.table, places[chosen])
+            drawn.append((_mirrored(windows, rng), steps, np.sqrt(chances[chosen])))
+        return [np.concatenate(each) for each in zip(*drawn, strict=True)]
+
+    images, batch = prepare(training), 128
+    *held_inputs, held_weights = draw(prepare(held), 20_000, keyed_rng("held blocks"))
+    batches: list[list[Array]] = []
+
+    def loss(_: float, rng: np.random.Generator) -> Tensor:
+        if not batches:
+            drawn = draw(images, 600 * batch, rng)
+            order = rng.permutation(len(drawn[0]))[: 600 * batch].reshape(-1, batch)
+            batches.extend([each[part] for each in drawn] for part in order)
+        windows, steps, weights = (tensor_for(network, array) for array in batches.pop())
+        probabilities: Tensor = network(windows, steps)
+        return -(probabilities[1].log2() * weights).sum() / weights.sum()
+
+    def bits() -> float:
+        found = run_batched(network, *held_inputs, batch=batch, axis=1)
+        return -float(np.average(np.log2(found[1]), weights=held_weights))
+
+    return Course(Lesson(network, loss, bits, rate=0.005), lambda: f"{bits():.3f} bits a coefficient")

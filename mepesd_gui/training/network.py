@@ -17,6 +17,7 @@ from mepesd_gui.imaging.tiles import TILE, centre_crop
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.backbones import any_extractor
 from mepesd_gui.networks.baselines import DilatedResidual
+from mepesd_gui.networks.boundary_network import BoundaryNetwork
 from mepesd_gui.networks.estimator import Estimator
 from mepesd_gui.networks.extractor import Extractor
 from mepesd_gui.networks.pixel_model import PixelModel
@@ -26,7 +27,7 @@ from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_mo
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import BACKBONES, DISCRIMINANTS, MDNNSD, SRMQ1, TrainingSettings
+from mepesd_gui.records.training import BACKBONES, BOUNDARY_MODEL, DISCRIMINANTS, MDNNSD, SRMQ1, TrainingSettings
 from mepesd_gui.training import lessons
 from mepesd_gui.training.covers import CoverFile, hold_back, list_covers, lossless, require
 from mepesd_gui.training.discriminants import train_discriminants
@@ -40,6 +41,7 @@ _KINDS: dict[str, Callable[..., nn.Module]] = {
     "estimator": Estimator,
     "extractor": any_extractor,
     "pixel-model": PixelModel,
+    "boundary-model": BoundaryNetwork,
 }
 _TEACHER_TWINS = 200
 _CONTINUED_RATE = 0.5  # of a new network's, so that the first steps undo little of what it knows
@@ -52,7 +54,7 @@ def _picture(cover: CoverFile, settings: TrainingSettings) -> Picture:
         return Raster(picture.main_plane()[None])
     if isinstance(picture, Jpeg):
         return Jpeg((picture.luminance,))
-    mixed = settings.part == "jpeg-estimator" or settings.fits_discriminants
+    mixed = settings.part in ("jpeg-estimator", BOUNDARY_MODEL) or settings.fits_discriminants
     quality = _MIXED_QUALITIES[stable_number(cover.digest) % len(_MIXED_QUALITIES)] if mixed else _PAPER_QUALITY
     return Jpeg((Component.compress(picture.main_plane(), standard_table(quality)),))
 
@@ -69,6 +71,8 @@ def _new_network(settings: TrainingSettings, training: list[Picture]) -> nn.Modu
     variant, width = settings.variant, settings.variant.width or 0.125
     if settings.part == "pixel-model":
         return PixelModel()
+    if settings.part == BOUNDARY_MODEL:
+        return BoundaryNetwork()
     if settings.part.endswith("estimator"):
         omega = lessons.mean_top_percentile(training) if variant.normalise else 1.0
         planes = 6 if settings.part.startswith("jpeg") else 4
@@ -89,6 +93,8 @@ def _course(
 ) -> lessons.Course:
     if isinstance(network, PixelModel):
         return lessons.pixel_course(network, training, held, monitor)
+    if isinstance(network, BoundaryNetwork):
+        return lessons.boundary_course(network, training, held, monitor)
     if isinstance(network, Estimator):
         return lessons.estimator_course(network, training, held)
     assert isinstance(network, Extractor | DilatedResidual)

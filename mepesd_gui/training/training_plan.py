@@ -12,7 +12,13 @@ from mepesd_gui.records.training import NETWORK_STEPS, TrainingSettings, Variant
 
 _PLAN = "unfinished.json"
 # Seconds on one core of a 2021 server, for 256x256 covers; JPEG covers are taken to be 400x533.
-_STEP_SECONDS = {"estimator": 0.3, "extractor": 0.15, "pixel-model": 0.013, "colour-model": 0.03}
+_STEP_SECONDS = {
+    "estimator": 0.3,
+    "extractor": 0.15,
+    "pixel-model": 0.013,
+    "boundary-model": 0.025,
+    "colour-model": 0.03,
+}
 _TWIN_SECONDS = 0.15
 _IMAGE_SECONDS = {"grey": 0.055, "colour": 0.15, "jpeg": 0.06}
 

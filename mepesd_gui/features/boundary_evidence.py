@@ -1,0 +1,62 @@
+"""Statistics of the boundary model's evidence for a change of one step, binned as the pixel model's are."""
+
+import numpy as np
+
+from mepesd_gui.features.pixel_evidence import Likelihoods, capped_evidence
+from mepesd_gui.imaging.blocks import Component
+from mepesd_gui.imaging.tiles import TILE
+from mepesd_gui.networks.boundary_model import MODES, inputs
+from mepesd_gui.records.arrays import Array
+
+_READ_SHARE = 0.3  # of the blocks: at a small payload the others hardly change
+_CONFIDENCE_BINS, _PROBABILITY_BINS = 7, 5
+_BANDS = np.eye(5, dtype=np.float32)[MODES // 8 + MODES % 8]  # of frequency
+_TILE_BLOCKS = TILE // 8
+
+
+def likely_blocks(probabilities: Array) -> tuple[Array, Array]:
+    """The blocks worth the model's time as [block, (row, column)], and the probabilities of their modes."""
+    chances = probabilities.reshape(*probabilities.shape[:2], 64)[..., MODES]
+    worth, rows = (chances * chances).sum(axis=2), np.arange(len(chances))
+    worth[(rows + 1) % _TILE_BLOCKS < 2] = worth[-1] = worth[:, 0] = worth[:, -1] = 0  # a view's tiles meet there
+    count = min(int(_READ_SHARE * worth.size), int(np.count_nonzero(worth)))
+    places = np.column_stack(np.divmod(np.sort(np.argsort(-worth, axis=None)[:count]), worth.shape[1]))
+    return places, chances[tuple(places.T)]
+
+
+def _soft_bins(position: Array, count: int) -> Array:
+    return np.maximum(1 - abs(np.clip(position.ravel(), 0, count - 1) - np.arange(count, dtype=np.float32)[:, None]), 0)
+
+
+def _read(model: Likelihoods, luminance: Component, places: Array) -> Array:
+    if not len(places):
+        return np.ones((3, 0, len(MODES)), np.float32)
+    return model(*inputs(luminance.coefficients, luminance.table, places))
+
+
+def boundary_features(model: Likelihoods, luminance: Component, probabilities: Array) -> Array:
+    """By the model's confidence: first in bins of embedding probability, then in bands of frequency."""
+    places, chances = likely_blocks(probabilities)
+    found = _read(model, luminance, places)
+    below, here, above = np.log(found)
+    pull, evidence = np.tanh((above - below) / 2), [capped_evidence(np, found, each) for each in (0.02, 0.15, 0.45)]
+    terms = np.stack(
+        [np.ones_like(pull), *evidence, pull * pull, abs(pull), np.tanh(2 * here - below - above), 0.3 * here]
+    )
+    confidence = _soft_bins(2 * (np.log(found.max(axis=0)) + 3.6), _CONFIDENCE_BINS)
+    # Coefficients that embedding avoids show the source's own bias.
+    levels = _soft_bins(np.log(chances + 1e-9) + 5.5, _PROBABILITY_BINS) * np.sqrt(chances + 0.002).ravel()
+    columns = np.concatenate([levels, (4 * _BANDS.T[:, None] * chances).reshape(len(_BANDS.T), -1)])
+    sums = np.stack([(columns * row) @ terms.reshape(len(terms), -1).T for row in confidence])
+    sums *= _TILE_BLOCKS**2 / probabilities[..., 0, 0].size
+    mass = sums[..., :1]
+    return np.concatenate([0.3 * np.sqrt(mass), np.arcsinh(sums[..., 1:] / np.sqrt(mass + 10))], axis=-1).ravel()
+
+
+def boundary_evidence(model: Likelihoods, luminance: Component, probabilities: Array) -> Array:
+    """Each block's log-likelihood ratio for embedding with these probabilities, drawn at the size of the image."""
+    by_block = np.zeros(probabilities.shape[:2], np.float32)
+    places = np.argwhere(np.ones_like(by_block[1:-1, 1:-1])) + 1
+    chances = probabilities.reshape(*by_block.shape, 64)[tuple(places.T)][:, MODES]
+    by_block[tuple(places.T)] = (chances * capped_evidence(np, _read(model, luminance, places), 0.15)).sum(axis=1)
+    return by_block.repeat(8, axis=0).repeat(8, axis=1)
