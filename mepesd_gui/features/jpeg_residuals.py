@@ -124,21 +124,6 @@ def phase_features(luminance: Component, probabilities: Array) -> Array:
     return residual_shares(*_weighted_blocks(luminance, probabilities))
 
 
-def phase_evidence(luminance: Component, probabilities: Array, centre: Array, direction: Array) -> Array:
-    """What each 16x16 cell adds to a linear score of the features, drawn at the size of the image."""
-    pixels, corners, weights = _weighted_blocks(luminance, probabilities)
-    evidence = np.zeros(pixels.shape, np.float32)
-    cells = corners[:, 0] // 16 * pixels.shape[1] + corners[:, 1] // 16
-    order = np.argsort(cells, kind="stable")
-    for members in np.split(order, np.flatnonzero(np.diff(cells[order])) + 1) if len(order) else ():
-        features = residual_shares(pixels, corners[members], weights[members])
-        top, left = corners[members[0]] // 16 * 16 + 4
-        evidence[top : top + 16, left : left + 16] = (
-            weights[members].sum() * (features - centre[: len(features)]) @ direction[: len(features)]
-        )
-    return evidence
-
-
 def edge_alternation(luminance: Component) -> Array:
     """How much stronger every second block edge is. An earlier save in larger blocks, or at half the size, does that.
 

@@ -13,6 +13,7 @@ from mepesd_gui.records.methods import (
     Family,
     Target,
 )
+from mepesd_gui.records.training import BOUNDARY_MODEL
 
 SAVED_TWICE = "jpeg-twice"  # this stratum is told from all of an owner's files
 COARSE = "jpeg-coarse"
@@ -28,7 +29,8 @@ class Domain:
     strata: tuple[tuple[int, str], ...]  # the least JPEG quality of each, and its name
     re_embedded: int  # of a user's images in one stratum, how many get the reference embedding
     blocks: tuple[str, ...]  # the features that a new detector is trained on
-    thorough_targets: tuple[Target, ...]  # and what it is trained against, with the thorough preset
+    cover_model: str  # the network that they come from
+    thorough_targets: tuple[Target, ...]  # what a new detector is trained against, with the thorough preset
     # A heavy payload changes the features in kind, not just in degree. It is easy to learn, so few covers get it.
     heavy_targets: tuple[Target, ...] = ()
 
@@ -49,6 +51,7 @@ GREY = Domain(
     ((0, "grey"),),
     12,
     ("matched-evidence", "weighted-residuals"),
+    "pixel-model",
     (
         ADAPTIVE.target,
         Target("s-uniward", 0.1),
@@ -65,6 +68,7 @@ COLOUR = Domain(
     ((0, "colour"),),
     12,
     ("pixel-evidence", "channel-differences"),
+    "pixel-model",
     (ADAPTIVE.target, Target("hill", 0.4), LSB_MATCHING.target),
     (LSB_MATCHING.at(4),),
 )
@@ -75,7 +79,8 @@ JPEG = Domain(
     (F5, STEGHIDE, OUTGUESS),
     ((0, COARSE), (83, FINE)),  # messengers lie below that quality, cameras and photo sites above
     20,
-    ("jpeg-phases", "jpeg-coefficients", "jpeg-edges"),
+    ("jpeg-phases", "jpeg-coefficients", "jpeg-edges", "jpeg-boundaries"),
+    BOUNDARY_MODEL,
     (ADAPTIVE_JPEG.target, Target("uerd", 0.4), F5.target, STEGHIDE.target),
 )
 LOSSLESS = (GREY, COLOUR)

@@ -138,7 +138,7 @@ def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
     )
     if (settings.out / f"{name}.md").exists():
         raise ModelError(f"{settings.out} already holds {name}, and models are never overwritten.")
-    pixel_model = base.sha256("pixel-model") if settings.part == "detector" and domain != "jpeg" else ""
+    cover_model = base.sha256(DOMAINS[domain].cover_model) if settings.part == "detector" else ""
     blocks = DOMAINS[domain].blocks
     current = DetectorModel.from_weights(base.load(name)) if base.has(name) else None
     with threadpool_limits(settings.workers or default_workers()):
@@ -147,10 +147,10 @@ def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
             groups,
             targets,
             tuning,
-            current if current and (current.pixel_model, current.blocks) == (pixel_model, blocks) else None,
+            current if current and (current.cover_model, current.blocks) == (cover_model, blocks) else None,
             monitor,
         )
-        model = replace(fit_detector(domain, groups, targets, tuning, monitor), blocks=blocks, pixel_model=pixel_model)
+        model = replace(fit_detector(domain, groups, targets, tuning, monitor), blocks=blocks, cover_model=cover_model)
     real, simulated = (
         sum(len(group.covers) for group in groups if bool(group.collection) == wanted) for wanted in (True, False)
     )

@@ -35,7 +35,6 @@ from mepesd_gui.training.learning_curve import learning_point
 
 _GROUP_SIZE, _SIMULATED_SIZE = 40, 12
 _CURVE_POINTS = 10
-_SAVED_FORMAT = 2  # of the groups that a stopped training leaves; those of another are made again
 _SMALLEST_SIDE = 160  # below this, simulated scaling leaves too little
 
 
@@ -165,7 +164,8 @@ def plan(
 
 def _saved_name(planned: GroupPlan, folder: Path) -> Path:
     digests, targets = [file.digest for file in planned.files], tuple(map(str, planned.targets))
-    key = stable_number(_SAVED_FORMAT, planned.key, planned.kind, planned.domain, planned.history, targets, digests)
+    blocks = DOMAINS[planned.domain].blocks  # groups that another version left are made again
+    key = stable_number(blocks, planned.key, planned.kind, planned.domain, planned.history, targets, digests)
     return folder / f"{key:x}.safetensors"
 
 

@@ -7,14 +7,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from mepesd_gui.case.file import open_case
-from mepesd_gui.detectors.learned.statistic import detector_for
 from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.embedding.filters import separable
 from mepesd_gui.embedding.methods import probability_map
 from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.features import maps
+from mepesd_gui.features.boundary_evidence import boundary_evidence
 from mepesd_gui.features.description import describer_for
-from mepesd_gui.features.jpeg_residuals import phase_evidence
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, evidence_map
 from mepesd_gui.imaging import display, tiles
 from mepesd_gui.imaging.decode import decode
@@ -32,11 +31,8 @@ _SECOND_DIFFERENCE = np.array([-0.5, 1.0, -0.5])
 def _evidence(picture: Picture, models: ModelSet) -> Array:
     """Scaled so that its strongest places are near ±1."""
     if isinstance(picture, Jpeg):
-        projection, chances = (
-            detector_for(models, "jpeg").projection,
-            juniward.changes(picture.luminance, maps.MAP_PAYLOAD).up,
-        )
-        evidence = phase_evidence(picture.luminance, chances, projection.centre, projection.matrix[:, 0])
+        chances = juniward.changes(picture.luminance, WEIGHTING_PAYLOAD).up
+        evidence = boundary_evidence(describer_for(models).boundary_model, picture.luminance, chances)
     else:
         plane = picture.main_plane()
         evidence = evidence_map(describer_for(models).pixel_model, plane, suniward.changes(plane, WEIGHTING_PAYLOAD).up)

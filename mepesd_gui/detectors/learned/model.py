@@ -59,7 +59,7 @@ class DetectorModel:
     projection: Projection
     references: tuple[Reference, ...]
     blocks: tuple[str, ...] = ()  # the feature blocks that it reads, in order
-    pixel_model: str = ""  # the hash of the pixel model that its features came from
+    cover_model: str = ""  # the hash of the pixel model or boundary model that its features came from
 
     def references_for(self, stratum: str) -> list[Reference]:
         """The general reference first. A stratum that training never saw gets the widest one, widened further."""
@@ -89,7 +89,7 @@ class DetectorModel:
             "references": references,
             "tables": [each.table for each in self.references],
             "blocks": self.blocks,
-            "pixel_model": self.pixel_model,
+            "pixel_model": self.cover_model,
         }
         return Weights(arrays, settings)
 

@@ -25,16 +25,18 @@ _UNFAMILIAR = {JPEG: Tail(1.4, 4), COLOUR: Tail(2.0, 8)}
 @lru_cache(maxsize=8)
 def detector_for(models: ModelSet, domain: str) -> DetectorModel:
     model = DetectorModel.from_weights(models.load(f"detector-{domain}"))
-    if model.pixel_model and model.pixel_model != models.sha256("pixel-model"):
+    network = DOMAINS[domain].cover_model
+    if model.cover_model and model.cover_model != models.sha256(network):
         raise ModelError(
-            f"The {domain} detector was fitted to another pixel model. Train the detector again with the new one."
+            f"The {domain} detector was fitted to another {network.replace('-', ' ')}. Train the detector again "
+            "with the new one."
         )
     return model
 
 
 class Learned(Statistic):
     name, label, domains = "learned", "the traces of adaptive and other embedding", tuple(DOMAINS.values())
-    models = ("pixel-model", *(f"detector-{name}" for name in DOMAINS))
+    models = ("pixel-model", JPEG.cover_model, *(f"detector-{name}" for name in DOMAINS))
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         model = detector_for(describer.models, picture.domain)
