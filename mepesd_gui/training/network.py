@@ -43,6 +43,7 @@ _KINDS: dict[str, Callable[..., nn.Module]] = {
     "pixel-model": PixelModel,
     "boundary-model": BoundaryNetwork,
 }
+_HISTORY = ("Data", "Command", "Training", "Continued from")  # what a card keeps of its parent's
 _TEACHER_TWINS = 200
 _CONTINUED_RATE = 0.5  # of a new network's, so that the first steps undo little of what it knows
 
@@ -159,7 +160,9 @@ def train_network(settings: TrainingSettings, monitor: Monitor) -> str:
     if settings.part.endswith("extractor"):
         card["Backbone"] = BACKBONES[weights.settings["network"]["backbone"]]
     if parent:
-        card["Continued from"] = f"{parent.sha256(settings.part)}: {parent.card(settings.part).get('Data', '')}"
+        earlier = parent.card(settings.part)
+        history = (f"{label}: {earlier[label]}" for label in _HISTORY if label in earlier)
+        card["Continued from"] = " · ".join([parent.sha256(settings.part), *history])
     save_model(settings.out, settings.part, weights, card)
     settings.checkpoint.unlink()
     return figures
