@@ -7,12 +7,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from mepesd_gui.detectors.learned.model import TAIL_SPREAD, DetectorModel, Projection, is_adaptive, with_tail
+from mepesd_gui.detectors.learned.model import DetectorModel, Projection, is_adaptive
+from mepesd_gui.detectors.learned.tail import HeavyTail
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.methods import Target
 from mepesd_gui.records.nulls import Reference
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.scoring.null_mixture import whitener_of, winsorised
+from mepesd_gui.training.gate_fitting import Examples, with_gate
 
 _FOLDS = 5
 _COMPONENTS = 12
@@ -21,6 +23,7 @@ _LEAST_EFFECT = 0.08  # of a crude method's shift: innocent processing can imita
 _ENOUGH_SOURCES = 8
 _ENOUGH_IMAGES = 150
 _FEWEST_GROUPS = 12
+_FEWEST_GATE_TWINS, _SIMULATED_GATE_WEIGHT = 500, 0.05
 _SUBSPACE_DIRECTIONS, _SUBSPACE_REACH = 8, 5.0  # the reach allows for payloads well above those trained on
 
 
@@ -42,6 +45,7 @@ class Tuning:
     ridge: float  # times the mean variance that an image has in all features
     source_weight: float  # how much more a difference between sources counts than one between images
     outside_weight: float = 0.2  # of groups outside a discriminant's focus
+    gated: bool = False  # whether the tail gets a gate, where there are twins enough to fit one
 
 
 def _collections(groups: Sequence[Group], fewest_images: int) -> dict[tuple[str, str, str], list[int]]:
@@ -211,16 +215,41 @@ def _references(groups: list[Group], targets: Sequence[Target]) -> tuple[Referen
     )
 
 
-def _tailed(group: Group, tail: Array) -> Group:
-    covers = with_tail(group.covers, tail).astype(np.float64)
-    shifts = {target: with_tail(group.covers + moves, tail) - covers for target, moves in group.shifts.items()}
+def _examples(groups: Sequence[Group], target: Target) -> Examples:
+    found = [(group, group.covers, False) for group in groups]
+    found += [(group, group.covers + group.shifts[target], True) for group in groups if target in group.shifts]
+    sizes = [len(vectors) for _, vectors, _ in found]
+    return Examples(
+        np.concatenate([vectors for _, vectors, _ in found]),
+        np.repeat([is_stego for _, _, is_stego in found], sizes),
+        np.repeat([1.0 if group.collection else _SIMULATED_GATE_WEIGHT for group, _, _ in found], sizes),
+    )
+
+
+def _tails(groups: list[Group], targets: Sequence[Target], folds: Array, gated: bool) -> list[HeavyTail]:
+    """One fitted without each fold, and last the one to ship."""
+    plain = max(_references(groups, targets), key=lambda each: not each.general)
+    direction = np.linalg.solve(plain.within + plain.between, plain.shifts[0])
+    direction /= np.sqrt(direction @ plain.shifts[0]) + 1e-12
+    tail = HeavyTail(np.append(direction, -direction @ plain.mean))
+    if not gated or sum(len(each.shifts.get(targets[0], ())) for each in groups) < _FEWEST_GATE_TWINS:
+        return [tail] * (_FOLDS + 1)
+    return [
+        with_gate(tail, _examples([groups[index] for index in np.flatnonzero(folds != fold)], targets[0]))
+        for fold in range(_FOLDS + 1)
+    ]
+
+
+def _tailed(group: Group, tail: HeavyTail) -> Group:
+    covers = tail.appended_to(group.covers).astype(np.float64)
+    shifts = {target: tail.appended_to(group.covers + moves) - covers for target, moves in group.shifts.items()}
     return replace(group, covers=covers, shifts=shifts)
 
 
-def _widened(reference: Reference, targets: Sequence[Target]) -> Reference:
+def _widened(reference: Reference, targets: Sequence[Target], tail_spread: float) -> Reference:
     """Allow for what a sample of sources understates: the tail's skew, and users who photograph one kind of scene."""
     within, between = reference.within.copy(), reference.between.copy()
-    within[-1, -1] += TAIL_SPREAD**2
+    within[-1, -1] += tail_spread**2
     if between.any():
         crude = reference.shifts[~is_adaptive(targets)]
         between += _LEAST_EFFECT**2 * crude.T @ crude
@@ -231,7 +260,7 @@ def _widened(reference: Reference, targets: Sequence[Target]) -> Reference:
             * within[:, scenes]
             @ np.linalg.solve(within[scenes, scenes], within[scenes])
         )
-        between[-1, -1] += (TAIL_SPREAD / 3) ** 2
+        between[-1, -1] += (tail_spread / 3) ** 2
     return replace(reference, within=within, between=between)
 
 
@@ -260,12 +289,8 @@ def fit_detector(
         )
         for group, fold in zip(groups, folds, strict=True)
     ]
-    plain = max(_references(projected, targets), key=lambda each: not each.general)
-    direction = np.linalg.solve(plain.within + plain.between, plain.shifts[0])
-    direction /= np.sqrt(direction @ plain.shifts[0]) + 1e-12
-    tail = np.append(direction, -direction @ plain.mean)
-    references = tuple(
-        _widened(each, targets) for each in _references([_tailed(group, tail) for group in projected], targets)
-    )
-    projection = Projection(centre, matrices.mean(axis=0).astype(np.float32), tail)
+    tails = _tails(projected, targets, folds, tuning.gated)
+    tailed = [_tailed(group, tails[fold]) for group, fold in zip(projected, folds, strict=True)]
+    references = tuple(_widened(each, targets, tails[-1].least_spread) for each in _references(tailed, targets))
+    projection = Projection(centre, matrices.mean(axis=0).astype(np.float32), tails[-1])
     return DetectorModel(domain, tuple(targets), projection, references)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mepesd_gui.detectors.learned.tail import HeavyTail
 from mepesd_gui.networks.weights import Weights
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.methods import Target, family_of
@@ -23,17 +24,8 @@ def is_adaptive(targets: Sequence[Target]) -> Array:
     return np.array([family_of(target.method) == family_of(targets[0].method) for target in targets])
 
 
-_TAIL_SHARE, _TAIL_OFFSET = 0.1, 1.5  # an image counts as heavily embedded from so many standard deviations
-_LARGEST_LOG_RATIO = 10  # so that no one image decides
 _UNSEEN_STRATUM = 8  # times the widest spread between sources
 _USUAL_IMAGES = 30  # of a user, when references are compared
-TAIL_SPREAD = 0.2  # the tail's least standard deviation: it is skewed, and a sample of covers looks too quiet
-
-
-def with_tail(vectors: Array, tail: Array) -> Array:
-    """Append the log-likelihood ratio for a user who embeds heavily in one image in ten."""
-    ratio = np.minimum(vectors @ tail[:-1] + tail[-1] - _TAIL_OFFSET, _LARGEST_LOG_RATIO)
-    return np.concatenate([vectors, np.log1p(_TAIL_SHARE * np.expm1(ratio))[..., None]], axis=-1).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -42,10 +34,10 @@ class Projection:
 
     centre: Array
     matrix: Array
-    tail: Array  # weights and offset of one score, in standard deviations, that finds a heavily embedded image
+    tail: HeavyTail
 
     def __call__(self, features: Array) -> Array:
-        return with_tail((features - self.centre) @ self.matrix, self.tail)
+        return self.tail.appended_to((features - self.centre) @ self.matrix)
 
 
 # A reference's fields, and their names in the model file.
@@ -76,7 +68,7 @@ class DetectorModel:
         return sorted(found, key=lambda each: not each.general)
 
     def to_weights(self) -> Weights:
-        arrays = dict(vars(self.projection))
+        arrays = {"centre": self.projection.centre, "matrix": self.projection.matrix} | self.projection.tail.to_arrays()
         arrays |= {
             f"{number}.{name}": getattr(each, field)
             for number, each in enumerate(self.references)
@@ -110,7 +102,7 @@ class DetectorModel:
         return cls(
             settings["domain"],
             tuple(map(Target.parse, settings["targets"])),
-            Projection(arrays["centre"], arrays["matrix"], arrays["tail"]),
+            Projection(arrays["centre"], arrays["matrix"], HeavyTail.from_arrays(arrays)),
             references,
             tuple(settings.get("blocks", _FORMAT_1_BLOCKS[settings["domain"]])),
             settings["pixel_model"],
