@@ -1,9 +1,10 @@
 """Train every variant and baseline of Zhong et al. for the same CPU time, and rerun their tables and figures.
 
-    python benchmarks/zhong.py DATA WORK [--minutes 30] [--more-covers FOLDER...] [--only NAME...]
+    python benchmarks/zhong.py DATA WORK [--minutes 30] [--more-covers FOLDER...] [--only NAME...] [--publish]
 
 DATA holds the public image sets. Stop it at any time: the same command goes on where it was. It prints the tables
-of whatever is finished, and writes them to WORK/tables.md.
+of whatever is finished. With --publish it adds to zhong.json and rewrites docs/zhong-tables.md, so that the hours can
+be spread over several machines; take an entry out of that file to have it run again.
 """
 
 import argparse
@@ -15,9 +16,18 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
+
 from mepesd_gui.networks.weights import ModelSet
 
 VOTE, MMD = "vote", "mmd-clustering"
+PUBLISHED, PAGE = Path(__file__).with_suffix(".json"), Path(__file__).resolve().parents[1] / "docs/zhong-tables.md"
+INTRODUCTION = """# Zhong et al.'s tables and figures
+
+`benchmarks/zhong.py` writes this page. Each [variant and baseline](papers.md#variants-and-baselines) had {minutes:g}
+core-minutes of an AMD EPYC, and was then measured on `bows2/test` in {trials} trials. In brackets are 95% intervals.
+
+"""
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,7 @@ def mepesd(*arguments):
 
 
 def run(name, options):
+    """Its training, what `evaluate` printed besides rates, and the rates."""
     entry, folder = ENTRIES[name], options.work / name
     common = ["--workers", 1, "--device", "cpu", *(["--limit", options.limit] if options.limit else [])]
     if not (folder / "model" / f"{entry.part}.md").exists():
@@ -77,75 +88,84 @@ def run(name, options):
         covers = [options.data / "bows2/train", *options.more_covers]
         settings = ["--part", entry.part, "--models", "shipped", *entry.options.split(), *budget]
         mepesd("train", *covers, "--out", folder / "model", *settings, *common)
-    if (folder / "finished").exists():
-        return
+    effort = ModelSet(folder / "model").card(entry.part)["Training"].split(",")[0]
+    found = {"training": f"{effort}, with {torch.backends.cpu.get_cpu_capability()}", "rates": []}
+    evaluate = ["evaluate", options.data / "bows2/test", "--models", folder / "model", "--out", folder, *common]
     if entry.part == "estimator":
-        wanted = ["--maps"]
-    else:
-        wanted = ["--detector", "extractor", "--suites", *entry.suites.split(), "--trials", options.trials]
-        wanted += ["--rankings", VOTE, MMD, *(["vote-threshold"] if "many" in entry.suites else [])]
-        wanted += ["--quality", 80, "--payloads", 0.1, 0.4] if entry.part == "jpeg-extractor" else []
-    test = options.data / "bows2/test"
-    printed = mepesd("evaluate", test, "--models", folder / "model", "--out", folder, *wanted, *common)
-    (folder / "finished").write_text(printed)
+        return found | {"maps": mepesd(*evaluate, "--maps").strip()}
+    evaluate += ["--detector", "extractor", "--trials", options.trials]
+    evaluate += ["--quality", 80, "--payloads", 0.1, 0.4] if entry.part == "jpeg-extractor" else []
+    # MMD draws every image's features for every user, which the suite of many guilty users does not need.
+    for rankings, many in (((VOTE, MMD), False), (("vote-threshold",), True)):
+        if suites := [suite for suite in entry.suites.split() if suite.startswith("many") == many]:
+            mepesd(*evaluate, "--suites", *suites, "--rankings", *rankings)
+            for rate in csv.DictReader((folder / "results.csv").read_text("utf-8").splitlines()):
+                shares = " ".join(f"{float(rate[key]):.4f}" for key in ("rate", "low", "high"))
+                found["rates"].append(
+                    " | ".join([*map(rate.get, ("suite", "condition", "ranking", "measure")), shares])
+                )
+    return found | ({"times": (folder / "times.md").read_text("utf-8").strip()} if "time" in entry.suites else {})
 
 
-def table(work, rows, suites, text):
+def table(finished, rows, suites, text):
     """Conditions go down the page, since some figures have dozens."""
     cells = defaultdict(dict)
-    for name, ranking in rows:
-        if (work / name / "finished").exists():
-            for rate in csv.DictReader((work / name / "results.csv").read_text().splitlines()):
-                if rate["ranking"] == ranking and rate["suite"] in suites.split() and text in rate["condition"]:
-                    found, low, high = (100 * float(rate[key]) for key in ("rate", "low", "high"))
-                    cells[f"{rate['condition']}: {rate['measure']}"][name, ranking] = (
-                        f"{found:.1f}% ({low:.0f}–{high:.0f})"
-                    )
+    for name, wanted in rows:
+        for rate in finished.get(name, {}).get("rates", ()):
+            suite, condition, ranking, measure, shares = rate.split(" | ")
+            if ranking == wanted and suite in suites.split() and text in condition:
+                found, low, high = (100 * float(each) for each in shares.split())
+                cells[f"{condition}: {measure}"][name, ranking] = f"{found:.1f}% ({low:.0f}–{high:.0f})"
     lines = [["", *(f"{name}, {ranking}" for name, ranking in rows)], ["---"] * (1 + len(rows))]
     lines += [[condition, *(found.get(row, "not run") for row in rows)] for condition, found in cells.items()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if cells else "Not run."
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) if cells else ""
 
 
-def tables(work):
-    finished = {name: work / name for name in ENTRIES if (work / name / "finished").exists()}
+def tables(finished):
     sections = {
-        "Training": "\n".join(
-            f"- {name}: {ModelSet(folder / 'model').card(ENTRIES[name].part)['Training']}"
-            for name, folder in finished.items()
-        ),
-        "Table 1": "\n".join(
-            f"- {name}: {(folder / 'finished').read_text().strip()}"
-            for name, folder in finished.items()
-            if ENTRIES[name].part == "estimator"
-        ),
-        "Table 4": (finished["MEPESD"] / "times.md").read_text().strip() if "MEPESD" in finished else "",
-    } | {title: table(work, *layout) for title, layout in TABLES.items()}
+        "Training": "\n".join(f"- {name}: {each['training']}" for name, each in finished.items()),
+        "Table 1": "\n".join(f"- {name}: {each['maps']}" for name, each in finished.items() if "maps" in each),
+        "Table 4": finished.get("MEPESD", {}).get("times"),
+    } | {title: table(finished, *layout) for title, layout in TABLES.items()}
     return "\n".join(f"## {title}\n\n{text or 'Not run.'}\n" for title, text in sections.items())
 
 
-def keep_one_budget(options):
+def finished_entries(path, plan):
     """Results of different budgets must never share a table."""
-    plan = {key: str(getattr(options, key)) for key in ("minutes", "more_covers", "limit", "trials")}
-    path = options.work / "plan.json"
-    if path.exists() and json.loads(path.read_text()) != plan:
-        sys.exit(f"{options.work} was begun with {path.read_text()}. Give the same, or another folder.")
-    options.work.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(plan))
+    kept = json.loads(path.read_text("utf-8")) if path.exists() else {"plan": plan, "entries": {}}
+    if kept["plan"] != plan:
+        sys.exit(f"{path} was begun with {kept['plan']}. Give the same, or begin another.")
+    return kept["entries"]
+
+
+def keep(path, plan, entries):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    in_order = {name: entries[name] for name in ENTRIES if name in entries}
+    path.write_text(json.dumps({"plan": plan, "entries": in_order}, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--minutes", type=float, default=30, help="core-minutes of training steps for each")
+    parser.add_argument("--minutes", type=float, default=30.0, help="core-minutes of training steps for each")
     parser.add_argument("--more-covers", type=Path, nargs="+", default=[], help="such as those of cut_covers.py")
-    parser.add_argument("--only", nargs="+", choices=ENTRIES, default=list(ENTRIES), metavar="NAME")
+    parser.add_argument("--only", nargs="*", choices=ENTRIES, default=list(ENTRIES), metavar="NAME")
     parser.add_argument("--limit", type=int, help="the most covers, for a trial run")
     parser.add_argument("--trials", type=int, default=400)
+    parser.add_argument("--publish", action="store_true", help="keep the results in the repository, and in its docs")
     options = parser.parse_args()
-    keep_one_budget(options)
+    plan = {key: getattr(options, key) for key in ("minutes", "limit", "trials")}
+    plan["more_covers"] = [folder.name for folder in options.more_covers]
+    begun = options.work / "results.json"
+    keep(begun, plan, finished_entries(begun, plan))
+    results = PUBLISHED if options.publish else begun
     for name in options.only:
-        print(name, file=sys.stderr)
-        run(name, options)
-        (options.work / "tables.md").write_text(tables(options.work))
-    print(tables(options.work))
+        if name not in finished_entries(results, plan):
+            print(name, file=sys.stderr)
+            found = run(name, options)
+            keep(results, plan, finished_entries(results, plan) | {name: found})  # another run may have added its own
+    printed = tables(finished_entries(results, plan))
+    if options.publish:
+        PAGE.write_text(INTRODUCTION.format(**plan) + printed, "utf-8")
+    print(printed)
