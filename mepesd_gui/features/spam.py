@@ -18,10 +18,14 @@ def _level(differences: Array) -> Array:
 
 def _runs(pixels: Array, dy: int, dx: int) -> Array:
     """The shares of each run of three differences, along a direction and back."""
-    height, width = pixels.shape
-    left = 3 * (dx < 0)
-    run = [pixels[k * dy :, left + k * dx :][: height - 3 * dy, : width - 3 * abs(dx)] for k in range(4)]
-    first, second, third = (_level(run[k] - run[k + 1]) for k in range(3))
+
+    def shifted(plane: Array, steps: int) -> list[Array]:
+        height, width, left = *plane.shape, steps * (dx < 0)
+        return [
+            plane[k * dy :, left + k * dx :][: height - steps * dy, : width - steps * abs(dx)] for k in range(steps + 1)
+        ]
+
+    first, second, third = shifted(_level(np.subtract(*shifted(pixels, 1))), 2)
     counts = np.bincount((first * 49 + second * 7 + third).ravel(), minlength=343).reshape(7, 7, 7)
     return (counts + np.flip(counts.T)).ravel() / max(counts.sum(), 1)
 
