@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from samples import encoded, photo, write
 
+from mepesd_gui.detectors.fld_ensemble import total_error
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.experiments import progonov_grid
 from mepesd_gui.experiments.progonov import calibrate
-from mepesd_gui.records.experiments import CalibrationSettings
+from mepesd_gui.records.experiments import FEATURE_KINDS, CalibrationSettings, ErrorPoint
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.report.calibration_words import chance_error, conclusion
 from mepesd_gui.report.experiments import grid_files
 
 
@@ -28,9 +30,20 @@ def test_the_grid_holds_every_single_calibration_and_resumes(settings, tmp_path,
         assert grid.curves(embedder, re_embedder, paired, shared) == calibrate(alone, Monitor()).points
     assert np.std([point.error for point in grid.points]) > 0
     files = grid_files(grid)
-    assert files["results.md"].count("| 50% |") == sum(name.endswith(".svg") for name in files) == 64
+    assert files["results.md"].count("| 50% |") - 4 == sum(name.endswith(".svg") for name in files) == 64
+    plain = np.mean([each.error for each in grid.points if each.paired and each.features == "F_nc"])
+    assert f"| Independent | Paired | 50% | {plain:.3f} |" in files["results.md"]
     monkeypatch.delattr(progonov_grid, "spam_rows")
     assert progonov_grid.calibrate_grid(settings, tmp_path / "out", Monitor()) == grid
+
+
+@pytest.mark.parametrize("covers", [500, 2700])
+def test_the_noise_that_re_embedding_adds_is_no_gain(covers):
+    rng = np.random.default_rng(covers)
+    noise = np.mean([total_error(*rng.random((2, covers // 10))) for _ in range(500)])
+    assert chance_error(covers) == pytest.approx(noise, abs=0.006)
+    points = [ErrorPoint(kind, 0.03, 0.495 if kind == "F_nc" else noise, 0.007) for kind in FEATURE_KINDS]
+    assert "no clear difference" in conclusion(points, False, covers)
 
 
 @pytest.mark.parametrize("option", [("--embedder", "mg"), ("--shared-key",), ("--save", "F_DF")])

@@ -31,7 +31,7 @@ class GridTable(QTableWidget):
 
     def show_gains(self, grid: CalibrationGrid, paired: bool, shared_key: bool, features: str) -> None:
         for (row, first), (column, second) in product(enumerate(CALIBRATION_METHODS), repeat=2):
-            gained = gain(grid.curves(first, second, paired, shared_key), features)
+            gained = gain(grid.curves(first, second, paired, shared_key), features, grid.covers)
             cell, shade = QTableWidgetItem(f"{100 * gained:+z.1f} points"), QColor(PALETTE[2 if gained > 0 else 1])
             shade.setAlphaF(0.6 * min(abs(gained) / _FULL_COLOUR, 1))
             cell.setBackground(shade)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, fields
 from itertools import product
+from statistics import fmean
 
 from mepesd_gui.records.experiments import (
     CALIBRATION_METHODS,
@@ -17,6 +18,7 @@ from mepesd_gui.records.experiments import (
     Rate,
 )
 from mepesd_gui.records.methods import METHODS
+from mepesd_gui.report.calibration_words import chance_error
 from mepesd_gui.report.charts import curves_chart
 
 _X_LABELS = {
@@ -100,9 +102,21 @@ def calibration_files(points: Sequence[ErrorPoint], title: str) -> dict[str, str
     }
 
 
+def _grid_means(grid: CalibrationGrid) -> Iterator[str]:
+    errors: dict[tuple[bool, bool, float], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for point in grid.points:
+        errors[point.shared_key, point.paired, point.payload][point.features].append(point.error)
+    yield from (f"| Keys | Training {_ERRORS_HEADING}", "|---" * (len(FEATURE_KINDS) + 3) + "|")
+    for (shared, paired, payload), found in sorted(errors.items()):
+        cells = ["Shared" if shared else "Independent", "Paired" if paired else "Unpaired", f"{payload:.0%}"]
+        yield f"| {' | '.join([*cells, *(f'{fmean(found[kind]):.3f}' for kind in FEATURE_KINDS)])} |"
+
+
 def grid_files(grid: CalibrationGrid) -> dict[str, str]:
     """A table for each pairing and kind of key, and a plot for each panel of the paper's figures."""
     files, lines = {"results.csv": _csv(grid.points)}, [grid.title]
+    lines += ["", "## Means over the pairs", "", f"Pure noise would err by {chance_error(grid.covers):.3f}.", ""]
+    lines += _grid_means(grid)
     for shared, paired in product((False, True), repeat=2):
         pairing, keys = "paired" if paired else "unpaired", "shared" if shared else "independent"
         lines += ["", f"## {pairing.capitalize()}, {keys} keys", ""]

@@ -135,7 +135,7 @@ class CalibrationPanel(QWidget):
         self.result, self.grid, payloads = result, None, result.settings.payloads
         self.title.setText(result.title)
         self.grid_table.hide()
-        self._draw_errors(result.points, result.settings.shared_key)
+        self._draw_errors(result.points, result.settings.shared_key, len(result.features))
         fill(self.saved_payload, {each: f"{each:.0%}" for each in payloads}, payloads[-1])
         self._enable()
 
@@ -162,10 +162,10 @@ class CalibrationPanel(QWidget):
                 CALIBRATION_METHODS[self.grid_table.currentColumn()],
             )
             shared = self.shared_key.isChecked()
-            self._draw_errors(self.grid.curves(*methods, self.training.currentData(), shared), shared)
+            self._draw_errors(self.grid.curves(*methods, self.training.currentData(), shared), shared, self.grid.covers)
 
-    def _draw_errors(self, errors: list[ErrorPoint], shared_key: bool) -> None:
-        self.conclusion.setText(conclusion(errors, shared_key))
+    def _draw_errors(self, errors: list[ErrorPoint], shared_key: bool, covers: int) -> None:
+        self.conclusion.setText(conclusion(errors, shared_key, covers))
         self.error_plot.clear()
         for number, kind in enumerate(FEATURE_KINDS):
             points = [point for point in errors if point.features == kind]
