@@ -99,23 +99,18 @@ def run(name, options):
     for rankings, many in (((VOTE, MMD), False), (("vote-threshold",), True)):
         if suites := [suite for suite in entry.suites.split() if suite.startswith("many") == many]:
             mepesd(*evaluate, "--suites", *suites, "--rankings", *rankings)
-            for rate in csv.DictReader((folder / "results.csv").read_text("utf-8").splitlines()):
-                shares = " ".join(f"{float(rate[key]):.4f}" for key in ("rate", "low", "high"))
-                found["rates"].append(
-                    " | ".join([*map(rate.get, ("suite", "condition", "ranking", "measure")), shares])
-                )
+            found["rates"] += csv.DictReader((folder / "results.csv").read_text("utf-8").splitlines())
     return found | ({"times": (folder / "times.md").read_text("utf-8").strip()} if "time" in entry.suites else {})
 
 
 def table(finished, rows, suites, text):
     """Conditions go down the page, since some figures have dozens."""
     cells = defaultdict(dict)
-    for name, wanted in rows:
+    for name, ranking in rows:
         for rate in finished.get(name, {}).get("rates", ()):
-            suite, condition, ranking, measure, shares = rate.split(" | ")
-            if ranking == wanted and suite in suites.split() and text in condition:
-                found, low, high = (100 * float(each) for each in shares.split())
-                cells[f"{condition}: {measure}"][name, ranking] = f"{found:.1f}% ({low:.0f}–{high:.0f})"
+            if rate["ranking"] == ranking and rate["suite"] in suites.split() and text in rate["condition"]:
+                found, low, high = (100 * float(rate[key]) for key in ("rate", "low", "high"))
+                cells[f"{rate['condition']}: {rate['measure']}"][name, ranking] = f"{found:.1f}% ({low:.0f}–{high:.0f})"
     lines = [["", *(f"{name}, {ranking}" for name, ranking in rows)], ["---"] * (1 + len(rows))]
     lines += [[condition, *(found.get(row, "not run") for row in rows)] for condition, found in cells.items()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) if cells else ""
