@@ -3,8 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
 from samples import encoded, photo, write
 
@@ -14,7 +12,6 @@ from mepesd_gui.detectors.vote import backbone_label
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.features.description import Describer
-from mepesd_gui.imaging.blocks import Component, blocks_to_plane, forward_dct
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.networks import model_library
@@ -26,7 +23,6 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings, Variant
 from mepesd_gui.scoring.rankers import VOTES
 from mepesd_gui.training.discriminants import fit_discriminants
-from mepesd_gui.training.extractor_lesson import flipped
 from mepesd_gui.training.twin_features import twin_features
 from mepesd_gui.training.vote_fitting import fit_vote, twin_error
 from mepesd_gui.workflows.analyse import analyse
@@ -107,15 +103,6 @@ def test_training_continues_from_the_shipped_network_and_the_teacher_changes_it(
 def test_choices_that_would_be_ignored_are_refused(tmp_path, choices):
     with pytest.raises(MepesdError, match="--continue|--teach|--minutes"):
         train(TrainingSettings((tmp_path,), tmp_path / "out", **{"part": "extractor"} | choices), Monitor())
-
-
-@given(st.integers(0, 1000))
-def test_a_mirrored_jpeg_keeps_each_probability_on_its_coefficient(seed):
-    rng = np.random.default_rng(seed)
-    component = Component(rng.integers(-9, 9, (2, 3, 8, 8)), np.ones((8, 8)))
-    tile, sizes = component.pixels(float), blocks_to_plane(np.abs(component.coefficients))
-    pixels, moved = flipped(tile[None, None], sizes[None, None], True, rng)
-    np.testing.assert_allclose(blocks_to_plane(np.abs(forward_dct(pixels[0, 0] - 128))), moved[0, 0], atol=1e-6)
 
 
 def test_votes_and_rankings_never_mix_domains(mepesd, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from mepesd_gui.networks.estimator import Estimator, MeanGrid
 from mepesd_gui.networks.extractor import KV_KERNEL, Extractor
 from mepesd_gui.networks.optimiser import Soap
 from mepesd_gui.networks.runtime import full_precision, halving, mixed_precision, restore, to_weights
-from mepesd_gui.networks.tied_layers import PairedTanh
+from mepesd_gui.networks.tied_layers import PairedTanh, over_cells
 from mepesd_gui.networks.training import Lesson, train
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_model, shipped_folder
 from mepesd_gui.records.errors import Cancelled, MepesdError, ModelError
@@ -60,16 +60,19 @@ def test_every_extractor_variant_takes_a_step(variant, features):
 
 
 @given(st.integers(2, 6), st.integers(2, 6), st.sampled_from([0.3, 3.0, 100.0]))
-def test_the_compiled_front_equals_its_layers_and_so_do_its_gradients(rows, columns, noise):
+def test_both_quick_fronts_equal_the_papers_layers_and_so_do_their_gradients(rows, columns, noise):
     torch.manual_seed(rows)
     front, shape = PairedTanh(5, KV_KERNEL[None, None]), (2, 1, 4 * rows, 4 * columns)
     front.log_widths.data.normal_(0, 0.5)
     residuals, weights, pull = noise * torch.randn(shape), torch.rand(shape), torch.randn(2, 5, rows - 1, columns - 1)
-    compiled, layered = (
+    filters, widths = front.filters_and_widths()
+    responses, widths = nn.functional.conv2d(residuals, filters[:, None], padding=2), widths[:, None, None]
+    by_layers = over_cells(weights * (((widths + responses) / 2).tanh() + ((widths - responses) / 2).tanh()) / 2)
+    compiled, multiplied, layered = (
         [means, *torch.autograd.grad((means * pull).sum(), list(front.parameters()))]
-        for means in (front(residuals, weights), front.by_layers(residuals, weights))
+        for means in (front(residuals, weights), front.by_products(residuals, weights), by_layers)
     )
-    torch.testing.assert_close(compiled, layered, atol=1e-4, rtol=1e-3)
+    torch.testing.assert_close([compiled, multiplied], [layered] * 2, atol=1e-4, rtol=1e-3)
 
 
 def test_the_optimiser_solves_a_badly_scaled_problem():
@@ -79,7 +82,8 @@ def test_the_optimiser_solves_a_badly_scaled_problem():
     for step in range(500):
         loss = (layer(inputs) - targets).square().mean()
         loss.backward()
-        optimiser.step(0.1 * (1 - step / 500))
+        optimiser.prepare(0.1 * (1 - step / 500))
+        optimiser.step()
     assert loss < 1e-4 * targets.var()
 
 
@@ -87,13 +91,13 @@ def test_stopped_training_resumes_where_it_was(tmp_path):
     seen, monitor, layer = [], Monitor(), nn.Linear(2, 1)
     layer.settings = {}
 
-    def loss(done, _):
+    def draw(done, _):
         seen.append(round(20 * done))
         if len(seen) == 7:
             monitor.cancel()
-        return layer(torch.ones(2)).square().sum()
+        return [torch.ones(2)]
 
-    lesson = Lesson(layer, loss, lambda: 0.0, 0.01)
+    lesson = Lesson(layer, draw, lambda inputs: layer(inputs).square().sum(), lambda: 0.0, 0.01)
     with pytest.raises(Cancelled):
         train(lesson, "x", 20, 0, tmp_path / "x.checkpoint", monitor)
     train(lesson, "x", 20, 0, tmp_path / "x.checkpoint", Monitor())
@@ -105,13 +109,13 @@ def test_a_budget_in_minutes_counts_every_sitting(tmp_path, monkeypatch):
     layer.settings = {}
     monkeypatch.setattr("time.process_time", lambda: 6.0 * len(seen))
 
-    def loss(done, _):
+    def draw(done, _):
         seen.append(round(10 * done))
         if len(seen) == 4:
             monitor.cancel()
-        return layer(torch.ones(2)).square().sum()
+        return [torch.ones(2)]
 
-    lesson = Lesson(layer, loss, lambda: 0.0, 0.01)
+    lesson = Lesson(layer, draw, lambda inputs: layer(inputs).square().sum(), lambda: 0.0, 0.01)
     with pytest.raises(Cancelled):
         train(lesson, "x", 3, 0, tmp_path / "x.checkpoint", monitor, minutes=1)
     assert train(lesson, "x", 3, 0, tmp_path / "x.checkpoint", Monitor(), minutes=1) == 10

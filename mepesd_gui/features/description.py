@@ -10,7 +10,7 @@ from mepesd_gui.embedding import suniward
 from mepesd_gui.execution import device_link
 from mepesd_gui.features.blocks import joined_blocks
 from mepesd_gui.features.map_weighted import map_weighted_features
-from mepesd_gui.features.maps import estimated_map, extractor_map
+from mepesd_gui.features.maps import estimated_map, extractor_maps
 from mepesd_gui.features.matched_evidence import matched_features, method_maps
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, Likelihoods, pixel_features
 from mepesd_gui.features.residuals import residual_features
@@ -101,7 +101,7 @@ class Describer:
         extractor = self.extractor_for(view)
         if extractor.settings["backbone"] == SRMQ1:
             return srmq1_features(view.main_plane())[None]
-        weights = extractor_map(extractor.maps, self.estimator_for(view), view)
+        [weights] = extractor_maps(extractor.maps, self.estimator_for(view), [view])
         if extractor.settings["backbone"] == DISCRIMINANTS:
             own_model = partial(run_batched, extractor.pixel_model, batch=2048, axis=1)
             return run_batched(extractor, map_weighted_features(view, weights, own_model)[None], batch=1)

@@ -1,5 +1,6 @@
 """Embedding probability maps: true, estimated, and how far apart they are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -41,21 +42,26 @@ def estimator_inputs(picture: Picture) -> Array:
     return np.stack(planes, dtype=np.float32)
 
 
-def estimated_map(estimator: "Estimator", picture: Picture) -> Array:
+def _estimated_maps(estimator: "Estimator", pictures: Sequence[Picture]) -> list[Array]:
     from mepesd_gui.networks.runtime import run_batched
 
-    return estimator.omega * tiles.join(
-        run_batched(estimator, tiles.split(estimator_inputs(picture)), batch=1), picture.shape
-    )
+    inputs = [tiles.split(estimator_inputs(picture)) for picture in pictures]
+    outputs = np.split(run_batched(estimator, np.concatenate(inputs), batch=1), np.cumsum(list(map(len, inputs)))[:-1])
+    return [estimator.omega * tiles.join(found, each.shape) for found, each in zip(outputs, pictures, strict=True)]
 
 
-def extractor_map(kind: str, estimator: "Estimator | None", picture: Picture) -> Array:
-    """The map that a variant of the extractor is fed. The JPEG variant's is not denormalised."""
+def estimated_map(estimator: "Estimator", picture: Picture) -> Array:
+    return _estimated_maps(estimator, [picture])[0]
+
+
+def extractor_maps(kind: str, estimator: "Estimator | None", pictures: Sequence[Picture]) -> list[Array]:
+    """The maps that a variant of the extractor is fed. The JPEG variant's are not denormalised."""
     if kind == "none":
-        return np.zeros(picture.shape, np.float32)
+        return [np.zeros(picture.shape, np.float32) for picture in pictures]
     if estimator is None or kind == "true":
-        return true_map(picture)
-    return estimated_map(estimator, picture) / (estimator.omega if isinstance(picture, Jpeg) else 1)
+        return [true_map(picture) for picture in pictures]
+    unit = estimator.omega if isinstance(pictures[0], Jpeg) else 1
+    return [each / unit for each in _estimated_maps(estimator, pictures)]
 
 
 @dataclass(frozen=True)

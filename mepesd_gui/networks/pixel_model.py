@@ -43,7 +43,7 @@ class PixelModel(nn.Module):
         weights, shifts, log_widths = self.mixture(hidden).T.contiguous().split(_COMPONENTS)
         widths = log_widths.clamp(-6, 4).exp() * scale.T + 0.02
         distance = offsets - centre - shifts * widths
-        edges = torch.tensor([-1.5, -0.5, 0.5, 1.5], device=rows.device)[:, None, None]
+        edges = torch.arange(-1.5, 2, device=rows.device)[:, None, None]
         # Mirror each component into its lower tail, where differences of sigmoids stay accurate.
         side = (-torch.ones_like(distance)).copysign(-distance.detach())
         cumulative = torch.sigmoid((distance + edges) * (side / widths))

@@ -1,7 +1,8 @@
 """Put networks on a device and run them there."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -38,16 +39,20 @@ def pick_device(wanted: str = "auto") -> str:
 
 
 def mixed_precision(network: nn.Module) -> torch.autocast:
-    """For a training step's forward pass: bfloat16 where the CPU has instructions for it, and float32 elsewhere.
+    """For a training step's forward pass: bfloat16 where the device has instructions for it, and float32 elsewhere.
 
     bfloat16 keeps 8 bits, which loses a change of 1 in a bright pixel. So filter pixels under `full_precision`.
     """
+    if device_of(network).type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported(including_emulation=False))
     return torch.autocast("cpu", torch.bfloat16, enabled=on_cpu(network) and torch.cpu._is_avx512_bf16_supported())
 
 
-def full_precision() -> torch.autocast:
+@contextmanager
+def full_precision() -> Iterator[None]:
     """Suspends `mixed_precision`."""
-    return torch.autocast("cpu", enabled=False)
+    with torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
+        yield
 
 
 def to_weights(network: Any, **more: object) -> Weights:
@@ -70,7 +75,7 @@ def restore(kind: Callable[..., Network], weights: Weights, device: str = "cpu")
 
 
 def tensor_for(network: nn.Module, array: Array) -> Tensor:
-    device = next(network.parameters()).device
+    device = device_of(network)
     tensor = torch.from_numpy(np.ascontiguousarray(array, np.float32))
     return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor.to(device)
 
@@ -87,8 +92,12 @@ def halving(work: Callable[[int], Result], batch: int) -> Result:
     raise MepesdError("The graphics card is out of memory. Use --device cpu.")
 
 
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
 def on_cpu(network: nn.Module) -> bool:
-    return next(network.parameters()).device.type == "cpu"
+    return device_of(network).type == "cpu"
 
 
 def share(network: nn.Module, loader: Loader) -> None:

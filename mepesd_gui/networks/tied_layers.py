@@ -4,6 +4,8 @@ Only CONV-S0 sees single pixels, so its width bounds what the network can learn.
 11x11 kernel for every channel of CONV-S1. Tied, the same two layers afford many times the channels.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -49,6 +51,19 @@ def over_cells(planes: Tensor) -> Tensor:
     return functional.avg_pool2d(planes[..., _REACH:-_REACH, _REACH:-_REACH], CELL)
 
 
+def _pair_means(responses: Tensor, widths: Tensor, weights: Tensor) -> Tensor:
+    return (weights * ((responses + widths).sigmoid() - (responses - widths).sigmoid())).mean(dim=-2)
+
+
+@cache
+def _fused_pair_means() -> Callable[[Tensor, Tensor, Tensor], Tensor]:
+    """One kernel in place of a dozen passes over memory. Where Triton or a C compiler is missing, it runs unfused."""
+    import torch._dynamo
+
+    torch._dynamo.config.suppress_errors = True
+    return torch.compile(_pair_means, dynamic=False)
+
+
 class PairedTanh(nn.Module):
     """CONV-S0 with its channels in pairs of opposite sign, then weighted, and averaged over each pair and 4x4 cell.
 
@@ -71,14 +86,20 @@ class PairedTanh(nn.Module):
         filters = self.log_gains.exp()[:, None] * self.mixtures @ self.basis
         return filters.view(-1, SIDE, SIDE), self.log_widths.exp().clamp(max=_WIDEST)
 
-    def by_layers(self, residuals: Tensor, weights: Tensor) -> Tensor:
-        filters, widths = self.filters_and_widths()
-        responses, widths = functional.conv2d(residuals, filters[:, None], padding=_REACH), widths[:, None, None]
-        return over_cells(weights * (((widths + responses) / 2).tanh() + ((widths - responses) / 2).tanh()) / 2)
+    def by_products(self, residuals: Tensor, weights: Tensor) -> Tensor:
+        """For a GPU, whose convolutions of one plane are slow. One matrix gives all of a cell's responses."""
+        (filters, widths), window = self.filters_and_widths(), CELL + SIDE - 1
+        shifted = functional.pad(filters, [CELL - 1] * 4).unfold(1, window, 1).unfold(2, window, 1).flip(1, 2)
+        windows = residuals[:, 0].unfold(1, window, CELL).unfold(2, window, CELL)
+        responses = windows.reshape(-1, window**2) @ shifted.permute(3, 4, 1, 2, 0).reshape(window**2, -1)
+        cells = weights[:, 0, _REACH:-_REACH, _REACH:-_REACH].unfold(1, CELL, CELL).unfold(2, CELL, CELL)
+        means = _fused_pair_means() if self.training and residuals.is_cuda else _pair_means
+        found = means(responses.view(-1, CELL**2, len(filters)), widths, cells.reshape(-1, CELL**2, 1))
+        return found.view(*windows.shape[:3], -1).permute(0, 3, 1, 2)
 
     def forward(self, residuals: Tensor, weights: Tensor) -> Tensor:
         if residuals.device.type != "cpu":
-            return self.by_layers(residuals, weights)
+            return self.by_products(residuals, weights)
         flat = functional.pad(residuals.flatten(1), (0, SIDE - 1))
         at_corners = functional.pad(weights[:, 0], (-_REACH, _REACH, -_REACH, _REACH))
         means: Tensor = _Compiled.apply(flat, at_corners, *self.filters_and_widths())  # type: ignore[no-untyped-call]

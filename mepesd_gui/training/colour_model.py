@@ -5,6 +5,7 @@ import platform
 import shutil
 import time
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -52,8 +53,7 @@ def _triplet(cover: Array, side: int, payload: float, rng: np.random.Generator) 
     return np.stack([pixels, *stegos])
 
 
-def _loss(network: ColourModel, triplets: Array) -> Tensor:
-    pixels = tensor_for(network, triplets)
+def _loss(network: ColourModel, pixels: Tensor) -> Tensor:
     moves = (pixels - pixels[:, :1]).flatten(0, 1)[..., MARGIN:-MARGIN, MARGIN:-MARGIN]
     with mixed_precision(network):
         hidden = network.hidden(pixels.flatten(0, 1))
@@ -78,16 +78,16 @@ def colour_lesson(network: ColourModel, covers: Sequence[Array], held: Sequence[
     # Most of a photograph is bland, and teaches little of the busy parts where adaptive methods hide.
     busy = np.cumsum([np.diff(cover[0, 1, ::4].astype(np.float32)).std() ** 0.5 for cover in covers])
 
-    def loss(_: float, rng: np.random.Generator) -> Tensor:
+    def draw(_: float, rng: np.random.Generator) -> list[Tensor]:
         chosen = np.searchsorted(busy, busy[-1] * rng.random(_COVERS_A_STEP))
         payloads = rng.choice(_PAYLOADS, _COVERS_A_STEP, p=_PAYLOAD_CHANCES)
         triplets = [
             _triplet(covers[each], _PATCH, payload, rng) for each, payload in zip(chosen, payloads, strict=True)
         ]
-        return _loss(network, np.stack(triplets))
+        return [tensor_for(network, np.stack(triplets))]
 
     few = held[:: -(-len(held) // _VALIDATION_COVERS)]
-    return Lesson(network, loss, lambda: float(np.mean(_errors(network, few))), _RATE)
+    return Lesson(network, draw, partial(_loss, network), lambda: float(np.mean(_errors(network, few))), _RATE)
 
 
 def train_colour_model(settings: TrainingSettings, monitor: Monitor) -> str:

@@ -6,7 +6,7 @@ from scipy.linalg import solve
 
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.map_weighted import map_weighted_features
-from mepesd_gui.features.maps import MAP_PAYLOAD, extractor_map
+from mepesd_gui.features.maps import MAP_PAYLOAD, extractor_maps
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.networks.discriminants import Discriminants
 from mepesd_gui.networks.extractor import FEATURES
@@ -62,7 +62,7 @@ def train_discriminants(
     pixel_model = None if jpeg else describer.network("pixel-model")
 
     def describe(picture: Picture) -> Array:
-        weights = extractor_map(maps, describer.estimator_for(picture), picture)
+        [weights] = extractor_maps(maps, describer.estimator_for(picture), [picture])
         return map_weighted_features(picture, weights, None if jpeg else describer.pixel_model)
 
     recipe = " ".join([maps, *map(models.sha256, ["jpeg-estimator"] if jpeg else ["estimator", "pixel-model"])])

@@ -60,11 +60,11 @@ def estimator_course(network: Estimator, training: list[Picture], held: list[Pic
             targets[index] = first_tile(maps.true_map(picture)).astype(np.float16)
         return tiles.split(maps.estimator_inputs(picture))[0], targets[index]
 
-    def loss(_: float, rng: np.random.Generator) -> Tensor:
+    def batch(_: float, rng: np.random.Generator) -> list[Tensor]:
         inputs, true = zip(
             *(example(int(rng.integers(len(training))), int(rng.integers(8))) for _ in range(3)), strict=True
         )
-        return network.loss(tensor_for(network, np.stack(inputs)), tensor_for(network, np.stack(true)))
+        return [tensor_for(network, np.stack(each)) for each in (inputs, true)]
 
     def errors(pictures: list[Picture]) -> maps.MapErrors:
         return maps.mean_errors(
@@ -74,7 +74,8 @@ def estimator_course(network: Estimator, training: list[Picture], held: list[Pic
             ]
         )
 
-    return Course(Lesson(network, loss, lambda: errors(held[:32]).mae, rate=0.003), lambda: str(errors(held)))
+    lesson = Lesson(network, batch, network.loss, lambda: errors(held[:32]).mae, rate=0.003)
+    return Course(lesson, lambda: str(errors(held)))
 
 
 def pixel_course(network: PixelModel, training: list[Picture], held: list[Picture], monitor: Monitor) -> Course:
@@ -93,17 +94,20 @@ def pixel_course(network: PixelModel, training: list[Picture], held: list[Pictur
     held_rows = draw(prepare(held), 200_000, keyed_rng("held pixels"))
     batches: list[tuple[Array, Array]] = []
 
-    def loss(_: float, rng: np.random.Generator) -> Tensor:
+    def next_batch(_: float, rng: np.random.Generator) -> list[Tensor]:
         if not batches:
             rows, offsets = draw(images, 200 * batch, rng)
             batches.extend((rows[part], offsets[part]) for part in rng.permutation(200 * batch).reshape(-1, batch))
-        probabilities: Tensor = network(*(tensor_for(network, array) for array in batches.pop()))
+        return [tensor_for(network, array) for array in batches.pop()]
+
+    def loss(rows: Tensor, offsets: Tensor) -> Tensor:
+        probabilities: Tensor = network(rows, offsets)
         return -probabilities[1].log2().mean()
 
     def bits() -> float:
         return -float(np.log2(run_batched(network, *held_rows, batch=2048, axis=1)[1]).mean())
 
-    return Course(Lesson(network, loss, bits, rate=0.003), lambda: f"{bits():.3f} bits a pixel")
+    return Course(Lesson(network, next_batch, loss, bits, rate=0.003, settled=0), lambda: f"{bits():.3f} bits a pixel")
 
 
 def _mirrored(windows: Array, rng: np.random.Generator) -> Array:
@@ -141,12 +145,14 @@ def boundary_course(network: BoundaryNetwork, training: list[Picture], held: lis
     *held_inputs, held_weights = draw(prepare(held), 20_000, keyed_rng("held blocks"))
     batches: list[list[Array]] = []
 
-    def loss(_: float, rng: np.random.Generator) -> Tensor:
+    def next_batch(_: float, rng: np.random.Generator) -> list[Tensor]:
         if not batches:
             drawn = draw(images, 600 * batch, rng)
             order = rng.permutation(len(drawn[0]))[: 600 * batch].reshape(-1, batch)
             batches.extend([each[part] for each in drawn] for part in order)
-        windows, steps, weights = (tensor_for(network, array) for array in batches.pop())
+        return [tensor_for(network, array) for array in batches.pop()]
+
+    def loss(windows: Tensor, steps: Tensor, weights: Tensor) -> Tensor:
         probabilities: Tensor = network(windows, steps)
         return -(probabilities[1].log2() * weights).sum() / weights.sum()
 
@@ -154,4 +160,4 @@ def boundary_course(network: BoundaryNetwork, training: list[Picture], held: lis
         found = run_batched(network, *held_inputs, batch=batch, axis=1)
         return -float(np.average(np.log2(found[1]), weights=held_weights))
 
-    return Course(Lesson(network, loss, bits, rate=0.005), lambda: f"{bits():.3f} bits a coefficient")
+    return Course(Lesson(network, next_batch, loss, bits, rate=0.005), lambda: f"{bits():.3f} bits a coefficient")

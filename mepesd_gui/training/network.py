@@ -22,7 +22,7 @@ from mepesd_gui.networks.estimator import Estimator
 from mepesd_gui.networks.extractor import Extractor
 from mepesd_gui.networks.pixel_model import PixelModel
 from mepesd_gui.networks.runtime import pick_device, place, restore, to_weights
-from mepesd_gui.networks.training import train
+from mepesd_gui.networks.training import budget_words, train
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_model
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.errors import MepesdError
@@ -130,8 +130,8 @@ def _train_by_steps(
         lesson = replace(lesson, rate=_CONTINUED_RATE * lesson.rate)
         seed = stable_number(seed, parent.sha256(settings.part))
     steps = train(lesson, settings.part, settings.network_steps, seed, settings.checkpoint, monitor, settings.minutes)
-    figures, budget = course.examine(), f" in {settings.minutes:g} core-minutes" if settings.minutes else ""
-    return to_weights(network, **course.facts), figures, f"{steps} steps{budget}"
+    figures = course.examine()
+    return to_weights(network, **course.facts), figures, f"{steps} steps{budget_words(network, settings.minutes)}"
 
 
 def train_network(settings: TrainingSettings, monitor: Monitor) -> str:
@@ -150,7 +150,8 @@ def train_network(settings: TrainingSettings, monitor: Monitor) -> str:
         weights, figures, effort = _train_by_steps(settings, parent, training, held, device, monitor)
     else:
         (weights, figures), effort = train_rich_model(settings, training, held, monitor), "one fit"
-    machine = f"{device}, {platform.machine()}, {torch.get_num_threads()} of {os.cpu_count()} cores"
+    named = torch.cuda.get_device_name() if device == "cuda" else device
+    machine = f"{named}, {platform.machine()}, {torch.get_num_threads()} of {os.cpu_count()} cores"
     card = {
         "Data": f"{len(training)} images for training and {len(held)} held back. {settings.credit}",
         "Command": f"`{settings.command}`",
