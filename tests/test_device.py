@@ -22,8 +22,12 @@ from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.networks import model_library
+from mepesd_gui.networks.runtime import pick_device, tensor_for
+from mepesd_gui.networks.training import Lesson, train
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.progress import Monitor
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -143,3 +147,28 @@ def test_a_card_that_torch_lists_but_cannot_use_is_passed_over_with_a_message(mo
     assert told == ["The cuda device does not work (no kernel image is available), so the CPU is used."]
     with pytest.raises(MepesdError, match="no kernel image.*--device cpu"):
         DeviceProcess("cuda")
+
+
+def test_replayed_steps_on_the_device_train_as_the_cpus_do(tmp_path):
+    def trained(device):
+        torch.manual_seed(0)
+        layer = torch.nn.Linear(3, 2).to(device)
+        layer.settings = {}
+
+        def draw(_, rng):
+            inputs = tensor_for(layer, rng.standard_normal((32, 3)).cumsum(axis=1))
+            return inputs, inputs[:, :2] - 2 * inputs[:, 1:]
+
+        lesson = Lesson(layer, draw, lambda x, y: (layer(x) - y).square().mean(), lambda: 0.0, 0.1, settled=0)
+        train(lesson, "x", 400, 0, tmp_path / device, Monitor())
+        (tmp_path / device).unlink()
+        return layer.weight.detach().cpu()
+
+    for device in {"cpu", pick_device()}:
+        np.testing.assert_allclose(trained(device), [[1, -2, 0], [0, 1, -2]], atol=0.02)
+
+
+def test_the_papers_network_gives_the_cpus_features_on_the_device():
+    picture, models = decode(encoded(photo(3))), model_library.paper_models()
+    expected, found = (describer_for(models, device).extracted(picture) for device in ("cpu", "auto"))
+    assert np.linalg.norm(found - expected) < 0.001 * np.linalg.norm(expected)

@@ -31,7 +31,7 @@ _MAPS_AT_ONCE = 32
 _SUREST = 0.1  # fitted to all stego images, the vote's Gaussians are so wide that covers vote nearly as often
 _FIRST_BOOST, _EASY_SHARE = 2.5, 0.15  # a new network starts on so many times the changes, for this share of training
 _BATCH_STATISTICS_STEPS = 50  # any longer, and they let the network compare twins, which it cannot do in use
-_RATE, _UNTIED_RATE = 0.002, 0.001  # with a CPU's pairs; they grow with the root of that number
+_RATE, _UNTIED_RATE = 0.002, 0.001
 
 
 def with_twins(pictures: list[Picture], key: str) -> Iterator[tuple[Picture, Picture]]:
@@ -119,7 +119,7 @@ def extractor_course(
         facts.update(found)
         return figures
 
-    rate = (_RATE if network.settings.get("tied") else _UNTIED_RATE) * (pairs / _CPU_PAIRS) ** 0.5
+    rate = _RATE if network.settings.get("tied") else _UNTIED_RATE
     lesson = Lesson(
         network, draw, loss, lambda: twin_error(network, held_features()), rate, 0.05, _BATCH_STATISTICS_STEPS
     )
