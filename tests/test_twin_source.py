@@ -58,7 +58,7 @@ def test_every_twin_has_its_own_key_and_the_pixels_that_its_file_would_have(jpeg
 
 
 @pytest.mark.parametrize("jpeg", [False, True])
-def test_a_turned_map_stays_on_its_pixels_or_coefficients(jpeg):
+def test_a_turned_and_rolled_map_stays_on_its_pixels_or_coefficients(jpeg):
     def sizes(plane):
         return blocks_to_plane(np.abs(forward_dct(plane - 128.0))) if jpeg else plane
 
@@ -66,7 +66,8 @@ def test_a_turned_map_stays_on_its_pixels_or_coefficients(jpeg):
     source, seen = source_of(picture, sizes(picture.main_plane())), set()
     twins = source.twins(places(0), places(0), keys())
     for turn in range(8):
-        pixels, maps = (each.cpu().numpy() for each in source.inputs(places(0), twins, turn))
+        pixels, maps = (each.cpu().numpy() for each in source.inputs(places(0), twins, turn, (13, 70)))
         np.testing.assert_allclose(maps[:, 0], [sizes(pixels[0, 0])] * 2, atol=1)
         seen.add(pixels.tobytes())
-    assert len(seen) == (4 if jpeg else 8)
+    seen.add(source.inputs(places(0), twins)[0].cpu().numpy().tobytes())
+    assert len(seen) == 1 + (4 if jpeg else 8)

@@ -11,6 +11,7 @@ from torch.nn import functional
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features import maps
 from mepesd_gui.imaging.picture import Picture
+from mepesd_gui.imaging.tiles import TILE
 from mepesd_gui.networks.baselines import DilatedResidual
 from mepesd_gui.networks.estimator import Estimator
 from mepesd_gui.networks.extractor import Extractor
@@ -76,7 +77,7 @@ def extractor_course(
         boost = 1.0 if continued or multiclass else float(np.interp(done, [0, _EASY_SHARE], [_FIRST_BOOST, 1]))
         chosen, classes = (torch.randint(len(of), (pairs,), generator=keys, device=device) for of in (covers, payloads))
         twins = source.twins(chosen, classes, keys, boost)
-        batch = [*source.inputs(chosen, twins, int(rng.integers(8))), classes]
+        batch = [*source.inputs(chosen, twins, int(rng.integers(8)), rng.integers(TILE, size=2).tolist()), classes]
         if teacher:
             stegos = zip(chosen.tolist(), twins[:, 1], strict=True)
             odds = [(cover_odds[index], teacher(source.picture(index, values))) for index, values in stegos]

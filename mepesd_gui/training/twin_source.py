@@ -87,18 +87,22 @@ class TwinSource:
         table = self._tables[index].cpu().numpy().astype(int)
         return Jpeg((Component(values.cpu().numpy().astype(np.int16), table),))
 
-    def inputs(self, chosen: Tensor, twins: Tensor, turn: int = 0) -> tuple[Tensor, Tensor]:
-        """The pixels and the maps, [image, 1, row, column], in one of eight orientations.
+    def inputs(
+        self, chosen: Tensor, twins: Tensor, turn: int = 0, shift: Sequence[int] = (0, 0)
+    ) -> tuple[Tensor, Tensor]:
+        """The pixels and the maps, [image, 1, row, column], in one of eight orientations and rolled round by `shift`.
 
-        A JPEG's table is not symmetric, so it is only mirrored. Its blocks move, and their frequencies stay in place.
+        Rolling puts a cover elsewhere on the network's grids, which makes it harder to learn by heart. A JPEG's table
+        is not symmetric, so it is only mirrored. Its blocks move whole, and their frequencies stay in place.
         """
         weights, axes = self._maps[chosen].float(), [axis for axis, bit in ((-2, 1), (-1, 2)) if turn & bit]
         if self._jpeg:
             blocks = ((twins * self._tables[chosen, None, None, None]).flatten(-2) @ self._basis).view_as(twins)
             twins = _plane(blocks + 128).round_().clamp_(0, 255).flip(axes)
             weights = weights.view(-1, _BLOCKS, 8, _BLOCKS, 8).flip([2 * axis for axis in axes]).view_as(weights)
+            shift = [each // 8 * 8 for each in shift]
         else:
             twins, weights = ((each.mT if turn & 4 else each).flip(axes) for each in (twins, weights))
         both = twins, weights.expand_as(twins)
-        pixels, maps = (each.reshape(-1, 1, TILE, TILE).contiguous() for each in both)
+        pixels, maps = (each.reshape(-1, 1, TILE, TILE).roll(list(shift), (2, 3)).contiguous() for each in both)
         return pixels, maps
