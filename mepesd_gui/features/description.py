@@ -70,12 +70,12 @@ class Describer:
         return CompiledPixelModel(self.models.load("pixel-model").arrays)
 
     @cached_property
-    def boundary_model(self) -> Likelihoods:
-        if not self._shares:
-            return partial(likelihoods_on_cpu, self.models.load(BOUNDARY_MODEL).arrays)
-        from mepesd_gui.networks.runtime import run_batched
+    def _boundary_weights(self) -> dict[str, Array]:
+        return self.models.load(BOUNDARY_MODEL).arrays
 
-        return partial(run_batched, self.network(BOUNDARY_MODEL), batch=128, axis=1)
+    def boundary_model(self, windows: Array, steps: Array) -> Array:
+        found = device_link.on_device(_boundary_model_on, self.models, windows, steps) if self._shares else None
+        return likelihoods_on_cpu(self._boundary_weights, windows, steps) if found is None else found
 
     def pixel_features_and_map(self, plane: Array, matched: bool) -> tuple[Array, Array]:
         """The pixel model's features and the S-UNIWARD map. `matched` adds those that other methods' maps weigh."""
@@ -111,6 +111,12 @@ class Describer:
 
 def _network_on(models: ModelSet, name: str, device: str) -> Any:
     return describer_for(models, device).network(name)
+
+
+def _boundary_model_on(device: str, models: ModelSet, windows: Array, steps: Array) -> Array:
+    from mepesd_gui.networks.runtime import run_batched
+
+    return run_batched(_network_on(models, BOUNDARY_MODEL, device), windows, steps, batch=128, axis=1)
 
 
 def _pixel_features_on(device: str, models: ModelSet, plane: Array, maps: Array | None) -> tuple[Array, Array]:
