@@ -54,9 +54,19 @@ def described(kind, data, device):
 def test_features_through_the_device_equal_the_cpus(served, kind, file_format, least_calls):
     (gpu, pool), data = served, encoded(photo(2), file_format)
     before, expected = gpu.calls_served, described(kind, data, "cpu")
-    found = pool.call(described, kind, data, "auto")
+    found = pool.call(described, kind, data, "cuda")  # a worker takes any name for its pool's device
     assert gpu.calls_served - before >= least_calls
     assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize(("mode", "sends"), [("L", False), ("RGB", True)])
+def test_of_lossless_images_auto_sends_the_device_only_the_colour_models_work(served, mode, sends):
+    (gpu, pool), data = served, encoded(photo(2, mode=mode))
+    before, expected = gpu.calls_served, traced(data)
+    found = pool.call(traced, data)
+    assert gpu.calls_served - before == sends
+    for name in expected:
+        np.testing.assert_allclose(found[name], expected[name], atol=0.01)
 
 
 def traced(data):

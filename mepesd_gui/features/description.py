@@ -29,12 +29,15 @@ class Describer:
     """Loads each network when it is first needed, so the default detector loads torch only for colour pixels.
 
     In a pool's worker the networks stay on the CPU, and do only what the pool's device process does not.
+    That process serves one small call at a time, and eight workers outrun it on all but the colour model. So it gets
+    the other networks only if the device was named.
     """
 
     def __init__(self, models: ModelSet, device: str = "cpu") -> None:
         self.models = models
         self._device = "cpu" if device_link.in_pool() else device
-        self._shares = device != "cpu" and device_link.has_device()
+        self._shares_colour = device != "cpu" and device_link.has_device()
+        self._shares = self._shares_colour and device != "auto"
         self._networks: dict[str, Any] = {}
 
     def network(self, name: str) -> Any:
@@ -54,7 +57,7 @@ class Describer:
             self._networks[name] = restore(
                 kinds[name.removeprefix("jpeg-")], self.models.load(name), pick_device(self._device)
             )
-            if self._shares:
+            if self._shares_colour if name == COLOUR_MODEL else self._shares:
                 share(self._networks[name], partial(_network_on, self.models, name))
         return self._networks[name]
 
