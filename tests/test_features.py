@@ -26,7 +26,7 @@ from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks.runtime import run_batched
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.records.domains import SAVED_TWICE
+from mepesd_gui.records.domains import GREY, SAVED_TWICE
 from mepesd_gui.training import groups
 from mepesd_gui.training.covers import CoverFile
 
@@ -175,3 +175,19 @@ def test_a_subject_on_a_plain_background_is_a_photograph(background, kind):
 @pytest.mark.real_data
 def test_a_real_photo_on_a_plain_background_is_judged(data):
     assert is_photograph(decode((data / "carriers/rgba-two-bits.png").read_bytes()))
+
+
+def test_a_faint_target_gets_the_mean_of_several_twins_and_the_first_target_one(tmp_path):
+    files = []
+    for number in range(3):
+        (path := tmp_path / f"{number}.png").write_bytes(encoded(photo(number, (128, 128))))
+        files.append(CoverFile(path, "set", "set/a", str(number), "grey", False, 128))
+    first, faint = GREY.thorough_targets[:2]
+    plans = groups.plan("combined", "grey", files * 20, GREY.thorough_targets, groups.Budget(0, 2, faint_twins=3), 0)
+    assert len(plans) > 3 and all(each.targets.count(first) == 1 and each.targets.count(faint) >= 3 for each in plans)
+
+    def spread(twins):
+        planned = groups.GroupPlan("combined", "grey", tuple(files), "a", None, (faint,) * twins, "")
+        return np.linalg.norm(groups.make_groups(planned, ModelSet(), "cpu")[0].shifts[faint])
+
+    assert 0.3 < spread(4) / spread(1) < 0.8

@@ -25,10 +25,10 @@ from mepesd_gui.training.covers import CoverFile, list_covers, require
 from mepesd_gui.training.fitting import Group, Tuning, fit_detector
 from mepesd_gui.training.groups import Budget, collect, heavy_targets, plan
 
-_THOROUGH = {"grey": Budget(130, 5), "colour": Budget(110, 3), "jpeg": Budget(300, 4)}
+_THOROUGH = {"grey": Budget(130, 5, faint_twins=3), "colour": Budget(110, 3), "jpeg": Budget(300, 4)}
 _QUICK = {"grey": Budget(60, 2), "colour": Budget(30, 1), "jpeg": Budget(90, 2)}
 TUNING = {
-    "grey": Tuning(0.012, 1.0, 0.1, gated=True),
+    "grey": Tuning(0.012, 1.0, 0.01, gated=True),
     "colour": Tuning(0.02, 1.0),
     "jpeg": Tuning(0.002, 1.0),
     "residuals": Tuning(0.05, 1.0),

@@ -23,7 +23,7 @@ from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.imaging.processing import History, random_history
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
-from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
+from mepesd_gui.records.arrays import keyed_rng, stable_number
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.measurements import Measurement
@@ -43,6 +43,7 @@ class Budget:
     simulated_groups: int
     targets_per_real_group: int
     targets_per_simulated_group: int = 1
+    faint_twins: int = 0  # more of every real cover, at the least payload, whose shift is mostly one key's noise
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class GroupPlan:
     files: tuple[CoverFile, ...]
     unit: str
     history: History | None
-    targets: tuple[Target, ...]
+    targets: tuple[Target, ...]  # one that is named several times gets the mean shift of so many twins
     key: str
 
 
@@ -89,12 +90,10 @@ def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group
     for stratum, members in by_stratum.items():
         if len(members) >= 3:
             covers = np.stack([describe(picture) for picture in members])
-            shifts: dict[Target, Array] = {}
+            twins = defaultdict(list)
             for target in planned.targets:
-                method, payload = target
-                shifts[target] = (
-                    np.stack([describe(embed(method, picture, payload, rng)) for picture in members]) - covers
-                )
+                twins[target].append([describe(embed(target.method, each, target.payload, rng)) for each in members])
+            shifts = {target: np.mean(described, axis=0) - covers for target, described in twins.items()}
             collection, table = "" if planned.history else first.collection, tables[stratum].most_common(1)[0][0]
             groups.append(Group(collection, first.source, planned.unit, stratum, covers, shifts, table))
     return groups
@@ -127,11 +126,13 @@ def plan(
         turn += count
         return tuple({targets[(turn - step) % len(targets)]: None for step in range(count, 0, -1)})
 
+    faintest = min(target for target in targets if target.method == targets[0].method)
     for unit, members in units.items():
         if own := tuple(file for file in members if file.domain == domain):
-            plans.append(
-                GroupPlan(kind, domain, own, unit, None, next_targets(budget.targets_per_real_group), f"{seed}/{unit}")
-            )
+            wanted = next_targets(budget.targets_per_real_group)
+            if budget.faint_twins:  # the first target's twins also fit the gate, so each stays one real image
+                wanted = (*dict.fromkeys([targets[0], *wanted]), *[faintest] * budget.faint_twins)
+            plans.append(GroupPlan(kind, domain, own, unit, None, wanted, f"{seed}/{unit}"))
     usable = {
         unit: [file for file in members if file.short_side >= _SMALLEST_SIDE and (file.colour or domain != "colour")]
         for unit, members in units.items()
