@@ -35,7 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--payloads", nargs="+", type=float, default=(), metavar="PAYLOAD", help="their payloads")
     parser.add_argument("--steps", type=positive, help="training steps of a network, instead of the preset's")
-    parser.add_argument("--minutes", type=_minutes, help="train a network for so many core-minutes instead")
+    parser.add_argument(
+        "--minutes", type=_minutes, help="train a network for so many core-minutes, or GPU minutes, instead"
+    )
     parser.add_argument("--limit", type=positive, help="use at most this many covers")
     add_computing(parser)
     parser.add_argument("--seed", type=int, default=0)

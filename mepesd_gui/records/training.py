@@ -52,7 +52,7 @@ class TrainingSettings:
     command: str = ""  # for the card
     continued: bool = False  # a network starts from the base's weights
     taught: bool = False  # the extractor also learns the default detector's score
-    minutes: float | None = None  # of CPU time for a network's steps, in place of their number
+    minutes: float | None = None  # of CPU or GPU time for a network's steps, in place of their number
 
     @property
     def checkpoint(self) -> Path:
