@@ -1,6 +1,6 @@
 """Cut one grey 256x256 cover from each photograph of the real sources, for the lossless networks to train on.
 
-    python benchmarks/cut_covers.py SOURCES/train COVERS
+    python benchmarks/cut_covers.py SOURCES/train COVERS [--colour]
 
 Each photograph is first shrunk to half its size or less, which leaves no trace of JPEG's blocks. One cover a
 photograph keeps it on one side of training's split. Running it again resumes.
@@ -22,26 +22,26 @@ LEAST_SHRINKING = 2
 FILTERS = (Image.Resampling.LANCZOS, Image.Resampling.BICUBIC)
 
 
-def cut(image, rng):
+def cut(image, mode, rng):
     """None if the image is too small, or that part of it is no photograph."""
     most = min(image.size) / TILE
     if most < LEAST_SHRINKING:
         return None
     side = TILE * np.exp(rng.uniform(np.log(LEAST_SHRINKING), np.log(most)))
     left, top = (rng.random() * max(length - side, 0) for length in image.size)
-    image.draft("L", image.size)  # a JPEG's colours are then not decoded
+    image.draft(mode, image.size)  # for grey, a JPEG's colours are then not decoded
     box = (left, top, min(left + side, image.width), min(top + side, image.height))
-    cover = image.convert("L").resize((TILE, TILE), FILTERS[rng.integers(len(FILTERS))], box)
-    return cover if is_photograph(Raster(np.asarray(cover)[None])) else None
+    cover = image.convert(mode).resize((TILE, TILE), FILTERS[rng.integers(len(FILTERS))], box)
+    return cover if is_photograph(Raster(np.atleast_3d(cover).transpose(2, 0, 1))) else None
 
 
-def cut_all(sources, covers):
+def cut_all(sources, covers, mode):
     for path in sorted(sources.glob("*/*")):
         target = covers / path.parent.name / f"{path.name}.png"
         if target.exists() or path.parent.name.startswith("screenshots"):
             continue
         with Image.open(path) as image:
-            cover = cut(image, keyed_rng("cut", path.parent.name, path.name))
+            cover = cut(image, mode, keyed_rng("cut", path.parent.name, path.name))
         if cover:
             target.parent.mkdir(parents=True, exist_ok=True)
             partial = covers / "partial"
@@ -54,4 +54,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", type=Path)
     parser.add_argument("covers", type=Path)
+    parser.add_argument("--colour", action="store_const", dest="mode", const="RGB", default="L", help="instead of grey")
     cut_all(**vars(parser.parse_args()))

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from mepesd_gui.detectors.second_opinions import Extractor
 from mepesd_gui.detectors.vote import backbone_label
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.execution.pool import WorkerPool
+from mepesd_gui.experiments.zhong import evaluate
 from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Raster
@@ -19,6 +21,7 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import Cancelled, MepesdError
+from mepesd_gui.records.experiments import EvaluationSettings
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings, Variant
 from mepesd_gui.scoring.rankers import VOTES
@@ -57,6 +60,29 @@ def test_trained_discriminants_stand_alone_and_are_named(settings):
     assert all(np.array_equal(own[f"pixel_model.{name}"], array) for name, array in shipped.items())
     features = Describer(models).extracted(picture)
     assert features.shape == (1, 1000) and features.std() > 0
+
+
+def test_colour_has_its_own_extractor_unless_only_a_grey_one_was_chosen(settings, tmp_path):
+    def names(models):
+        return [models.extractor_name(domain) for domain in ("grey", "colour", "jpeg")]
+
+    assert names(ModelSet()) == ["extractor", "colour-extractor", "jpeg-extractor"]
+    assert names(model_library.paper_models()) == ["extractor", "extractor", "jpeg-extractor"]
+    covers = write(tmp_path / "colour", {f"{n}.png": encoded(photo(n, (128, 128), "RGB")) for n in range(20)})
+    chosen = replace(settings, covers=(covers,), part="colour-extractor", steps=2, base=Path("paper"))
+    train(replace(chosen, variant=Variant(backbone="xunet")), Monitor())
+    models = ModelSet(settings.out)
+    assert [backbone_label(models, domain) for domain in ("grey", "colour")] == ["the paper's network", "XuNet"]
+    assert Describer(models).extracted(decode((covers / "0.png").read_bytes())).shape == (1, 128)
+    measured = EvaluationSettings(
+        covers, tmp_path / "e", "extractor", ("vote",), ("images",), (0.4,), models=settings.out
+    )
+    for colour, backbone in ((True, "XuNet"), (False, "the paper's network")):
+        evaluate(replace(measured, colour=colour), Monitor())
+        assert f"({backbone})" in (measured.out / "results.md").read_text()
+    assert len(list(measured.out.glob("scores/cover*"))) == 2
+    with pytest.raises(MepesdError, match="colour images; found 0"):
+        evaluate(replace(measured, covers=settings.covers[0], colour=True), Monitor())
 
 
 def test_describing_resumes_unless_the_recipe_changed(tmp_path):

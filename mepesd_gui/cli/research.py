@@ -30,6 +30,7 @@ def evaluate_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--users", type=positive, default=100)
     parser.add_argument("--images", type=positive, default=200, help="of each user")
     parser.add_argument("--trials", type=positive, default=400)
+    parser.add_argument("--colour", action="store_true", help="keep the covers' colours, for the colour extractor")
     parser.add_argument(
         "--quality",
         type=int,
@@ -60,6 +61,7 @@ def evaluate(options: argparse.Namespace, monitor: Monitor) -> int:
         options.device,
         options.workers,
         options.seed,
+        options.colour,
     )
     print(evaluate_maps(settings, monitor) if options.maps else evaluate(settings, monitor))
     return 0

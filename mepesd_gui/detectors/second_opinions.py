@@ -7,7 +7,7 @@ import numpy as np
 from mepesd_gui.detectors.fld_ensemble import Ensemble
 from mepesd_gui.detectors.interface import SecondOpinion
 from mepesd_gui.detectors.learned.model import DetectorModel
-from mepesd_gui.detectors.vote import GaussianVote, extractor_name
+from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.features.description import Describer
 from mepesd_gui.features.re_embedded import RE_EMBEDDING_PAYLOADS, calibrated, re_embedded_spam
 from mepesd_gui.features.spam import spam_features
@@ -15,6 +15,7 @@ from mepesd_gui.imaging.picture import Picture, Raster
 from mepesd_gui.networks.weights import ModelSet, Weights
 from mepesd_gui.records.arrays import Array, keyed_rng
 from mepesd_gui.records.domains import DOMAINS, LOSSLESS
+from mepesd_gui.records.training import COLOUR_EXTRACTOR
 
 
 @lru_cache(maxsize=4)
@@ -39,11 +40,11 @@ class Residuals(SecondOpinion):
 
 class Extractor(SecondOpinion):
     name, label, domains = "extractor", "the features of the Gaussian vote", tuple(DOMAINS.values())
-    models = ("estimator", "extractor", "jpeg-estimator", "jpeg-extractor")
+    models = ("estimator", "extractor", COLOUR_EXTRACTOR, "jpeg-estimator", "jpeg-extractor")
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         features = describer.extracted(picture)
-        arrays = _weights(describer.models, extractor_name(picture.domain)).arrays
+        arrays = _weights(describer.models, describer.models.extractor_name(picture.domain)).arrays
         votes = GaussianVote.of(arrays).votes(features)
         cover, stego = arrays["classifier.weight"] @ features.mean(axis=0) + arrays["classifier.bias"]
         return _row(stego - cover, votes.mean(), features.mean(axis=0))

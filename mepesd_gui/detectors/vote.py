@@ -11,18 +11,12 @@ import numpy as np
 
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.training import BACKBONES
-
-
-def extractor_name(domain: str) -> str:
-    """Of a lossless colour image, the grey extractor reads the green plane."""
-    return "jpeg-extractor" if domain == JPEG.name else "extractor"
 
 
 def backbone_label(models: ModelSet, domain: str) -> str:
     """In words, what gives the features of this domain's vote."""
-    return BACKBONES[models.load(extractor_name(domain)).settings["network"]["backbone"]]
+    return BACKBONES[models.load(models.extractor_name(domain)).settings["network"]["backbone"]]
 
 
 def _density(features: Array, mean: Array, deviation: Array) -> Array:

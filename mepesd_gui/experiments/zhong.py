@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.detectors.learned.statistic import Learned
 from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure_picture
-from mepesd_gui.detectors.vote import GaussianVote, backbone_label, extractor_name
+from mepesd_gui.detectors.vote import GaussianVote, backbone_label
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.device_process import DeviceProcess
@@ -26,7 +26,7 @@ from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DEFAULT_FALSE_ALARM, RANKINGS, rankings_for
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
-from mepesd_gui.records.domains import GREY, JPEG, Domain
+from mepesd_gui.records.domains import COLOUR, GREY, JPEG, Domain
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.experiments import EXTRACTOR_SUITES, EvaluationSettings
 from mepesd_gui.records.methods import Target
@@ -35,7 +35,7 @@ from mepesd_gui.report.experiments import evaluation_files, rates_table, times_t
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.rankers import FEATURES, SCORE, UserFeatures, rank_users
 from mepesd_gui.scoring.simulated_cases import SimulatedCases, SimulatedUser
-from mepesd_gui.training.covers import CoverFile, list_covers, lossless
+from mepesd_gui.training.covers import CoverFile, list_covers, lossless, require
 
 _USUAL_OMEGA = 0.17  # sets the F-beta target for an estimator trained without normalisation
 
@@ -45,9 +45,9 @@ def _cover(file: CoverFile, quality: int | None) -> Picture:
     return Jpeg((Component.compress(plane, standard_table(quality)),)) if quality else Raster(plane[None])
 
 
-def _row(file: CoverFile, target: Target, quality: int | None, request: Request) -> Array:
+def _row(file: CoverFile, target: Target, settings: EvaluationSettings, request: Request) -> Array:
     """Empty for an image that the analysis would not judge."""
-    picture = _cover(file, quality)
+    picture = file.view() if settings.colour else _cover(file, settings.quality)
     if target != COVER:
         key = keyed_rng("evaluation", request.seed, file.digest, target)
         picture = embed(target.method, picture, target.payload, key)
@@ -64,15 +64,12 @@ def _rows(
     monitor: Monitor,
 ) -> Array:
     """Kept in the output folder, so that another run with other trials scores nothing again."""
-    saved = (
-        settings.out
-        / "scores"
-        / f"{target}-{stable_number(request.recipe, settings.quality, [file.digest for file in files]):x}.safetensors"
-    )
+    key = stable_number(request.recipe, settings.quality, settings.colour, [file.digest for file in files])
+    saved = settings.out / "scores" / f"{target}-{key:x}.safetensors"
     if not saved.exists():
         found = {}
         for file, row in run_all(
-            lambda file: pool.call(_row, file, target, settings.quality, request), files, pool.size, monitor
+            lambda file: pool.call(_row, file, target, settings, request), files, pool.size, monitor
         ):
             found[file] = row
             monitor.report(f"Scoring {target}", len(found), len(files))
@@ -137,6 +134,8 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> str:
     """Writes tables as Markdown and CSV, and plots, into `settings.out`. Returns the tables."""
     if settings.detector != "extractor" and (suites := [name for name in settings.suites if name in EXTRACTOR_SUITES]):
         raise MepesdError(f"The {suites[0]} suite needs the extractor as the detector.")
+    if settings.colour and (settings.detector != "extractor" or settings.quality):
+        raise MepesdError("--colour needs the extractor as the detector, and cannot run with --quality.")
     if not protocol.conditions(settings):
         raise MepesdError("These suites hide data in pixels, so they cannot run with --quality.")
     if unusable := [name for name in settings.rankings if name not in rankings_for(settings.detector)]:
@@ -152,9 +151,11 @@ def evaluate(settings: EvaluationSettings, monitor: Monitor) -> str:
     )
     with DeviceProcess(settings.device) as gpu, WorkerPool(settings.workers, device=gpu) as pool:
         files = lossless(list_covers([settings.covers], pool, monitor, settings.limit))
+        files = require([file for file in files if file.colour], "colour images") if settings.colour else files
         rows = {target: _rows(files, target, settings, request, pool, monitor) for target in targets}
-    domain, voting = JPEG if settings.quality else GREY, settings.detector == "extractor"
-    extractor = models.load(extractor_name(domain.name)) if voting else Weights({}, {})
+    domain = JPEG if settings.quality else COLOUR if settings.colour else GREY
+    voting = settings.detector == "extractor"
+    extractor = models.load(models.extractor_name(domain.name)) if voting else Weights({}, {})
     if default:
         summarise, rankers = _default_judges(models, domain, settings)
     else:

@@ -22,7 +22,7 @@ from mepesd_gui.networks.compiled_pixel_model import CompiledPixelModel
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.training import BOUNDARY_MODEL, COLOUR_MODEL, DISCRIMINANTS, SRMQ1
+from mepesd_gui.records.training import BOUNDARY_MODEL, COLOUR_MODEL, DISCRIMINANTS, SRMQ1, network_kind
 
 
 class Describer:
@@ -54,9 +54,7 @@ class Describer:
             torch.set_flush_denormal(True)
             kinds: dict[str, Any] = {"estimator": Estimator, "extractor": any_extractor, "pixel-model": PixelModel}
             kinds |= {COLOUR_MODEL: ColourModel, "boundary-model": BoundaryNetwork}
-            self._networks[name] = restore(
-                kinds[name.removeprefix("jpeg-")], self.models.load(name), pick_device(self._device)
-            )
+            self._networks[name] = restore(kinds[network_kind(name)], self.models.load(name), pick_device(self._device))
             if self._shares_colour if name == COLOUR_MODEL else self._shares:
                 share(self._networks[name], partial(_network_on, self.models, name))
         return self._networks[name]
@@ -65,7 +63,7 @@ class Describer:
         return self.network("jpeg-estimator" if isinstance(picture, Jpeg) else "estimator")
 
     def extractor_for(self, picture: Picture) -> Any:
-        return self.network("jpeg-extractor" if isinstance(picture, Jpeg) else "extractor")
+        return self.network(self.models.extractor_name(picture.domain))
 
     @cached_property
     def pixel_model(self) -> Likelihoods:

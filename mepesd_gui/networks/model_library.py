@@ -34,7 +34,7 @@ def in_use() -> ModelSet:
 
 
 def paper_models() -> ModelSet:
-    """The shipped models, with the paper's own network as the grey extractor."""
+    """The shipped models, with the paper's own network as the extractor of lossless images."""
     return ModelSet(shipped_folder() / "paper")
 
 

@@ -105,6 +105,7 @@ class EvaluationSettings:
     device: str = "auto"
     workers: int | None = None
     seed: int = 0
+    colour: bool = False  # keep the covers' colours, and hide in every channel
 
 
 @dataclass(frozen=True)

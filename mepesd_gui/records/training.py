@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 BOUNDARY_MODEL = "jpeg-boundary-model"
-NETWORK_PARTS = ("estimator", "pixel-model", "extractor", "jpeg-estimator", BOUNDARY_MODEL, "jpeg-extractor")
+COLOUR_EXTRACTOR = "colour-extractor"
+NETWORK_PARTS = (
+    "estimator",
+    "pixel-model",
+    "extractor",
+    COLOUR_EXTRACTOR,
+    "jpeg-estimator",
+    BOUNDARY_MODEL,
+    "jpeg-extractor",
+)
 COEFFICIENT_MODEL, TRACE_MODEL = "coefficient-model", "trace-model"
 COLOUR_MODEL = "colour-model"
 DETECTOR_PARTS = ("detector", "residuals", TRACE_MODEL, COEFFICIENT_MODEL, COLOUR_MODEL)
@@ -17,6 +26,11 @@ BACKBONES = {
     MDNNSD: "MDNNSD",
     SRMQ1: "SRMQ1",
 }
+
+
+def network_kind(part: str) -> str:
+    """What a part is, whichever images it is for."""
+    return "extractor" if part == COLOUR_EXTRACTOR else part.removeprefix("jpeg-")
 
 
 @dataclass(frozen=True)
@@ -78,6 +92,7 @@ NETWORK_STEPS = {
     BOUNDARY_MODEL: {"quick": 6000, "thorough": 30_000},
     COLOUR_MODEL: {"quick": 4000, "thorough": 40_000},
     "extractor": {"quick": 600, "thorough": 10_000},
+    COLOUR_EXTRACTOR: {"quick": 600, "thorough": 10_000},
     "jpeg-estimator": {"quick": 800, "thorough": 3000},
     "jpeg-extractor": {"quick": 600, "thorough": 10_000},
 }

@@ -27,7 +27,15 @@ from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_mo
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import BACKBONES, BOUNDARY_MODEL, DISCRIMINANTS, MDNNSD, SRMQ1, TrainingSettings
+from mepesd_gui.records.training import (
+    BACKBONES,
+    BOUNDARY_MODEL,
+    DISCRIMINANTS,
+    MDNNSD,
+    SRMQ1,
+    TrainingSettings,
+    network_kind,
+)
 from mepesd_gui.training import lessons
 from mepesd_gui.training.covers import CoverFile, hold_back, list_covers, lossless, require
 from mepesd_gui.training.discriminants import train_discriminants
@@ -117,7 +125,7 @@ def _train_by_steps(
 ) -> tuple[Weights, str, str]:
     """The model, its figures on the held-back images, and the effort that it took."""
     torch.manual_seed(settings.seed)
-    kind = _KINDS[settings.part.removeprefix("jpeg-")]
+    kind = _KINDS[network_kind(settings.part)]
     if settings.checkpoint.exists() and "step" in (saved := read_weights(settings.checkpoint)).settings:
         network = restore(kind, saved, device)  # an earlier version may have begun it, with other defaults
     elif parent:

@@ -8,7 +8,7 @@ from mepesd_gui.execution.pool import default_workers
 from mepesd_gui.networks.model_library import data_folder
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import NETWORK_STEPS, TrainingSettings, Variant
+from mepesd_gui.records.training import NETWORK_STEPS, TrainingSettings, Variant, network_kind
 
 _PLAN = "unfinished.json"
 # Seconds on one core of a 2021 server, for 256x256 covers; JPEG covers are taken to be 400x533.
@@ -69,7 +69,7 @@ def time_estimate(settings: TrainingSettings, monitor: Monitor) -> str:
     elif settings.part in NETWORK_STEPS and not settings.takes_steps:
         seconds = 20 + files * _TWIN_SECONDS / workers**0.6
     elif settings.part in NETWORK_STEPS:
-        seconds = settings.network_steps * _STEP_SECONDS[settings.part.removeprefix("jpeg-")] / workers**0.6
+        seconds = settings.network_steps * _STEP_SECONDS[network_kind(settings.part)] / workers**0.6
     else:
         passes = 3 * files + 2 * min(4 * files, 2000 if settings.preset == "thorough" else 700)
         seconds = 20 + passes * _IMAGE_SECONDS[settings.domain or "grey"] / workers

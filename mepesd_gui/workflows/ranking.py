@@ -33,7 +33,7 @@ def _other_scores(
     """Features of different domains cannot be compared, so one is ranked: by default, the one that most users hold."""
     from mepesd_gui.detectors.learned.statistic import Learned
     from mepesd_gui.detectors.measure import Request
-    from mepesd_gui.detectors.vote import backbone_label, extractor_name
+    from mepesd_gui.detectors.vote import backbone_label
     from mepesd_gui.scoring.rankers import UserFeatures, rank_users
 
     if ranking not in rankings_for(detector):
@@ -63,7 +63,7 @@ def _other_scores(
     if not present:
         return {}, Scope()
     domain, voting = domain or present[0], detector == "extractor"
-    facts, users = models.load(extractor_name(domain)).settings if voting else {}, by_domain[domain]
+    facts, users = models.load(models.extractor_name(domain)).settings if voting else {}, by_domain[domain]
     scores = dict(zip(users, rank_users(ranking, list(users.values()), facts).tolist(), strict=True))
     return scores, Scope(domain, present, backbone_label(models, domain) if voting else "")
 

@@ -15,7 +15,7 @@ from mepesd_gui.gui.widgets import FolderField, button, choice, explained, fill,
 from mepesd_gui.networks import model_library
 from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.progress import Progress
-from mepesd_gui.records.training import DISCRIMINANTS, PRESETS, TrainingSettings, Variant
+from mepesd_gui.records.training import DISCRIMINANTS, NETWORK_PARTS, PRESETS, TrainingSettings, Variant
 from mepesd_gui.training import training_plan
 from mepesd_gui.workflows import deferred
 
@@ -116,8 +116,8 @@ class TrainingPanel(QWidget):
         covers, part, domain = self.covers.path(), self.part.currentData(), self.domain.currentData()
         if covers is None:
             return None
-        if domain == "jpeg" and part in ("estimator", "extractor"):
-            part = f"jpeg-{part}"
+        if f"{domain}-{part}" in NETWORK_PARTS:
+            part = f"{domain}-{part}"
         methods = tuple(
             name
             for name in self.methods.checked()
