@@ -1,6 +1,6 @@
-"""Train every variant and baseline of Zhong et al. for the same CPU time, and rerun their tables and figures.
+"""Train every variant and baseline of Zhong et al. on one budget, and rerun their tables and figures.
 
-    python benchmarks/zhong.py DATA WORK [--minutes 30] [--more-covers FOLDER...] [--only NAME...] [--publish]
+    python benchmarks/zhong.py DATA WORK [--minutes 30] [--gpu-steps N] [--only NAME...] [--train-only] [--publish]
 
 DATA holds the public image sets. Stop it at any time: the same command goes on where it was. It prints the tables
 of whatever is finished. With --publish it adds to zhong.json and rewrites docs/zhong-tables.md, so that the hours can
@@ -13,10 +13,9 @@ import json
 import subprocess
 import sys
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-
-import torch
 
 from mepesd_gui.networks.weights import ModelSet
 
@@ -24,8 +23,9 @@ VOTE, MMD = "vote", "mmd-clustering"
 PUBLISHED, PAGE = Path(__file__).with_suffix(".json"), Path(__file__).resolve().parents[1] / "docs/zhong-tables.md"
 INTRODUCTION = """# Zhong et al.'s tables and figures
 
-`benchmarks/zhong.py` writes this page. Each [variant and baseline](papers.md#variants-and-baselines) had {minutes:g}
-core-minutes of an AMD EPYC, and was then measured on `bows2/test` in {trials} trials. In brackets are 95% intervals.
+`benchmarks/zhong.py` writes this page. Each [variant and baseline](papers.md#variants-and-baselines) was trained once
+on `bows2/train`, and measured on `bows2/test` in {trials} trials. In brackets are 95% intervals, which leave out
+the luck of training. [Beside the papers](papers.md#what-the-variants-show) says what the tables show.
 
 """
 
@@ -79,18 +79,31 @@ def mepesd(*arguments):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def run(name, options):
+def one_worker(options):
+    return ["--workers", 1, *(["--limit", options.limit] if options.limit else [])]
+
+
+def on_gpu(name, options):
+    """SRMQ1 takes no steps, and an estimator's wait for the CPU's true maps."""
+    return options.gpu_steps and ENTRIES[name].part != "estimator" and name != "SRMQ1_SD"
+
+
+def train(name, options):
+    entry, model = ENTRIES[name], options.work / name / "model"
+    if not (model / f"{entry.part}.md").exists():
+        budget = ["--device", "cpu", *([] if name == "SRMQ1_SD" else ["--minutes", options.minutes])]
+        budget = ["--device", "cuda", "--steps", options.gpu_steps] if on_gpu(name, options) else budget
+        settings = ["--part", entry.part, "--models", "shipped", *entry.options.split(), *budget]
+        mepesd("train", options.data / "bows2/train", "--out", model, *settings, *one_worker(options))
+
+
+def measure(name, options):
     """Its training, what `evaluate` printed besides rates, and the rates."""
     entry, folder = ENTRIES[name], options.work / name
-    common = ["--workers", 1, "--device", "cpu", *(["--limit", options.limit] if options.limit else [])]
-    if not (folder / "model" / f"{entry.part}.md").exists():
-        budget = [] if "srmq1" in entry.options else ["--minutes", options.minutes]  # it is fitted in one go
-        covers = [options.data / "bows2/train", *options.more_covers]
-        settings = ["--part", entry.part, "--models", "shipped", *entry.options.split(), *budget]
-        mepesd("train", *covers, "--out", folder / "model", *settings, *common)
-    effort = ModelSet(folder / "model").card(entry.part)["Training"].split(",")[0]
-    found = {"training": f"{effort}, with {torch.backends.cpu.get_cpu_capability()}", "rates": []}
-    evaluate = ["evaluate", options.data / "bows2/test", "--models", folder / "model", "--out", folder, *common]
+    training = ModelSet(folder / "model").card(entry.part)["Training"]
+    found = {"training": f"{training.split(',')[0]} ({training.split('(')[1].split(',')[0]})", "rates": []}
+    evaluate = ["evaluate", options.data / "bows2/test", "--models", folder / "model", "--out", folder]
+    evaluate += ["--device", "cpu", *one_worker(options)]
     if entry.part == "estimator":
         return found | {"maps": mepesd(*evaluate, "--maps").strip()}
     evaluate += ["--detector", "extractor", "--trials", options.trials]
@@ -144,21 +157,25 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--minutes", type=float, default=30.0, help="core-minutes of training steps for each")
-    parser.add_argument("--more-covers", type=Path, nargs="+", default=[], help="such as those of cut_covers.py")
+    parser.add_argument("--gpu-steps", type=int, help="instead, the extractors share a GPU for so many steps each")
+    parser.add_argument("--train-only", action="store_true", help="leave the measuring for later, or another machine")
     parser.add_argument("--only", nargs="*", choices=ENTRIES, default=list(ENTRIES), metavar="NAME")
     parser.add_argument("--limit", type=int, help="the most covers, for a trial run")
     parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--publish", action="store_true", help="keep the results in the repository, and in its docs")
     options = parser.parse_args()
-    plan = {key: getattr(options, key) for key in ("minutes", "limit", "trials")}
-    plan["more_covers"] = [folder.name for folder in options.more_covers]
+    plan = {key: getattr(options, key) for key in ("minutes", "gpu_steps", "limit", "trials")}
     begun = options.work / "results.json"
     keep(begun, plan, finished_entries(begun, plan))
     results = PUBLISHED if options.publish else begun
-    for name in options.only:
-        if name not in finished_entries(results, plan):
-            print(name, file=sys.stderr)
-            found = run(name, options)
+    wanted = [name for name in options.only if name not in finished_entries(results, plan)]
+    with ThreadPoolExecutor(len(ENTRIES)) as together:
+        list(together.map(lambda name: train(name, options), [name for name in wanted if on_gpu(name, options)]))
+    for name in wanted:
+        print(name, file=sys.stderr)
+        train(name, options)
+        if not options.train_only:
+            found = measure(name, options)
             keep(results, plan, finished_entries(results, plan) | {name: found})  # another run may have added its own
     printed = tables(finished_entries(results, plan))
     if options.publish:
