@@ -117,9 +117,14 @@ def gibbs(multiplier: float | np.float32, cost_up: Array, cost_down: Array | Non
     return ChangeMap(up, up if cost_down is None else down)
 
 
+def value_range(of_pixels: bool) -> tuple[int, int]:
+    """The lowest and highest value of a pixel, or else of a JPEG's coefficient."""
+    return (0, 255) if of_pixels else (-1023, 1023)
+
+
 def changes_from_costs(cover: Array, bits: float, cost_up: Array, cost_down: Array | None = None) -> ChangeMap:
     """The probabilities of least total cost. No pixel or coefficient leaves its range."""
-    lowest, highest = (0, 255) if cover.dtype == np.uint8 else (-1023, 1023)
+    lowest, highest = value_range(of_pixels=cover.dtype == np.uint8)
     if cost_down is None and lowest < cover.min() and cover.max() < highest:
         return solve_payload(gibbs, (cost_up.astype(np.float32),), bits)
     up = np.where(cover >= highest, np.inf, cost_up).astype(np.float32)

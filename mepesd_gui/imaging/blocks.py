@@ -9,7 +9,7 @@ from mepesd_gui.records.arrays import Array
 
 COSINES = dct(np.eye(8), norm="ortho", axis=0)  # [frequency, position]
 ZIGZAG = np.array(sorted(range(64), key=lambda at: (at // 8 + at % 8, at // 8 if (at // 8 + at % 8) % 2 else at % 8)))
-_BLOCK_BASIS = np.kron(COSINES, COSINES)
+BLOCK_BASIS = np.kron(COSINES, COSINES)  # [coefficient, pixel]
 
 
 def blocks_to_plane(blocks: Array) -> Array:
@@ -24,7 +24,7 @@ def plane_to_blocks(plane: Array) -> Array:
 
 def forward_dct(plane: Array) -> Array:
     blocks = plane_to_blocks(plane)
-    return (blocks.reshape(-1, 64) @ _BLOCK_BASIS.T.astype(plane.dtype)).reshape(blocks.shape)
+    return (blocks.reshape(-1, 64) @ BLOCK_BASIS.T.astype(plane.dtype)).reshape(blocks.shape)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Component:
     def pixels(self, dtype: type = np.float32) -> Array:
         """Decompressed, neither rounded nor clipped."""
         values = (self.coefficients * self.table.astype(dtype)).reshape(-1, 64)
-        return blocks_to_plane((values @ _BLOCK_BASIS.astype(dtype)).reshape(self.coefficients.shape)) + 128
+        return blocks_to_plane((values @ BLOCK_BASIS.astype(dtype)).reshape(self.coefficients.shape)) + 128
 
     def rounded_pixels(self) -> Array:
         return np.clip(np.rint(self.pixels()), 0, 255).astype(np.uint8)

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mepesd_gui.imaging.blocks import COSINES
+from mepesd_gui.imaging.blocks import BLOCK_BASIS
 from mepesd_gui.records.arrays import Array
 
 MODES = np.array([8 * v + u for v in range(5) for u in range(5 - v)])
@@ -25,15 +25,14 @@ _BATCH = 128  # windows, whose arrays stay in the cache
 
 
 def _constants() -> dict[str, Array]:
-    basis = np.kron(COSINES, COSINES)  # [coefficient, pixel]
     grid = np.arange(9 * 64).reshape(3, 3, 8, 8).swapaxes(1, 2).reshape(24, 24)
     sides = (grid, grid[::-1], grid.T, grid.T[::-1])
     patches = np.array([side[4:12, along - 1 : along + 2].ravel() for side in sides for along in range(8, 16)])
     masks = np.ones((len(MODES), 1, len(CROSS) * 64))
     masks[range(len(MODES)), 0, CROSS.index(4) * 64 + MODES] = 0
     reals = {
-        "basis": basis,
-        "patterns": np.pad(basis[MODES], ((0, 0), (4 * 64, 4 * 64)))[:, patches],  # [mode, place, pixel]
+        "basis": BLOCK_BASIS,
+        "patterns": np.pad(BLOCK_BASIS[MODES], ((0, 0), (4 * 64, 4 * 64)))[:, patches],  # [mode, place, pixel]
         "without_means": np.eye(PATCH) - np.kron(np.eye(2), np.full((PATCH // 2,) * 2, 2 / PATCH)),  # of each block's
         "by_side": np.kron(np.kron(np.eye(_SIDES), np.ones((_PLACES // _SIDES, 1))), np.eye(FILTERS)),
         "masks": masks,

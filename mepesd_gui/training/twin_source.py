@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from mepesd_gui.embedding import juniward, suniward
-from mepesd_gui.embedding.simulator import changes_from_costs
-from mepesd_gui.imaging.blocks import COSINES, Component
+from mepesd_gui.embedding.simulator import changes_from_costs, value_range
+from mepesd_gui.imaging.blocks import BLOCK_BASIS, Component
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
 from mepesd_gui.imaging.tiles import TILE, split
 from mepesd_gui.records.arrays import Array
@@ -58,11 +58,11 @@ class TwinSource:
             torch.from_numpy(np.stack(column)).to(device) for column in zip(*rows, strict=True)
         )
         self._jpeg = self._values.dtype != torch.uint8
-        self._basis = torch.tensor(np.kron(COSINES, COSINES), dtype=torch.float32, device=device)
+        self._basis = torch.tensor(BLOCK_BASIS, dtype=torch.float32, device=device)
 
     def chances(self, chosen: Tensor, payloads: Tensor) -> tuple[Tensor, Tensor]:
         """Of +1 and of -1, for these covers. `payloads` are places in the list of them."""
-        values, (lowest, highest) = self._values[chosen], (-1023, 1023) if self._jpeg else (0, 255)
+        values, (lowest, highest) = self._values[chosen], value_range(of_pixels=not self._jpeg)
         multipliers = self._multipliers[chosen, payloads].view(-1, *[1] * (values.dim() - 1))
         odds = (-multipliers * self._costs[chosen]).clamp_(min=-50).exp_()
         up, down = odds * (values < highest), odds * (values > lowest)
