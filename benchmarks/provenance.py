@@ -1,6 +1,6 @@
 """Count how real sources' files are labelled, as they are and after rewriting.
 
-    python benchmarks/provenance.py SOURCES
+    python benchmarks/provenance.py SOURCES --list DATA/sources.csv
 
 SOURCES is the `train` or the `test` folder that sources.py writes. Every second file is labelled, and the first file of
 every second source is rewritten. Steghide must be on the PATH.
@@ -56,12 +56,13 @@ def labels(data, device):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", type=Path)
-    sources = parser.parse_args().sources
-    with Path(__file__).with_name("sources.csv").open(newline="", encoding="utf-8") as listed:
+    parser.add_argument("--list", type=Path, required=True, help="sources.csv, which names each source's device")
+    options = parser.parse_args()
+    with options.list.open(newline="", encoding="utf-8") as listed:
         devices = {row["source"]: row["device"] for row in csv.DictReader(listed)}
     counts = defaultdict(Counter)
     for kind in KINDS:
-        for number, source in enumerate(sorted(sources.glob(f"{kind}-*"))):
+        for number, source in enumerate(sorted(options.sources.glob(f"{kind}-*"))):
             paths = [each for each in sorted(source.iterdir()) if each.suffix.lower() in (".jpg", ".jpeg")]
             device = devices[source.name]
             for path in paths[::2]:

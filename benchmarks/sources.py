@@ -35,12 +35,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, help="folder of git repositories, each named owner+name")
     parser.add_argument("out", type=Path, help="output folder; files already there are skipped")
+    parser.add_argument("--list", type=Path, required=True, help="sources.csv, which is kept with the image sets")
     parser.add_argument("--clone", action="store_true", help="bare-clone missing repositories from GitHub")
     args = parser.parse_args()
 
     seen: Counter[str] = Counter()
     wanted: defaultdict[str, list[tuple[str, Path]]] = defaultdict(list)
-    with Path(__file__).with_name("sources.csv").open(newline="", encoding="utf-8") as file:
+    with args.list.open(newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file):
             source = row["source"]
             target = args.out / row["split"] / source / f"{seen[source]:03}{PurePosixPath(row['path']).suffix}"
