@@ -1,6 +1,6 @@
 """The quick checks on images that hide nothing: false hits, people with clean checks, and the cost beside decoding.
 
-    python benchmarks/clean_files.py DATA SOURCES [--resume FILE]
+    python -m benchmarks clean_files DATA SOURCES [--resume FILE]
 
 DATA holds the public image sets, and SOURCES the real sources as {train,test}/SOURCE/. All count as one case. The
 checks and the rules for a file's status are those of `analyse`; its statistics, which confirm nothing, are left out.
@@ -14,7 +14,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mepesd_gui.detectors.checking import run_checks
+from mepesd_gui.checks.running import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import CheckResults, Weight
 from mepesd_gui.records.held import HeldImage

@@ -1,6 +1,6 @@
 """Lossless colour images from sources that the colour model never saw, in one case of 30 users.
 
-    python benchmarks/colour_sources.py DATA SOURCES WORK
+    python -m benchmarks colour_sources DATA SOURCES WORK
 
 SOURCES is the `test` folder that sources.py writes. Each user in turn hides data in all of their images, among the
 innocent others. The processing is Pillow's, and shares no code with the histories of training.
@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 from PIL.Image import Resampling
-from rate_tables import Rate, publish, write_table
-from real_users import Bench, Person, Photo
 
+from benchmarks.support.rate_tables import Rate, publish, write_table
+from benchmarks.support.real_users import Bench, Person, Photo
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.imaging.decode import decode

@@ -1,6 +1,6 @@
 """PNG copies of JPEGs: whether scattered changes make their owner a lead, and whether ordinary edits give a finding.
 
-    python benchmarks/converted_jpegs.py FOLDER... --node FOLDER --work FOLDER [--parts PART ...]
+    python -m benchmarks converted_jpegs FOLDER... --node FOLDER --work FOLDER [--parts PART ...]
 
 Each FOLDER holds one folder of JPEGs for each source. `--node` is where `npm install jpeg-js` was run; Java,
 FFmpeg and jpegtran must be on the path. `--work` keeps the decoded copies and the case, so that a run resumes.
@@ -14,11 +14,11 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import numpy as np
-from jpeg_copies import DECODERS, EDITS, convert
 from PIL import Image
-from whole_case import examine
 
-from mepesd_gui.detectors.checking import run_checks
+from benchmarks.support.jpeg_copies import DECODERS, EDITS, convert
+from benchmarks.support.whole_case import examine
+from mepesd_gui.checks.running import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import Weight
 

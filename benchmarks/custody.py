@@ -1,6 +1,6 @@
 """What it costs to import, seal and verify a case of many small files.
 
-python benchmarks/custody.py [FILES]
+python -m benchmarks custody [FILES]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Cut one grey 256x256 cover from each photograph of the real sources, for the lossless networks to train on.
 
-    python benchmarks/cut_covers.py SOURCES/train COVERS [--colour]
+    python -m benchmarks cut_covers SOURCES/train COVERS [--colour]
 
 Each photograph is first shrunk to half its size or less, which leaves no trace of JPEG's blocks. One cover a
 photograph keeps it on one side of training's split. Running it again resumes.

@@ -1,6 +1,6 @@
 """Confirm the resampled figures through `import`, `analyse` and `rank`, on users who share no photograph.
 
-python benchmarks/disjoint_users.py COVERS
+python -m benchmarks disjoint_users COVERS
 """
 
 import sys
@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
-from speed import run
 
+from benchmarks.speed import run
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.records.arrays import keyed_rng

@@ -1,6 +1,6 @@
 """Error rates of the verdicts on the public sets. It rewrites its tables in docs/error-rates.md.
 
-    python benchmarks/error_rates.py DATA SOURCES WORK [--studies NAME...]
+    python -m benchmarks error_rates DATA SOURCES WORK [--studies NAME...]
 
 DATA holds the public image sets, and SOURCES is the `train` folder that sources.py writes. WORK keeps every
 measurement, so a second run takes minutes and not hours. No user of any case was seen by the models that judge it.
@@ -11,9 +11,9 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from rate_tables import Rate, publish
-from real_users import FOLDS, Bench, Person
 
+from benchmarks.support.rate_tables import Rate, publish
+from benchmarks.support.real_users import FOLDS, Bench, Person
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.methods import METHODS, family_of
 from mepesd_gui.records.results import CLEAN, CONFIRMED, LEAD, NOTHING_FOUND, SUSPECTED

@@ -1,6 +1,6 @@
 """Seeded fuzzing of the container parsers and their check: no crash, hang or runaway memory.
 
-python benchmarks/fuzz_containers.py DATA [ROUNDS]
+python -m benchmarks fuzz_containers DATA [ROUNDS]
 """
 
 import resource
@@ -10,11 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mepesd_gui.detectors.checks.container.every_byte import EveryByte
+from mepesd_gui.checks.container.every_byte import EveryByte
 from mepesd_gui.imaging.image_file import ImageFile
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from containers import CAMERA_FILES, COVERS, mutated
+from tests.support.containers import CAMERA_FILES, COVERS, mutated
 
 LARGEST_SEED = 60_000  # bytes
 

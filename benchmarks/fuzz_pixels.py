@@ -1,22 +1,19 @@
 """Seeded fuzzing of the pixel checks and the payload validators: no crash, hang or runaway memory.
 
-NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python benchmarks/fuzz_pixels.py [ROUNDS]
+NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(mktemp -d) python -m benchmarks fuzz_pixels [ROUNDS]
 """
 
 import resource
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 
-from mepesd_gui.detectors.checks.payloads import recognise
-from mepesd_gui.detectors.checks.pixels import PIXEL_CHECKS
+from mepesd_gui.checks.payloads import recognise
+from mepesd_gui.checks.pixels import PIXEL_CHECKS
 from mepesd_gui.imaging.image_file import ImageFile
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from hidden_bits import FORGED_STARTS, awkward_image, saved, write_bits
-from test_payloads import FILES, PROSE, damaged
+from tests.checks.test_payloads import FILES, PROSE, damaged
+from tests.support.hidden_bits import FORGED_STARTS, awkward_image, saved, write_bits
 
 LARGE = (1500, 2000, 3)
 

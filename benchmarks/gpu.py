@@ -1,6 +1,6 @@
 """Analyse the same cases on the CPU and with a GPU, and compare the ranks, the scores and the times.
 
-    python benchmarks/gpu.py DATA [--devices cpu auto cuda] [--images 50]
+    python -m benchmarks gpu DATA [--devices cpu auto cuda] [--images 50]
 
 DATA holds the public image sets. Each case has ten users, of whom three hide data in every image. The first device is
 the one compared with. A new installation compiles code on its first run, so run this twice there.
@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from same_scores import mepesd
-from speed import run
 
+from benchmarks.same_scores import mepesd
+from benchmarks.speed import run
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Jpeg

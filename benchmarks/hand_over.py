@@ -1,4 +1,4 @@
-"""Give an analysed case's hand-over to other people's programs: python benchmarks/hand_over.py CASE
+"""Give an analysed case's hand-over to other people's programs: python -m benchmarks hand_over CASE
 
 Needs `hfind` of The Sleuth Kit, whose library reads Autopsy's hash sets, and `case_validate` of case-utils.
 """

@@ -1,9 +1,9 @@
 """Measure the JPEG checks against the real hiding tools, and on clean photographs.
 
-    python benchmarks/jpeg_tools.py carriers FOLDER... --log FILE
-    python benchmarks/jpeg_tools.py clean FOLDER... --log FILE
-    python benchmarks/jpeg_tools.py deep FOLDER... --log FILE
-    python benchmarks/jpeg_tools.py fuzz FOLDER... --log FILE
+    python -m benchmarks jpeg_tools carriers FOLDER... --log FILE
+    python -m benchmarks jpeg_tools clean FOLDER... --log FILE
+    python -m benchmarks jpeg_tools deep FOLDER... --log FILE
+    python -m benchmarks jpeg_tools fuzz FOLDER... --log FILE
 
 The folders hold JPEG photographs, small and of 12 megapixels; for `fuzz`, small carriers. Each trial is a line of the
 log, so a run resumes. Each carrier is the one file of a user; they and their case are kept beside the log.
@@ -29,13 +29,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
-from whole_case import Outcome, examine
 
-from mepesd_gui.detectors.checks.jpeg import JPEG_CHECKS
-from mepesd_gui.detectors.checks.jpeg.steghide import SteghideSeeds
-from mepesd_gui.detectors.checks.jpeg.steghide_message import chance, read_header
-from mepesd_gui.detectors.checks.jpeg.steghide_sieve import magic_seeds
-from mepesd_gui.detectors.checks.jpeg.steghide_stream import MAGIC, MAGIC_BITS, SEEDS, read_stream
+from benchmarks.support.whole_case import Outcome, examine
+from mepesd_gui.checks.jpeg import JPEG_CHECKS
+from mepesd_gui.checks.jpeg.steghide import SteghideSeeds
+from mepesd_gui.checks.jpeg.steghide_message import chance, read_header
+from mepesd_gui.checks.jpeg.steghide_sieve import magic_seeds
+from mepesd_gui.checks.jpeg.steghide_stream import MAGIC, MAGIC_BITS, SEEDS, read_stream
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import Finding, Weight
 

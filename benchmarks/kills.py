@@ -1,6 +1,6 @@
 """Kill import, analysis, search and extraction at random moments, resume each, and compare with an unbroken run.
 
-python benchmarks/kills.py
+python -m benchmarks kills
 
 The system ends the command, with no chance to tidy up, when it has used a random share of the CPU time that it needs.
 Unlike the clock, that puts the kills where the command is working, and not where it waits. Needs Linux or macOS.
@@ -22,11 +22,10 @@ import mepesd_gui.workflows.analyse  # noqa: F401  loaded once, so that no kill 
 from mepesd_gui.cli.main import main
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import custody, extract, files, import_evidence  # noqa: F401
+from tests.support import FIXTURES
+from tests.support.samples import encoded, fingerprint, photo, write
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from samples import encoded, fingerprint, photo, write  # noqa: E402
-
-CARRIER = Path(__file__).parent.parent / "tests/jpeg_carriers/steghide-key.jpg"  # only the search finds it
+CARRIER = FIXTURES / "jpeg_carriers/steghide-key.jpg"  # only the search finds it
 KEPT_TABLES = ("files", "measurements", "checks", "file_findings")  # which a kill may never shrink
 
 

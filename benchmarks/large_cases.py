@@ -1,6 +1,6 @@
 """Time judging and ranking on large cases.
 
-    python benchmarks/large_cases.py
+    python -m benchmarks large_cases
 
 The large cases hold random vectors drawn from the shipped reference, with no images behind them.
 """
@@ -10,12 +10,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from speed import run
 
+from benchmarks.speed import run
 from mepesd_gui.case.file import create_case, open_case
-from mepesd_gui.detectors.checking import check_pass
-from mepesd_gui.detectors.learned.statistic import detector_for
-from mepesd_gui.detectors.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
+from mepesd_gui.checks.running import check_pass
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_SEED
 from mepesd_gui.records.evidence import Header, Place
@@ -23,6 +21,8 @@ from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.importing import PlannedFile
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import ADAPTIVE
+from mepesd_gui.statistics.learned.statistic import detector_for
+from mepesd_gui.statistics.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
 
 
 def stored_case(path, users, images):

@@ -1,6 +1,6 @@
 """Hide fresh payloads with the real tools that write lossless images, and count what the checks recover.
 
-    python benchmarks/pixel_tools.py DATA --tools FOLDER [--work FOLDER] [--small N] [--large N] [--parts PART ...]
+    python -m benchmarks pixel_tools DATA --tools FOLDER [--work FOLDER] [--small N] [--large N] [--parts PART ...]
 
 DATA holds the public image sets. FOLDER holds `venv` (pip install stegano stepic stego-lsb stegpy), `node_modules`
 (npm install steggy) and `openstego/classes` (OpenStego's compiled classes and resources).
@@ -18,10 +18,10 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from whole_case import examine
 
-from mepesd_gui.detectors.checking import run_checks
-from mepesd_gui.detectors.checks.pixels import PIXEL_CHECKS
+from benchmarks.support.whole_case import examine
+from mepesd_gui.checks.pixels import PIXEL_CHECKS
+from mepesd_gui.checks.running import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
 
 CONFIRMING_CHANCE = 1e-7  # one in a thousand, in a case of 10,000 files

@@ -1,6 +1,6 @@
 """Count how real sources' files are labelled, as they are and after rewriting.
 
-    python benchmarks/provenance.py SOURCES --list DATA/sources.csv
+    python -m benchmarks provenance SOURCES --list DATA/sources.csv
 
 SOURCES is the `train` or the `test` folder that sources.py writes. Every second file is labelled, and the first file of
 every second source is rewritten. Steghide must be on the PATH.
@@ -16,11 +16,11 @@ from pathlib import Path
 import jpeglib
 from PIL import Image
 
-from mepesd_gui.embedding import real_tools
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.provenance.writers import provenance_of
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.provenance import CAMERA, REWRITTEN, SERVICE, UNKNOWN
+from tests.support import real_tools
 
 KINDS = ("camera", "messenger", "flickr")
 RIGHT, WRONG, FOREIGN = "its own device or service", "another", "with foreign tables"

@@ -1,6 +1,6 @@
 """What `mepesd scan --deep` and binwalk make of other people's carriers.
 
-    python benchmarks/public_samples.py FOLDER... [--passphrases FILE]
+    python -m benchmarks public_samples FOLDER... [--passphrases FILE]
 
 The docs use `tests/fixtures` of Zeecka/AperiSolve and `samples` of zed-0xff/zsteg. binwalk must be installed.
 """

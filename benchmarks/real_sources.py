@@ -1,6 +1,6 @@
 """Hiders among real cameras, messengers and photo accounts. It rewrites its tables in docs/error-rates.md.
 
-    python benchmarks/real_sources.py SOURCES WORK
+    python -m benchmarks real_sources SOURCES WORK
 
 SOURCES is the `test` folder that sources.py writes. Each of its JPEG sources in turn hides data in all of 12 photos,
 among 29 others drawn at random. The others pass through the writer that planted the data, less the message.
@@ -10,9 +10,8 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from rate_tables import Rate, publish
-from real_users import Bench, Person
-
+from benchmarks.support.rate_tables import Rate, publish
+from benchmarks.support.real_users import Bench, Person
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.methods import METHODS

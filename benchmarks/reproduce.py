@@ -1,6 +1,6 @@
 """Run the command that each finding gives, and see whether the other program shows the same payload.
 
-    python benchmarks/reproduce.py FOLDER... [--passphrase TEXT]
+    python -m benchmarks reproduce FOLDER... [--passphrase TEXT]
 
 The folders hold carriers that you trust, since the tools write files under the names in them. Each command runs on a
 copy, in a folder of its own. Programs are taken from the PATH, and commands whose program is missing are counted apart.
@@ -14,7 +14,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from mepesd_gui.detectors.checking import run_checks
+from mepesd_gui.checks.running import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import Finding
 

@@ -1,7 +1,7 @@
 """Analyse one small case on two systems, and compare the scores.
 
-python benchmarks/same_scores.py make FOLDER       # on the first
-python benchmarks/same_scores.py compare FOLDER    # on the second
+python -m benchmarks same_scores make FOLDER       # on the first
+python -m benchmarks same_scores compare FOLDER    # on the second
 """
 
 import json
@@ -10,8 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from samples import encoded, hidden, jpeg_users, photo, write  # noqa: E402
+from tests.support.samples import encoded, hidden, jpeg_users, photo, write
 
 ROUNDING = 0.005  # scores are shown to two decimals
 

@@ -1,6 +1,6 @@
 """Count whom the sign test alone would make a lead, among real sources with and without the real tools.
 
-    python benchmarks/sign_test.py SOURCES WORK
+    python -m benchmarks sign_test SOURCES WORK
 
 SOURCES is the `test` folder that sources.py writes. Each source is one person with 12 photos, in a case of 30 such.
 Readings are kept in WORK, so a run resumes. `outguess` and the Go `jsteg` must be on the PATH.
@@ -15,8 +15,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mepesd_gui.detectors.sign_test import SignTest
-from mepesd_gui.embedding import real_tools
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
@@ -26,6 +24,8 @@ from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.scorer import Grouping, Scorer
 from mepesd_gui.scoring.stratum import shipped_engines
+from mepesd_gui.statistics.sign_test import SignTest
+from tests.support import real_tools
 
 KINDS, PHOTOS, PEOPLE = ("camera", "messenger", "flickr"), 12, 30
 BUDGET = Budget(PEOPLE, PEOPLE * PHOTOS, DEFAULT_FALSE_ALARM)

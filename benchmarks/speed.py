@@ -1,13 +1,12 @@
 """Time MEPESD beside conseal and sealwatch in one run, with peak memory.
 
-    python benchmarks/speed.py DATA [--parts PART ...]
+    python -m benchmarks speed DATA [--parts PART ...]
 
 DATA holds the public image sets. The peers part needs `pip install --no-deps sealwatch`.
 """
 
 import argparse
 import importlib.util
-import os
 import subprocess
 import sys
 import tempfile
@@ -22,7 +21,6 @@ import psutil
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from mepesd_gui.detectors.weighted_stego import WeightedStego
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.execution.pool import WorkerPool, default_workers
@@ -31,6 +29,7 @@ from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.processing import jpeg_bytes
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.statistics.weighted_stego import WeightedStego
 
 
 def run(*arguments):
@@ -115,8 +114,7 @@ def stage_times(data):
 
 
 def peers(data, work):
-    os.environ["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parent), os.environ.get("PYTHONPATH", "")])
-    from speed import stage_times  # by a name that the workers can import
+    from benchmarks.speed import stage_times  # by a name that the workers can import
 
     with WorkerPool() as pool:
         times = pool.call(stage_times, data)

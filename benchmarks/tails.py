@@ -1,6 +1,6 @@
 """Check each statistic's stated tails against innocent photographs that no detector was tuned to.
 
-    python benchmarks/tails.py DATA SOURCES WORK
+    python -m benchmarks tails DATA SOURCES WORK
 
 SOURCES is the `train` or the `test` folder that sources.py writes. For each statistic, this counts the files
 whose p-value falls below each level, beside the number that the level allows, and writes that into the docs.
@@ -11,9 +11,9 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from rate_tables import write_table
-from real_users import Bench, Person
 
+from benchmarks.support.rate_tables import write_table
+from benchmarks.support.real_users import Bench, Person
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.scorer import Scorer

@@ -1,6 +1,6 @@
 """Time the window on a case of 100,000 files, and look for stalls of its event loop.
 
-    QT_QPA_PLATFORM=offscreen python benchmarks/window.py [FOLDER]
+    QT_QPA_PLATFORM=offscreen python -m benchmarks window [FOLDER]
 
 The files are copies of 1,000 small JPEGs, with made-up results. One person holds 20,000 of them. FOLDER keeps the case
 for the next run. Each figure is given by the clock, and as CPU time, which other work on the machine does not distort.
@@ -22,7 +22,7 @@ from PIL import Image
 from PySide6.QtCore import QEventLoop, QTimer
 
 from mepesd_gui.case.file import create_case, open_case
-from mepesd_gui.detectors.checking import check_pass
+from mepesd_gui.checks.running import check_pass
 from mepesd_gui.gui import app
 from mepesd_gui.imaging.processing import jpeg_bytes
 from mepesd_gui.records.evidence import Header, Place

@@ -51,7 +51,7 @@ WINEPREFIX=$work/prefix wineserver --wait # the next one starts with the new env
 
 cd "$root"
 rm -rf "$work/scores"
-python benchmarks/same_scores.py make "$work/scores"
-under_wine "$windows/python.exe" benchmarks/same_scores.py compare "Z:$work/scores"
+python -m benchmarks same_scores make "$work/scores"
+under_wine "$windows/python.exe" -m benchmarks same_scores compare "Z:$work/scores"
 (($#)) || set -- tests/test_{commands,files,scan,chats,archives,layouts,people,machines}.py
 under_wine "$windows/python.exe" -m pytest -q -p no:cacheprovider "$@"

@@ -1,6 +1,6 @@
 """Train every variant and baseline of Zhong et al. on one budget, and rerun their tables and figures.
 
-    python benchmarks/zhong.py DATA WORK [--minutes 30] [--gpu-steps N] [--only NAME...] [--train-only] [--publish]
+    python -m benchmarks zhong DATA WORK [--minutes 30] [--gpu-steps N] [--only NAME...] [--train-only] [--publish]
 
 DATA holds the public image sets. Stop it at any time: the same command goes on where it was. It prints the tables
 of whatever is finished. With --publish it adds to zhong.json and rewrites docs/zhong-tables.md, so that the hours can
@@ -23,9 +23,9 @@ VOTE, MMD = "vote", "mmd-clustering"
 PUBLISHED, PAGE = Path(__file__).with_suffix(".json"), Path(__file__).resolve().parents[1] / "docs/zhong-tables.md"
 INTRODUCTION = """# Zhong et al.'s tables and figures
 
-`benchmarks/zhong.py` writes this page. Each [variant and baseline](papers.md#variants-and-baselines) was trained once
-on `bows2/train`, and measured on `bows2/test` in {trials} trials. In brackets are 95% intervals, which leave out
-the luck of training. [Beside the papers](papers.md#what-the-variants-show) says what the tables show.
+`python -m benchmarks zhong` writes this page. Each [variant and baseline](papers.md#variants-and-baselines) was
+trained once on `bows2/train`, and measured on `bows2/test` in {trials} trials. In brackets are 95% intervals, which
+leave out the luck of training. [Beside the papers](papers.md#what-the-variants-show) says what the tables show.
 
 """
 

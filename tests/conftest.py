@@ -64,9 +64,8 @@ def practice(_practice, tmp_path):
 
 @pytest.fixture
 def analyst(qtbot, monkeypatch):
-    from analyst import Analyst
-
     from mepesd_gui.gui import app
+    from tests.support.analyst import Analyst
 
     made = Analyst(qtbot, monkeypatch)
     yield made

@@ -6,13 +6,9 @@ from functools import cache
 import numpy as np
 import pytest
 from PIL import Image
-from samples import FORMAT_1_MODELS, encoded, photo
 
-from mepesd_gui.detectors.exchange_rate import ExchangeRate
-from mepesd_gui.detectors.interface import Check, Measure, SelfEmbedding
-from mepesd_gui.detectors.learned.model import DetectorModel
-from mepesd_gui.detectors.learned.statistic import detector_for
-from mepesd_gui.detectors.registry import DETECTORS, STATISTICS
+from mepesd_gui.checks.interface import Check
+from mepesd_gui.checks.registry import CHECKS
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
@@ -22,7 +18,14 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.findings import Weight
 from mepesd_gui.scoring.stratum import shipped_engines
+from mepesd_gui.statistics.exchange_rate import ExchangeRate
+from mepesd_gui.statistics.interface import Measure, SelfEmbedding
+from mepesd_gui.statistics.learned.model import DetectorModel
+from mepesd_gui.statistics.learned.statistic import detector_for
+from mepesd_gui.statistics.registry import MEASURES, STATISTICS
+from tests.support.samples import FORMAT_1_MODELS, encoded, photo
 
+DETECTORS = (*MEASURES, *CHECKS.values())
 DESCRIBER = describer_for(ModelSet())
 every_detector = pytest.mark.parametrize("detector", DETECTORS, ids=lambda each: each.name)
 

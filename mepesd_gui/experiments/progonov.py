@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from mepesd_gui.detectors.fld_ensemble import best_subspace, fit_ensemble, total_error
 from mepesd_gui.embedding.methods import change_map
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.features.re_embedded import RE_EMBEDDING_PAYLOADS, calibrated
@@ -16,6 +15,7 @@ from mepesd_gui.records.arrays import Array, keyed_rng
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.experiments import FEATURE_KINDS, Calibration, CalibrationSettings, ErrorPoint
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.statistics.fld_ensemble import best_subspace, fit_ensemble, total_error
 from mepesd_gui.training.covers import CoverFile, list_covers, lossless
 
 FIT_SECONDS = 3600  # a worker's limit for one cell's ensembles

@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.scoring import outliers
+from mepesd_gui.statistics.vote import GaussianVote
 
 
 def gaussian_mmd(users: Array) -> Array:

@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mepesd_gui.detectors.learned.statistic import Learned
-from mepesd_gui.detectors.measure import FIRST_PASS, Request, measure_picture
-from mepesd_gui.detectors.vote import GaussianVote, backbone_label
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.device_process import DeviceProcess
@@ -35,6 +32,9 @@ from mepesd_gui.report.experiments import evaluation_files, rates_table, times_t
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.rankers import FEATURES, SCORE, UserFeatures, rank_users
 from mepesd_gui.scoring.simulated_cases import SimulatedCases, SimulatedUser
+from mepesd_gui.statistics.learned.statistic import Learned
+from mepesd_gui.statistics.measure import FIRST_PASS, Request, measure_picture
+from mepesd_gui.statistics.vote import GaussianVote, backbone_label
 from mepesd_gui.training.covers import CoverFile, list_covers, lossless, require
 
 _USUAL_OMEGA = 0.17  # sets the F-beta target for an estimator trained without normalisation

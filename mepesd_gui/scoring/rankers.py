@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mepesd_gui.detectors.vote import vote_threshold
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.scoring import outliers
+from mepesd_gui.statistics.vote import vote_threshold
 
 SCORE, VOTES, FEATURES = 0, 1, slice(2, None)
 

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from mepesd_gui.detectors.registry import STATISTICS
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array, stable_number
 from mepesd_gui.records.domains import DOMAINS, Domain
@@ -19,6 +18,7 @@ from mepesd_gui.scoring.novelty import NoveltyEngine
 from mepesd_gui.scoring.null_mixture import NullMixture, sample_of, shipped_components
 from mepesd_gui.scoring.peers import FEWEST_PEERS, Peer, case_components
 from mepesd_gui.scoring.scorer import FEWEST_SIBLINGS, Grouping, Scorer
+from mepesd_gui.statistics.registry import STATISTICS
 
 _FEWEST_IMAGES = 3  # to be a peer, or a folder that is tested apart
 _LARGEST_FOLDER = 0.7  # of the images: a larger one says what the whole says

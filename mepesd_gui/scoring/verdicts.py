@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mepesd_gui.detectors.strata import strata_of
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.domains import SAVED_TWICE
 from mepesd_gui.records.held import HeldImage, ImagesByUser
@@ -32,6 +31,7 @@ from mepesd_gui.scoring.parts import PartResult, judge_part
 from mepesd_gui.scoring.statuses import TraceScale, checks_gap, file_result
 from mepesd_gui.scoring.stratum import Part, scorers
 from mepesd_gui.scoring.tails import as_deviations
+from mepesd_gui.statistics.strata import strata_of
 
 _ENOUGH_TO_KNOW_A_SOURCE = 10  # images
 _HIGH = "the images score high, but not high enough for a lead"

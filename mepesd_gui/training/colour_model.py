@@ -12,7 +12,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
-from mepesd_gui.detectors.fld_ensemble import total_error
 from mepesd_gui.embedding import lsb
 from mepesd_gui.embedding.simulator import ChangeMap
 from mepesd_gui.execution.pool import default_workers
@@ -32,6 +31,7 @@ from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
+from mepesd_gui.statistics.fld_ensemble import total_error
 from mepesd_gui.training.colour_covers import RATE_UNIT, SIDE, cut_covers
 from mepesd_gui.training.covers import FEWEST_COVERS, hold_back_sources
 from mepesd_gui.training.lessons import turned

@@ -10,8 +10,6 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mepesd_gui.detectors.fld_ensemble import total_error
-from mepesd_gui.detectors.learned.model import DetectorModel
 from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.networks.weights import ModelSet, save_model
@@ -21,6 +19,8 @@ from mepesd_gui.records.errors import MepesdError, ModelError
 from mepesd_gui.records.methods import METHODS, Target, family_of
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
+from mepesd_gui.statistics.fld_ensemble import total_error
+from mepesd_gui.statistics.learned.model import DetectorModel
 from mepesd_gui.training.covers import CoverFile, list_covers, require
 from mepesd_gui.training.fitting import Group, Tuning, fit_detector
 from mepesd_gui.training.groups import Budget, collect, heavy_targets, plan

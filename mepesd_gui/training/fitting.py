@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from mepesd_gui.detectors.learned.model import DetectorModel, Projection, is_adaptive
-from mepesd_gui.detectors.learned.tail import HeavyTail
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.methods import Target
 from mepesd_gui.records.nulls import Reference
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.scoring.null_mixture import whitener_of, winsorised
+from mepesd_gui.statistics.learned.model import DetectorModel, Projection, is_adaptive
+from mepesd_gui.statistics.learned.tail import HeavyTail
 from mepesd_gui.training.gate_fitting import Examples, with_gate
 
 _FOLDS = 5

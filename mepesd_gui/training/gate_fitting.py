@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from mepesd_gui.detectors.learned.tail import Gate, HeavyTail, with_ones
 from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.statistics.learned.tail import Gate, HeavyTail, with_ones
 
 _UNITS, _ITERATIONS = 4, 150
 _DECAY = 0.004  # by cross-validation; with much less, a few odd covers pass for stego

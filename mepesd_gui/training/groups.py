@@ -11,8 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from mepesd_gui.detectors.measure import survey
-from mepesd_gui.detectors.strata import strata_of
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.features.content import is_photograph
@@ -29,6 +27,8 @@ from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.statistics.measure import survey
+from mepesd_gui.statistics.strata import strata_of
 from mepesd_gui.training.covers import CoverFile
 from mepesd_gui.training.fitting import Group
 from mepesd_gui.training.learning_curve import learning_point

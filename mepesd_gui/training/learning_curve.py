@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mepesd_gui.detectors.fld_ensemble import total_error
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.methods import Target
+from mepesd_gui.statistics.fld_ensemble import total_error
 from mepesd_gui.training.fitting import Group
 
 _MOST_GROUPS = 40

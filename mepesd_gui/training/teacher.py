@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from mepesd_gui.detectors.learned.statistic import Learned
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.statistics.learned.statistic import Learned
 
 Teacher = Callable[[Picture], float]  # the log odds that a picture is stego
 

@@ -10,12 +10,12 @@ from scipy.linalg import cholesky, solve_triangular
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mepesd_gui.detectors.traces.model import EXPERTS, FAMILIES, LEAST_SHIFT, SKETCH, Committee, Context
 from mepesd_gui.features.jpeg_traces import HISTORY_FEATURES
 from mepesd_gui.networks.runtime import mixed_precision
 from mepesd_gui.records.arrays import Array, keyed_rng
 from mepesd_gui.records.methods import family_of
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.statistics.traces.model import EXPERTS, FAMILIES, LEAST_SHIFT, SKETCH, Committee, Context
 from mepesd_gui.training.fitting import principal_components
 from mepesd_gui.training.trace_samples import Sample
 

@@ -11,8 +11,6 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from mepesd_gui.detectors.fld_ensemble import total_error
-from mepesd_gui.detectors.traces.model import FAMILIES, SKETCH, UNKNOWN_SERVICE, TraceModel, service_of
 from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.networks.weights import save_model
 from mepesd_gui.records.arrays import Array
@@ -21,6 +19,8 @@ from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.scoring.novelty import variances
+from mepesd_gui.statistics.fld_ensemble import total_error
+from mepesd_gui.statistics.traces.model import FAMILIES, SKETCH, UNKNOWN_SERVICE, TraceModel, service_of
 from mepesd_gui.training.covers import FEWEST_COVERS, cover_paths, source_of
 from mepesd_gui.training.trace_fitting import FOLDS, fit_committee, folds_of
 from mepesd_gui.training.trace_samples import Sample, collect_samples, plan_photos

@@ -3,10 +3,10 @@
 import numpy as np
 import torch
 
-from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.networks.backbones import Backbone
 from mepesd_gui.networks.extractor import VOTE_ARRAYS
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.statistics.vote import GaussianVote
 
 _FEWEST_STEGOS = 8
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from mepesd_gui.case.file import work_on_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.detectors.measure import FIRST_PASS, Request
 from mepesd_gui.execution.cluster import Cluster
 from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool
@@ -20,6 +19,7 @@ from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import Outcome
 from mepesd_gui.scoring.verdicts import Judgement
+from mepesd_gui.statistics.measure import FIRST_PASS, Request
 from mepesd_gui.workflows.judging import judge_case
 from mepesd_gui.workflows.passes import Passes
 

@@ -9,13 +9,13 @@ from typing import Protocol
 
 from threadpoolctl import threadpool_limits
 
-from mepesd_gui.detectors.measure import RE_EMBEDDING, REFERENCE_RE_EMBEDDING, SECOND_PASS, Request
 from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement, Readings
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.scoring import sampling
 from mepesd_gui.scoring.verdicts import Judgement, judge
+from mepesd_gui.statistics.measure import RE_EMBEDDING, REFERENCE_RE_EMBEDDING, SECOND_PASS, Request
 
 # Given the hashes of files to search, likeliest first, it returns all files' results if they have changed.
 Search = Callable[[list[str]], Mapping[str, CheckResults] | None]

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mepesd_gui.case.store import Case
-from mepesd_gui.detectors.checking import check_pass
-from mepesd_gui.detectors.measure import Examination, Request, examine, measure, search
+from mepesd_gui.checks.running import check_pass
 from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.execution.cluster import Cluster
 from mepesd_gui.execution.pool import WorkerPool, run_all
@@ -18,6 +17,8 @@ from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import CheckPass
 from mepesd_gui.records.measurements import Measurement, Readings
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.statistics.measure import Request, measure
+from mepesd_gui.workflows.examining import Examination, examine, search
 
 _COMMIT_SECONDS = 0.5
 _HUGE_PIXELS = 60_000_000  # decoding several such images at once would take gigabytes each

@@ -31,10 +31,10 @@ def _other_scores(
     case: Case, outcome: Outcome | None, detector: str, ranking: str, domain: str | None
 ) -> tuple[dict[int, float], Scope]:
     """Features of different domains cannot be compared, so one is ranked: by default, the one that most users hold."""
-    from mepesd_gui.detectors.learned.statistic import Learned
-    from mepesd_gui.detectors.measure import Request
-    from mepesd_gui.detectors.vote import backbone_label
     from mepesd_gui.scoring.rankers import UserFeatures, rank_users
+    from mepesd_gui.statistics.learned.statistic import Learned
+    from mepesd_gui.statistics.measure import Request
+    from mepesd_gui.statistics.vote import backbone_label
 
     if ranking not in rankings_for(detector):
         raise MepesdError(f"{RANKINGS[ranking]} needs the extractor as the detector.")

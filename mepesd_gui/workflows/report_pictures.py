@@ -10,7 +10,7 @@ from scipy.ndimage import binary_dilation, gaussian_filter
 from scipy.stats import rankdata
 
 from mepesd_gui.case.file import open_case
-from mepesd_gui.detectors.registry import CHECKS
+from mepesd_gui.checks.registry import CHECKS
 from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.imaging import display
 from mepesd_gui.imaging.image_file import ImageFile

@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mepesd_gui.detectors.registry import SECOND_OPINIONS, STATISTICS
-from mepesd_gui.detectors.vote import GaussianVote
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.filters import HIGH_PASS
 from mepesd_gui.features.description import describer_for
@@ -19,6 +17,8 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
+from mepesd_gui.statistics.registry import SECOND_OPINIONS, STATISTICS
+from mepesd_gui.statistics.vote import GaussianVote
 from mepesd_gui.workflows.demo import LEADS, make_demo
 from mepesd_gui.workflows.ranking import overview
 from mepesd_gui.workflows.write_report import write_report

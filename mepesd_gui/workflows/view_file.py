@@ -52,7 +52,7 @@ def photo(case_path: Path, file: EvidenceFile) -> Photo:
 
 def marks(case_path: Path, file: EvidenceFile, finding: Finding) -> Marks | None:
     """None if the check cannot draw it."""
-    from mepesd_gui.detectors.registry import CHECKS
+    from mepesd_gui.checks.registry import CHECKS
 
     data, check = original(case_path, file), CHECKS.get(finding.check)
     stored = check.locate(ImageFile(data), finding) if check else None

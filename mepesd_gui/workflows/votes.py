@@ -8,8 +8,6 @@ import numpy as np
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.detectors.measure import Request, measure
-from mepesd_gui.detectors.vote import backbone_label
 from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.records.errors import EvidenceUnavailable, UnusableImage
@@ -18,6 +16,8 @@ from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.votes import Votes
 from mepesd_gui.scoring.rankers import VOTES
+from mepesd_gui.statistics.measure import Request, measure
+from mepesd_gui.statistics.vote import backbone_label
 from mepesd_gui.workflows.ranking import models_of, outcome_of
 
 _VOTE_SAMPLE = 100

@@ -11,8 +11,7 @@ from typing import Any
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.detectors.registry import CHECKS
-from mepesd_gui.detectors.strata import strata_of
+from mepesd_gui.checks.registry import CHECKS
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import EvidenceUnavailable, UnusableImage
@@ -26,6 +25,7 @@ from mepesd_gui.report import content, custody_files, pdf
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.overview import Row
 from mepesd_gui.report.sections import exhibits, leads, method, rates
+from mepesd_gui.statistics.strata import strata_of
 from mepesd_gui.workflows.case_record import log_outputs, sha256_of, verified_record
 from mepesd_gui.workflows.custody import REWRITE_CAVEAT, guard_for
 from mepesd_gui.workflows.files import findings_with_payloads

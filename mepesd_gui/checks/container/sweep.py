@@ -1,0 +1,78 @@
+"""Find whole files at any offset of some bytes, in one pass."""
+
+import base64
+import re
+import string
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mepesd_gui.checks.payloads import FILE_START
+from mepesd_gui.checks.payloads.file_types import FileType, whole_file
+
+# Three bytes of each signature, and how far into its file they lie. A pattern of all signatures is 50 times slower.
+_AT_START = (
+    *(b"PK\x03", b"7z\xbc", b"Rar", b"\x1f\x8b\x08", b"BZh", b"\xfd7z", b"\x28\xb5\x2f", b"Sal", b"age", b"AES"),
+    *(b"\x03\xd9\xa2", b"%PD", b"\xd0\xcf\x11", b"SQL", b"\x7fEL", b"MZ\x90", b"MZP", b"MZx", b"MZ\0"),
+)
+_ANCHORS = dict.fromkeys(_AT_START, 0) | {b"ust": 257}
+_MEDIA_ANCHORS = dict.fromkeys((b"\x89PN", b"\xff\xd8\xff", b"GIF", b"RIF", b"Ogg", b"ID3"), 0) | {b"fty": 4}
+_WINDOW = 1 << 20  # bytes looked up at once, which bounds the memory
+_MOST_MATCHES = 20_000  # of the anchors in one window: more is a flat colour that happens to spell one
+_MOST_TRIES = 16  # of one signature, since each may walk the rest of the bytes
+_BASE64_LETTERS = (string.ascii_letters + string.digits + "+/").encode()
+_AS_LETTER_OR_NOT = bytes(each in _BASE64_LETTERS for each in range(256))
+_SHORTEST_RUN = b"\1" * 40
+_BASE64_RUN = re.compile(rb"[A-Za-z0-9+/]++(?:\r?\n[A-Za-z0-9+/]++)*+=?=?")
+_MOST_RUNS = 256
+
+
+class Embedded(NamedTuple):
+    start: int
+    end: int
+    kind: FileType
+
+
+class _Anchors:
+    def __init__(self, anchors: dict[bytes, int]) -> None:
+        self._depths = anchors
+        self._numbers = [int.from_bytes(each, "little") for each in anchors]
+        self._is_first_pair = np.zeros(1 << 16, bool)
+        self._is_first_pair[[each & 0xFFFF for each in self._numbers]] = True
+
+    def starts(self, data: bytes) -> Iterator[tuple[int, bytes]]:
+        codes = np.frombuffer(data, np.uint8)
+        for first in range(0, len(data) - 2, _WINDOW):
+            pairs = np.ndarray(min(_WINDOW, len(data) - 2 - first), "<u2", data, first, (1,))  # overlapping
+            near = np.flatnonzero(self._is_first_pair.take(pairs))
+            triples = pairs[near] | codes[first + near + 2].astype(np.uint32) << 16
+            for at in (first + near[np.isin(triples, self._numbers)][:_MOST_MATCHES]).tolist():
+                yield at - self._depths[data[at : at + 3]], data[at : at + 3]
+
+
+_WITHOUT_MEDIA, _WITH_MEDIA = _Anchors(_ANCHORS), _Anchors(_ANCHORS | _MEDIA_ANCHORS)
+
+
+def embedded_files(data: bytes, media: bool) -> Iterator[Embedded]:
+    """Files within files that were found are left out. Signatures too short to search for count only at the start."""
+    end, tries = 0, Counter[bytes]()
+    if media and (first := whole_file(data)):
+        yield Embedded(0, end := first[1], first[0])
+    for start, anchor in (_WITH_MEDIA if media else _WITHOUT_MEDIA).starts(data):
+        if start >= end and tries[anchor] < _MOST_TRIES and FILE_START.match(data, start):
+            tries[anchor] += 1
+            if found := whole_file(data[start:]):
+                yield Embedded(start, end := start + found[1], found[0])
+
+
+def base64_runs(data: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """The start, end and decoded bytes of each long run."""
+    is_letter, at = data.translate(_AS_LETTER_OR_NOT), 0
+    for _ in range(_MOST_RUNS):
+        if (at := is_letter.find(_SHORTEST_RUN, at)) < 0 or not (run := _BASE64_RUN.match(data, at)):
+            return
+        at = run.end()
+        letters = b"".join(run[0].split()).rstrip(b"=")
+        yield run.start(), run.end(), base64.b64decode(letters[: len(letters) - (len(letters) % 4 == 1)] + b"==")

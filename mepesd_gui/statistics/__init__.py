@@ -1,0 +1,1 @@
+"""Statistics of photographs, which propose where the exact checks cannot decide."""

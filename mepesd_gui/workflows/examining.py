@@ -1,0 +1,33 @@
+"""What a worker does with one file: the statistics and the exact checks, on one decoding."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mepesd_gui.checks.running import run_checks
+from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.records.findings import CheckResults
+from mepesd_gui.records.measurements import Measurement
+from mepesd_gui.statistics.measure import Request, measure_picture
+
+
+@dataclass(frozen=True)
+class Examination:
+    """Each part is None if it was not asked for."""
+
+    measurement: Measurement | None = None
+    skip_reason: str | None = None  # why there is no measurement, though one was asked for
+    checks: CheckResults | None = None
+
+
+def examine(data: bytes, request: Request, measured: bool, passphrases: Sequence[str] | None) -> Examination:
+    """Decode a file once, for its first pass if `measured`, and for the quick checks unless `passphrases` is None."""
+    file = ImageFile(data)
+    checks = None if passphrases is None else run_checks(file, passphrases)
+    if not measured or file.picture is None:
+        return Examination(None, file.skip_reason if measured else None, checks)
+    return Examination(measure_picture(file.picture, request), None, checks)
+
+
+def search(data: bytes, _: Request) -> Examination:
+    """The slow checks."""
+    return Examination(checks=run_checks(ImageFile(data), slow=True))

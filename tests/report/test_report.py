@@ -1,0 +1,266 @@
+"""The PDF, the files that go with it, and the hand-over to other programs."""
+
+import csv
+import hashlib
+import io
+import json
+import shlex
+import shutil
+import sqlite3
+import zipfile
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+from pypdf import PdfReader
+
+from mepesd_gui.case.file import open_case
+from mepesd_gui.cli.main import build_parser
+from mepesd_gui.records.analysis import AnalysisSettings
+from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.reporting import ReportOptions
+from mepesd_gui.records.results import Amount
+from mepesd_gui.report import content
+from mepesd_gui.report.custody_files import hash_list
+from mepesd_gui.report.measured import measured
+from mepesd_gui.report.sections import exhibits, rates, summary
+from mepesd_gui.workflows.analyse import analyse
+from mepesd_gui.workflows.case_record import verified_record
+from mepesd_gui.workflows.files import case_files
+from mepesd_gui.workflows.report_pictures import figures
+from tests.support import FIXTURES
+from tests.support.importing import add
+from tests.support.samples import encoded, fingerprint, jpeg_users, photo, write
+
+MESSAGE, PASSPHRASE = "Meet at the old mill at noon #panic() *bring* the <b>maps</b> and tell nobody", "open sesame"
+TEXT, ARCHIVE = "ana/text.png", "=bo/archive.jpg"
+
+
+def run(*arguments):
+    """The command line, in this process."""
+    options = build_parser().parse_args([str(each) for each in arguments])
+    assert options.run(options, Monitor()) == 0
+
+
+def with_text(image):
+    """As Stegano writes it. The picture is stored upside down."""
+    bits, values = np.unpackbits(np.frombuffer(f"{len(MESSAGE)}:{MESSAGE}".encode(), np.uint8)), np.array(image)
+    values.flat[: len(bits)] = values.flat[: len(bits)] & 254 | bits
+    exif = Image.Exif()
+    exif[0x0112] = 3
+    return encoded(Image.fromarray(values), "PNG", exif=exif)
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    case, archive = tmp_path_factory.mktemp("reported") / "case.mepesd", io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.writestr("plan.txt", "the plan")
+    carriers = {TEXT: with_text(photo(9, (128, 128), "RGB")), ARCHIVE: encoded(photo(8), "JPEG") + archive.getvalue()}
+    add(case, write(jpeg_users(case.parent / "e", ("ana", "=bo", "cy"), 2), carriers | {"cy/list.txt": b"milk"}))
+    analyse(case, AnalysisSettings(workers=1), Monitor())
+    with open_case(case, write=True) as opened, opened.transaction():  # as if a passphrase had opened the text
+        opened._db.execute(
+            "UPDATE file_findings SET passphrase = ?, reproduce = ? WHERE check_name = 'stegano'",
+            [PASSPHRASE, f"reveal -p {shlex.quote(PASSPHRASE)} FILE"],
+        )
+    return case
+
+
+@pytest.fixture
+def case(original, tmp_path):
+    return shutil.copyfile(original, tmp_path / "case.mepesd")
+
+
+@pytest.fixture
+def record(case):
+    return verified_record(case, Monitor())
+
+
+def report(case, *options):
+    run("report", case, case.with_name("r.pdf"), "--no-images", *options)
+    return [" ".join(page.extract_text().split()) for page in PdfReader(case.with_name("r.pdf")).pages]
+
+
+def table(path):
+    return {row["path"]: row for row in csv.DictReader(io.StringIO(path.read_text("utf-8-sig")))}
+
+
+def sha256(path):
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def test_the_report_says_what_was_found_and_keeps_its_secrets(original, case, tmp_path):
+    pages = report(case)
+    text = " ".join(pages)
+    assert "Hidden data is confirmed in 2 files, held by 2 of the 3 people" in pages[0]
+    assert "1 file was not examined" in pages[0] and "Steghide message is not ruled out" in pages[0]
+    assert "bpnzAC" not in pages[0] and "bpp" not in pages[0]
+    assert "chose no exhibits" in text and "reveal -p PASSPHRASE FILE" in text and "Signature" in pages[-1]
+    assert hashlib.sha256(MESSAGE.encode()).hexdigest() in text and sha256(original.parent / "e" / TEXT) in text
+    assert "old mill" not in text and "sesame" not in text and "50 4b 03 04" not in text
+    assert min(map(len, pages)) > 600  # no page is nearly empty
+    assert all(sha256(tmp_path / name) in text for name in ("r-manifest.csv", "r-audit-log.json"))
+    assert json.loads((tmp_path / "r-audit-log.json").read_text())["entries"][-1]["hash"] in text
+
+
+def test_payloads_and_passphrases_are_included_one_by_one(case):
+    text = " ".join(report(case, "--include-payloads"))
+    assert MESSAGE in text and "50 4b 03 04" in text and "sesame" not in text
+    text = " ".join(report(case, "--include-passphrases"))
+    assert f"-p '{PASSPHRASE}'" in text and "old mill" not in text
+
+
+def test_the_examiner_chooses_exhibits_and_concludes(case):
+    run("mark", case, ARCHIVE, "cy/list.txt", "--exhibit", "--note", "#seen *twice*")
+    run("mark", case, ARCHIVE, "--tags", "key")
+    run("conclude", case, "= My view\nIt was hidden.")
+    text = " ".join(report(case))
+    assert f"Exhibit 1: {ARCHIVE}" in text and "Exhibit 2: cy/list.txt" in text and f": {TEXT}" not in text
+    assert text.count("#seen *twice*") == 2 and "= My view It was hidden." in text and "tail -c" in text
+    run("mark", case, ARCHIVE, "--no-exhibit")
+    assert [row.file.path for row in case_files(case) if row.note.exhibit] == ["cy/list.txt"]
+    with pytest.raises(MepesdError, match="Say what to record"):
+        run("mark", case, ARCHIVE)
+
+
+def test_a_report_replaces_only_its_own_companions(case, tmp_path):
+    write(tmp_path, {"r-manifest.csv": b"mine"})
+    report(case), report(case)
+    assert {path.name for path in tmp_path.glob("r-*")} == {"r-manifest.csv", "r-2-manifest.csv", "r-2-audit-log.json"}
+    (tmp_path / "r.pdf").rename(tmp_path / "served.pdf")
+    served = sha256(tmp_path / "r-2-audit-log.json")
+    assert "r-3-audit-log.json" in report(case)[-1]
+    assert (tmp_path / "r-manifest.csv").read_bytes() == b"mine" and sha256(tmp_path / "r-2-audit-log.json") == served
+
+
+def test_the_picture_marks_the_pixels_where_they_are_shown(case):
+    row = next(row for row in case_files(case) if row.file.path == TEXT)
+    _, (rgb, caption) = figures(case, row.file, row.findings, None)
+    orange = rgb[..., 0] != rgb[..., 2]
+    assert orange[-1].all() and not orange[:100].any() and "drawn thicker" in caption
+
+
+def test_a_case_from_the_first_release_claims_no_checks(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.mepesd")) as old:
+        old.executescript((FIXTURES / "format-1.sql").read_text("utf-8"))
+    pages = report(tmp_path / "old.mepesd")
+    assert "earlier release" in pages[0] and "Exact checks look for" not in " ".join(pages)
+
+
+def test_page_one_gives_amounts_only_for_whom_they_hold(record):
+    def unseen(*amounts):
+        rows = [
+            replace(row, finding=replace(row.finding, verdict="inconclusive", caught=caught, in_every_image=every))
+            for row, (caught, every) in zip(record.overview.rows, amounts, strict=True)
+        ]
+        return " ".join(summary.describe(replace(record, overview=replace(record.overview, rows=rows)))["unseen"])
+
+    small, large = ({"j-uniward": Amount(0.4, count, 20)} for count in (300, 2400))
+    jpeg, both = {"j-uniward": 0.4}, {"j-uniward": 0.4, "s-uniward": None}
+    said = unseen((jpeg, small), (jpeg, large), (both, small))
+    assert "For 2 of the 3 people with no lead, about 300 bytes to 2.4 kB in every image" in said
+    assert "No amount of it is ruled out for the 3 people" in unseen(*[(both, small)] * 3)
+
+
+def test_rates_are_those_of_the_cases_kinds(record):
+    shown = rates.describe(record, Counter({"jpeg-coarse": 5, "jpeg-twice": 1}))
+    wanted = [each["what"] for kind in ("any", "jpeg-coarse") for each in measured()["rates"] if each["kind"] == kind]
+    assert wanted and [what for group in shown["groups"] for what, _ in group["rows"]] == wanted
+    assert shown["unmeasured"] == ["JPEG photographs that look saved twice (1 image here)"]
+
+
+def test_unchosen_files_stop_at_the_stated_number(record):
+    many = replace(record, files=record.carriers * 10)
+    assert len(exhibits.shown_files(many)) == exhibits.MOST_UNCHOSEN
+    assert "first 12 of the 20 files" in content.describe(many, ReportOptions(), datetime.now(UTC))["about_exhibits"]
+
+
+@given(st.text(min_size=1), st.sampled_from(["-p", "-k", "--key"]))
+def test_no_command_keeps_its_passphrase(passphrase, option):
+    finding = Finding("", "", reproduce=f"tool {option} {shlex.quote(passphrase)} FILE", passphrase=passphrase)
+    assert finding.reproduce_without_passphrase == f"tool {option} PASSPHRASE FILE"
+
+
+@given(st.lists(st.text(max_size=40).map(lambda name: name * 20), max_size=4))
+def test_a_hash_list_has_one_short_line_a_file(names):
+    lines = hash_list(("a" * 32, name) for name in names).splitlines()
+    assert len(lines) == len(names) and all(line.startswith(b"a" * 32 + b"  ") and len(line) < 510 for line in lines)
+
+
+@pytest.fixture
+def handed(case, tmp_path):
+    run("mark", case, TEXT, "--exhibit", "--note", "=cmd()")
+    run("export", case, tmp_path / "out")
+    return tmp_path / "out"
+
+
+def test_the_hand_over(original, handed):
+    files, listed, evidence = (
+        table(handed / "files.csv"),
+        json.loads((handed / "files.json").read_text()),
+        original.parent / "e",
+    )
+    assert [files[TEXT][key] for key in ("status", "exhibit", "note")] == ["confirmed", "1", "'=cmd()"]
+    assert {(row["detector"], row["ranking"]) for row in files.values()} == {(listed["detector"], listed["ranking"])}
+    assert files[f"'{ARCHIVE}"]["user"] == "'=bo" and len(listed["files"]) == len(files) == 9
+    for row in table(handed / "manifest.csv").values():
+        assert (row["sha256"], row["verified"]) == (sha256(Path(row["source"])), "matches")
+    sums = dict(reversed(line.split("  ")) for line in (handed / "SHA256SUMS").read_text().splitlines())
+    assert sums == {path.name: sha256(path) for path in handed.iterdir() if path.name != "SHA256SUMS"}
+    assert set((handed / "confirmed-md5.txt").read_text().splitlines()) == {
+        f"{hashlib.md5((evidence / path).read_bytes()).hexdigest()}  {path}" for path in (TEXT, ARCHIVE)
+    }
+    assert not any(secret in path.read_bytes() for path in handed.iterdir() for secret in (b"old mill", b"sesame"))
+
+
+def test_the_exported_log_checks_without_the_program(handed):
+    previous, entries = "", json.loads((handed / "audit-log.json").read_text())["entries"]
+    for entry in entries:
+        fields = [entry[key] for key in ("time", "actor", "action", "detail", "state")]
+        previous = hashlib.sha256(json.dumps([previous, *fields]).encode()).hexdigest()
+        assert previous == entry["hash"]
+    assert entries[-1]["action"] == "verified"
+
+
+def test_the_graph_links_each_status_to_its_file(handed):
+    nodes = json.loads((handed / "case.jsonld").read_text())["@graph"]
+    by_id = {node["@id"]: node for node in nodes}
+    links = [link for node in nodes for value in node.values() if isinstance(value, list) for link in value]
+    assert len(by_id) == len(nodes) and all(link["@id"] in by_id for link in links if len(link) == 1)
+    confirmed = [by_id[node["uco-core:object"][0]["@id"]] for node in nodes if node.get("uco-core:tag") == "confirmed"]
+    assert {file["uco-core:hasFacet"][0]["uco-observable:filePath"] for file in confirmed} == {TEXT, ARCHIVE}
+
+
+def test_a_hand_over_overwrites_nothing(original, case, handed, tmp_path):
+    write(tmp_path, {"mine/suspected-md5.txt": b"mine"})
+    before = fingerprint(tmp_path), fingerprint(original.parent)
+    for folder in (handed, tmp_path / "mine", original.parent / "e/new"):
+        with pytest.raises(MepesdError, match="never overwritten|inside the evidence"):
+            run("export", case, folder)
+    assert (fingerprint(tmp_path), fingerprint(original.parent)) == before
+
+
+def test_changed_evidence_is_named_and_gets_no_md5(original, case, tmp_path, capsys):
+    shutil.copytree(original.parent / "e", tmp_path / "moved")
+    (original.parent / "e").rename(original.parent / "away")
+    try:
+        run("relink", case, tmp_path / "moved")
+    finally:
+        (original.parent / "away").rename(original.parent / "e")
+    (tmp_path / "moved" / TEXT).write_bytes(b"other")
+    run("export", case, tmp_path / "out")
+    assert "lack 1 changed or missing file" in capsys.readouterr().err
+    assert TEXT not in (tmp_path / "out/confirmed-md5.txt").read_text()
+    assert table(tmp_path / "out/manifest.csv")[TEXT]["verified"] == "changed since import"
+    pages = report(case)
+    assert "The evidence check failed" in pages[0] and "This file is changed since import" in " ".join(pages)
