@@ -15,6 +15,7 @@ from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.processing import History
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.papers.registry import SECOND_OPINIONS
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.findings import Weight
 from mepesd_gui.scoring.stratum import shipped_engines
@@ -22,10 +23,10 @@ from mepesd_gui.statistics.exchange_rate import ExchangeRate
 from mepesd_gui.statistics.interface import Measure, SelfEmbedding
 from mepesd_gui.statistics.learned.model import DetectorModel
 from mepesd_gui.statistics.learned.statistic import detector_for
-from mepesd_gui.statistics.registry import MEASURES, STATISTICS
+from mepesd_gui.statistics.registry import STATISTICS
 from tests.support.samples import FORMAT_1_MODELS, encoded, photo
 
-DETECTORS = (*MEASURES, *CHECKS.values())
+DETECTORS = (*STATISTICS.values(), *SECOND_OPINIONS.values(), *CHECKS.values())
 DESCRIBER = describer_for(ModelSet())
 every_detector = pytest.mark.parametrize("detector", DETECTORS, ids=lambda each: each.name)
 

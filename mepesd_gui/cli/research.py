@@ -43,7 +43,7 @@ def evaluate_options(parser: argparse.ArgumentParser) -> None:
 
 
 def evaluate(options: argparse.Namespace, monitor: Monitor) -> int:
-    from mepesd_gui.experiments.zhong import evaluate, evaluate_maps
+    from mepesd_gui.papers.zhong.evaluation import evaluate, evaluate_maps
 
     settings = experiments.EvaluationSettings(
         options.covers,
@@ -95,8 +95,8 @@ def calibrate_options(parser: argparse.ArgumentParser) -> None:
 
 def calibrate(options: argparse.Namespace, monitor: Monitor) -> int:
     from mepesd_gui.evidence.guard import OutputGuard
-    from mepesd_gui.experiments.progonov import calibrate, save_detector
-    from mepesd_gui.experiments.progonov_grid import calibrate_grid
+    from mepesd_gui.papers.progonov.experiment import calibrate, save_detector
+    from mepesd_gui.papers.progonov.grid import calibrate_grid
     from mepesd_gui.report.experiments import calibration_files, grid_files
 
     if options.save and options.shared_key:

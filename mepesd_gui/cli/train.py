@@ -8,8 +8,9 @@ from pathlib import Path
 
 from mepesd_gui.cli.options import add_computing, positive
 from mepesd_gui.records.domains import DOMAINS
+from mepesd_gui.records.models import MODELS
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import BACKBONES, DETECTOR_PARTS, NETWORK_PARTS, PRESETS, TrainingSettings, Variant
+from mepesd_gui.records.training import BACKBONES, PRESETS, TrainingSettings, Variant
 
 
 def _minutes(text: str) -> float:
@@ -22,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "covers", nargs="+", type=Path, help="folders of images that hide nothing; each sub-folder is one source"
     )
-    parser.add_argument(
-        "--part", choices=DETECTOR_PARTS + NETWORK_PARTS, default="detector", help="what to train (default: detector)"
-    )
+    parser.add_argument("--part", choices=MODELS, default="detector", help="what to train (default: detector)")
     parser.add_argument(
         "--out", type=Path, help="model folder; give the same one to resume (default: a new one in your data folder)"
     )

@@ -14,12 +14,13 @@ from mepesd_gui.embedding.simulator import changes_from_costs
 from mepesd_gui.features.boundary_evidence import boundary_features
 from mepesd_gui.features.jpeg_coefficients import coefficient_features
 from mepesd_gui.features.jpeg_residuals import edge_alternation, phase_features
-from mepesd_gui.features.maps import MAP_PAYLOAD
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, Likelihoods
 from mepesd_gui.features.residuals import channel_difference_features, residual_features
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import ModelError
+
+_PHASE_PAYLOAD = 0.4  # of the map that weighs the phases
 
 
 class Reader(Protocol):
@@ -70,7 +71,7 @@ def _channel_differences(view: _View) -> Array:
 
 
 def _jpeg_phases(view: _View) -> Array:
-    return phase_features(view.picture.luminance, view.jpeg_map(MAP_PAYLOAD))
+    return phase_features(view.picture.luminance, view.jpeg_map(_PHASE_PAYLOAD))
 
 
 def _jpeg_boundaries(view: _View) -> Array:

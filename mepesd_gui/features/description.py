@@ -1,4 +1,4 @@
-"""The features that each kind of detector reads from one view of an image."""
+"""Load the networks, and compute the features that the default detector reads from one view of an image."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
@@ -9,20 +9,15 @@ import numpy as np
 from mepesd_gui.embedding import suniward
 from mepesd_gui.execution import device_link
 from mepesd_gui.features.blocks import joined_blocks
-from mepesd_gui.features.map_weighted import map_weighted_features
-from mepesd_gui.features.maps import estimated_map, extractor_maps
 from mepesd_gui.features.matched_evidence import matched_features, method_maps
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, Likelihoods, pixel_features
-from mepesd_gui.features.residuals import residual_features
-from mepesd_gui.features.rich_model import srmq1_features
-from mepesd_gui.imaging import tiles
-from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
+from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.boundary_model import likelihoods_on_cpu
 from mepesd_gui.networks.compiled_pixel_model import CompiledPixelModel
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.training import BOUNDARY_MODEL, COLOUR_MODEL, DISCRIMINANTS, SRMQ1, network_kind
+from mepesd_gui.records.models import BOUNDARY_MODEL, MODELS
 
 
 class Describer:
@@ -36,34 +31,23 @@ class Describer:
     def __init__(self, models: ModelSet, device: str = "cpu") -> None:
         self.models = models
         self._device = "cpu" if device_link.in_pool() else device
-        self._shares_colour = device != "cpu" and device_link.has_device()
-        self._shares = self._shares_colour and device != "auto"
+        self._shares_heavy = device != "cpu" and device_link.has_device()
+        self._shares = self._shares_heavy and device != "auto"
         self._networks: dict[str, Any] = {}
 
     def network(self, name: str) -> Any:
         if name not in self._networks:
             import torch
 
-            from mepesd_gui.networks.backbones import any_extractor
-            from mepesd_gui.networks.boundary_network import BoundaryNetwork
-            from mepesd_gui.networks.colour_model import ColourModel
-            from mepesd_gui.networks.estimator import Estimator
-            from mepesd_gui.networks.pixel_model import PixelModel
             from mepesd_gui.networks.runtime import pick_device, restore, share
 
             torch.set_flush_denormal(True)
-            kinds: dict[str, Any] = {"estimator": Estimator, "extractor": any_extractor, "pixel-model": PixelModel}
-            kinds |= {COLOUR_MODEL: ColourModel, "boundary-model": BoundaryNetwork}
-            self._networks[name] = restore(kinds[network_kind(name)], self.models.load(name), pick_device(self._device))
-            if self._shares_colour if name == COLOUR_MODEL else self._shares:
+            model = MODELS[name]
+            assert model.loader
+            self._networks[name] = restore(model.loader, self.models.load(name), pick_device(self._device))
+            if self._shares_heavy if model.heavy else self._shares:
                 share(self._networks[name], partial(_network_on, self.models, name))
         return self._networks[name]
-
-    def estimator_for(self, picture: Picture) -> Any:
-        return self.network("jpeg-estimator" if isinstance(picture, Jpeg) else "estimator")
-
-    def extractor_for(self, picture: Picture) -> Any:
-        return self.network(self.models.extractor_name(picture.domain))
 
     @cached_property
     def pixel_model(self) -> Likelihoods:
@@ -90,24 +74,6 @@ class Describer:
     def combined(self, view: Picture, blocks: Sequence[str] | None = None) -> Array:
         """The default detector's features: the named blocks, or those that a new detector is trained on."""
         return joined_blocks(view, blocks or DOMAINS[view.domain].blocks, self)
-
-    def residuals(self, view: Raster) -> Array:
-        """Squaring the estimated map moves its weight to where smaller payloads go."""
-        return residual_features(view.main_plane(), estimated_map(self.estimator_for(view), view) ** 2)
-
-    def extracted(self, view: Picture) -> Array:
-        """The paper's features, one row a tile; the discriminants and SRMQ1 give one row for the view."""
-        from mepesd_gui.networks.runtime import run_batched
-
-        extractor = self.extractor_for(view)
-        if extractor.settings["backbone"] == SRMQ1:
-            return srmq1_features(view.main_plane())[None]
-        [weights] = extractor_maps(extractor.maps, self.estimator_for(view), [view])
-        if extractor.settings["backbone"] == DISCRIMINANTS:
-            own_model = partial(run_batched, extractor.pixel_model, batch=2048, axis=1)
-            return run_batched(extractor, map_weighted_features(view, weights, own_model)[None], batch=1)
-        cut = tiles.split(np.stack([view.main_plane(), weights], dtype=np.float32))
-        return run_batched(extractor, cut[:, :1], cut[:, 1:], batch=4)
 
 
 def _network_on(models: ModelSet, name: str, device: str) -> Any:

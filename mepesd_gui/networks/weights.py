@@ -13,9 +13,7 @@ import numpy as np
 from safetensors import numpy as safetensors
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import COLOUR, JPEG
 from mepesd_gui.records.errors import ModelError
-from mepesd_gui.records.training import COLOUR_EXTRACTOR
 
 FORMAT_VERSION = 1
 _HEADER = "__settings__"
@@ -72,12 +70,6 @@ class ModelSet:
 
     def path(self, name: str) -> Path:
         return (self.folder if self.folder and self.replaces(name) else shipped_folder()) / f"{name}.safetensors"
-
-    def extractor_name(self, domain: str) -> str:
-        """A grey extractor that was chosen also reads colour images, unless a colour one was chosen too."""
-        if domain == COLOUR.name and (self.replaces(COLOUR_EXTRACTOR) or not self.replaces("extractor")):
-            return COLOUR_EXTRACTOR
-        return "jpeg-extractor" if domain == JPEG.name else "extractor"
 
     def has(self, name: str) -> bool:
         return self.path(name).with_suffix(".md").exists()

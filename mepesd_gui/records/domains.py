@@ -13,7 +13,7 @@ from mepesd_gui.records.methods import (
     Family,
     Target,
 )
-from mepesd_gui.records.training import BOUNDARY_MODEL
+from mepesd_gui.records.models import BOUNDARY_MODEL
 
 SAVED_TWICE = "jpeg-twice"  # this stratum is told from all of an owner's files
 COARSE = "jpeg-coarse"

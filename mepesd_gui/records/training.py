@@ -3,21 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-BOUNDARY_MODEL = "jpeg-boundary-model"
-COLOUR_EXTRACTOR = "colour-extractor"
-NETWORK_PARTS = (
-    "estimator",
-    "pixel-model",
-    "extractor",
-    COLOUR_EXTRACTOR,
-    "jpeg-estimator",
-    BOUNDARY_MODEL,
-    "jpeg-extractor",
-)
-COEFFICIENT_MODEL, TRACE_MODEL = "coefficient-model", "trace-model"
-COLOUR_MODEL = "colour-model"
-DETECTOR_PARTS = ("detector", "residuals", TRACE_MODEL, COEFFICIENT_MODEL, COLOUR_MODEL)
+from mepesd_gui.records.models import MODELS, Model
+
 PRESETS = ("quick", "thorough")
+DEFAULT_WIDTH = 0.125  # of the paper's networks
 DISCRIMINANTS, MDNNSD, SRMQ1 = "discriminants", "mdnnsd", "srmq1"
 BACKBONES = {
     "alexnet": "the paper's network",
@@ -26,11 +15,6 @@ BACKBONES = {
     MDNNSD: "MDNNSD",
     SRMQ1: "SRMQ1",
 }
-
-
-def network_kind(part: str) -> str:
-    """What a part is, whichever images it is for."""
-    return "extractor" if part == COLOUR_EXTRACTOR else part.removeprefix("jpeg-")
 
 
 @dataclass(frozen=True)
@@ -73,26 +57,14 @@ class TrainingSettings:
         return self.out / f"{self.part}.checkpoint"
 
     @property
+    def model(self) -> Model:
+        return MODELS[self.part]
+
+    @property
     def network_steps(self) -> int:
-        return self.steps or NETWORK_STEPS[self.part][self.preset]
+        return self.steps or getattr(self.model.steps, self.preset)
 
     @property
     def takes_steps(self) -> bool:
-        fitted = self.part.endswith("extractor") and self.variant.backbone in (DISCRIMINANTS, SRMQ1)
-        return self.part in NETWORK_STEPS and not fitted
-
-    @property
-    def fits_discriminants(self) -> bool:
-        return self.part.endswith("extractor") and self.variant.backbone == DISCRIMINANTS
-
-
-NETWORK_STEPS = {
-    "estimator": {"quick": 800, "thorough": 3000},
-    "pixel-model": {"quick": 12_000, "thorough": 80_000},
-    BOUNDARY_MODEL: {"quick": 6000, "thorough": 30_000},
-    COLOUR_MODEL: {"quick": 4000, "thorough": 40_000},
-    "extractor": {"quick": 600, "thorough": 10_000},
-    COLOUR_EXTRACTOR: {"quick": 600, "thorough": 10_000},
-    "jpeg-estimator": {"quick": 800, "thorough": 3000},
-    "jpeg-extractor": {"quick": 600, "thorough": 10_000},
-}
+        fitted = self.model.has_backbones and self.variant.backbone in (DISCRIMINANTS, SRMQ1)
+        return self.model.steps is not None and not fitted

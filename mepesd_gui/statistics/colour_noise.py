@@ -9,8 +9,8 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import COLOUR, Domain
 from mepesd_gui.records.methods import ADAPTIVE, LSB_MATCHING
+from mepesd_gui.records.models import COLOUR_MODEL
 from mepesd_gui.records.nulls import ScalarNull, Tail, Test
-from mepesd_gui.records.training import COLOUR_MODEL
 from mepesd_gui.statistics.interface import Statistic
 
 # Scores for each unit of log-odds. A source too noisy to judge has log-odds of 0, and few innocent ones pass 1.

@@ -16,8 +16,8 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import JPEG, Domain
 from mepesd_gui.records.methods import STEGHIDE
+from mepesd_gui.records.models import COEFFICIENT_MODEL
 from mepesd_gui.records.nulls import ScalarNull, Tail, Test
-from mepesd_gui.records.training import COEFFICIENT_MODEL
 from mepesd_gui.statistics.interface import Statistic
 
 # Coefficients are counted in bins of the model's log odds. Where a 2 is likelier than 1 in 11, they say too little.

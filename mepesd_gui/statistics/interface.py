@@ -1,4 +1,4 @@
-"""What every statistic and second opinion offers. The list of them is in `registry`."""
+"""What every statistic offers. The list of them is in `registry`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -48,7 +48,3 @@ class SelfEmbedding(Statistic):
         self, picture: Picture, targets: Sequence[Target], describer: Describer, key: object
     ) -> dict[Target, Array]:
         """The reading after each embedding, for those of the targets that it tests for."""
-
-
-class SecondOpinion(Measure):
-    """A measure that ranks users but gives no verdicts. Its reading is [score, votes, features...]."""

@@ -4,7 +4,8 @@ Local workers and cluster workers both run them.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -25,15 +26,11 @@ from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.measurements import Measurement, Readings
 from mepesd_gui.records.methods import Target
 from mepesd_gui.statistics.interface import Measure, SelfEmbedding
-from mepesd_gui.statistics.registry import SECOND_OPINIONS, STATISTICS
+from mepesd_gui.statistics.registry import STATISTICS
 
 FIRST_PASS, SECOND_PASS = "first pass", "second pass"
 RE_EMBEDDING, REFERENCE_RE_EMBEDDING = "re-embedding", "reference re-embedding"
 _SECOND_PASS_VIEWS = 4
-
-
-def _measures(work: str) -> list[Measure]:
-    return [SECOND_OPINIONS[work]] if work in SECOND_OPINIONS else list(STATISTICS.values())
 
 
 @dataclass(frozen=True)
@@ -42,12 +39,17 @@ class Request:
     seed: int
     hashes: tuple[tuple[str, str], ...]  # of the models that the work needs
     models: ModelSet
+    measures: tuple[Measure, ...] = field(compare=False)  # `work` stands for them
     device: str = "auto"
 
     @classmethod
-    def of(cls, work: str, seed: int, models: ModelSet, device: str = "auto") -> "Request":
-        names = [name for each in _measures(work) for name in each.models]
-        return cls(work, seed, tuple((name, models.sha256(name)) for name in names), models, device)
+    def of(
+        cls, work: str, seed: int, models: ModelSet, device: str = "auto", measures: Sequence[Measure] = ()
+    ) -> "Request":
+        """Without `measures`, it asks for all the statistics."""
+        measures = tuple(measures or STATISTICS.values())
+        hashes = tuple((name, models.sha256(name)) for each in measures for name in each.models)
+        return cls(work, seed, hashes, models, measures, device)
 
     def with_local_models(self) -> "Request":
         """On a cluster's worker, the analyst's own models are those in use there."""
@@ -56,7 +58,7 @@ class Request:
     @property
     def recipe(self) -> str:
         """Names everything that a result depends on besides the image."""
-        versions = [each.version for each in _measures(self.work)]
+        versions = [each.version for each in self.measures]
         return f"{self.work}/{stable_number(*versions, self.seed, self.hashes):x}"
 
 
@@ -87,7 +89,7 @@ class _Reader:
         self.domain, self.digest = DOMAINS[picture.domain], picture.digest()
         self.key = request.seed, self.digest
         self._picture, self._describer = picture, describer_for(request.models, request.device)
-        self._measures = [each for each in _measures(request.work) if self.domain in each.domains]
+        self._measures = [each for each in request.measures if self.domain in each.domains]
 
     def read(self, picture: Picture, whole_file: bool, twin: bool = False) -> Readings:
         chosen = [each for each in self._measures if each.whole_file == whole_file]

@@ -1,16 +1,15 @@
-"""The one list of statistics and second opinions."""
+"""The one list of statistics."""
 
 from mepesd_gui.statistics.colour_noise import ColourNoise
 from mepesd_gui.statistics.exchange_rate import ExchangeRate
 from mepesd_gui.statistics.filled_gaps import FilledGaps
-from mepesd_gui.statistics.interface import Measure, SecondOpinion, Statistic
+from mepesd_gui.statistics.interface import Statistic
 from mepesd_gui.statistics.learned.statistic import Learned
-from mepesd_gui.statistics.second_opinions import Extractor, Residuals, Spam
 from mepesd_gui.statistics.sign_test import SignTest
 from mepesd_gui.statistics.traces.statistic import Traces
 from mepesd_gui.statistics.weighted_stego import WeightedStego
 
-MEASURES: tuple[Measure, ...] = (
+_IN_ORDER: tuple[Statistic, ...] = (
     # Where two statistics speak, the earlier names the family: the later ones answer to other methods too.
     WeightedStego(),
     SignTest(),
@@ -19,10 +18,6 @@ MEASURES: tuple[Measure, ...] = (
     FilledGaps(),
     Traces(),
     Learned(),
-    Residuals(),
-    Extractor(),
-    Spam(),
 )
 
-STATISTICS = {each.name: each for each in MEASURES if isinstance(each, Statistic)}
-SECOND_OPINIONS = {each.name: each for each in MEASURES if isinstance(each, SecondOpinion)}
+STATISTICS = {each.name: each for each in _IN_ORDER}

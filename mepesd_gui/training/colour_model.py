@@ -31,10 +31,10 @@ from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.statistics.fld_ensemble import total_error
 from mepesd_gui.training.colour_covers import RATE_UNIT, SIDE, cut_covers
 from mepesd_gui.training.covers import FEWEST_COVERS, hold_back_sources
 from mepesd_gui.training.lessons import turned
+from mepesd_gui.training.total_error import total_error
 
 _PATCH, _COVERS_A_STEP, _RATE = 48, 6, 0.005
 _PAYLOADS, _PAYLOAD_CHANCES = (0.1, 0.2, 0.4, 0.9), (0.15, 0.6, 0.18, 0.07)  # of LSB matching

@@ -19,11 +19,11 @@ from mepesd_gui.records.errors import MepesdError, ModelError
 from mepesd_gui.records.methods import METHODS, Target, family_of
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.statistics.fld_ensemble import total_error
 from mepesd_gui.statistics.learned.model import DetectorModel
 from mepesd_gui.training.covers import CoverFile, list_covers, require
 from mepesd_gui.training.fitting import Group, Tuning, fit_detector
 from mepesd_gui.training.groups import Budget, collect, heavy_targets, plan
+from mepesd_gui.training.total_error import total_error
 
 _THOROUGH = {"grey": Budget(130, 5, faint_twins=3), "colour": Budget(110, 3), "jpeg": Budget(300, 4)}
 _QUICK = {"grey": Budget(60, 2), "colour": Budget(30, 1), "jpeg": Budget(90, 2)}

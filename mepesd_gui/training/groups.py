@@ -7,6 +7,7 @@ teach the detector how far innocent users can differ.
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import Target
+from mepesd_gui.records.models import MODELS
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.statistics.measure import survey
 from mepesd_gui.statistics.strata import strata_of
@@ -50,7 +52,7 @@ class Budget:
 class GroupPlan:
     """One group to be made."""
 
-    kind: str  # a method of Describer
+    kind: str  # "combined" for the default detector, or else the name of a model
     domain: str
     files: tuple[CoverFile, ...]
     unit: str
@@ -80,7 +82,9 @@ def _pictures(planned: GroupPlan, rng: np.random.Generator) -> list[tuple[Pictur
 
 def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group]:
     """Runs in a worker. A real source whose images fall into several strata gives a group for each."""
-    rng, describe = keyed_rng("training", planned.key), getattr(describer_for(models, device), planned.kind)
+    features = MODELS["detector" if planned.kind == "combined" else planned.kind].features
+    assert features
+    rng, describe = keyed_rng("training", planned.key), partial(features, describer_for(models, device))
     pictures, by_stratum = _pictures(planned, rng), defaultdict(list)
     tables = defaultdict[str, Counter[str]](Counter)
     for (picture, surveyed), stratum in zip(pictures, strata_of([each for _, each in pictures]), strict=True):

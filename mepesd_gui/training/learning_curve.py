@@ -6,8 +6,8 @@ import numpy as np
 
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.methods import Target
-from mepesd_gui.statistics.fld_ensemble import total_error
 from mepesd_gui.training.fitting import Group
+from mepesd_gui.training.total_error import total_error
 
 _MOST_GROUPS = 40
 

@@ -19,9 +19,9 @@ from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.scoring.novelty import variances
-from mepesd_gui.statistics.fld_ensemble import total_error
 from mepesd_gui.statistics.traces.model import FAMILIES, SKETCH, UNKNOWN_SERVICE, TraceModel, service_of
 from mepesd_gui.training.covers import FEWEST_COVERS, cover_paths, source_of
+from mepesd_gui.training.total_error import total_error
 from mepesd_gui.training.trace_fitting import FOLDS, fit_committee, folds_of
 from mepesd_gui.training.trace_samples import Sample, collect_samples, plan_photos
 

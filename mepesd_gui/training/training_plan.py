@@ -8,26 +8,19 @@ from mepesd_gui.execution.pool import default_workers
 from mepesd_gui.networks.model_library import data_folder
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import NETWORK_STEPS, TrainingSettings, Variant, network_kind
+from mepesd_gui.records.training import TrainingSettings, Variant
 
 _PLAN = "unfinished.json"
 # Seconds on one core of a 2021 server, for 256x256 covers; JPEG covers are taken to be 400x533.
-_STEP_SECONDS = {
-    "estimator": 0.3,
-    "extractor": 0.15,
-    "pixel-model": 0.013,
-    "boundary-model": 0.025,
-    "colour-model": 0.03,
-}
 _TWIN_SECONDS = 0.15
 _IMAGE_SECONDS = {"grey": 0.055, "colour": 0.15, "jpeg": 0.06}
 
 
 def check_plan(settings: TrainingSettings) -> None:
     """Refuse choices that would be ignored."""
-    if settings.continued and (settings.part not in NETWORK_STEPS or settings.variant != Variant()):
+    if settings.continued and (not settings.model.steps or settings.variant != Variant()):
         raise MepesdError("--continue needs a network as the --part, and keeps that network's variant.")
-    if settings.taught and (not settings.part.endswith("extractor") or not settings.takes_steps):
+    if settings.taught and (not settings.model.has_backbones or not settings.takes_steps):
         raise MepesdError("--teach needs an extractor as the --part, with a network as its backbone.")
     if settings.minutes and (settings.steps or not settings.takes_steps):
         raise MepesdError("--minutes needs a network that is trained by steps, and takes the place of --steps.")
@@ -66,10 +59,10 @@ def time_estimate(settings: TrainingSettings, monitor: Monitor) -> str:
     workers = settings.workers or default_workers()
     if settings.minutes:
         seconds = 20 + 60 * settings.minutes / workers**0.6
-    elif settings.part in NETWORK_STEPS and not settings.takes_steps:
+    elif settings.model.steps and not settings.takes_steps:
         seconds = 20 + files * _TWIN_SECONDS / workers**0.6
-    elif settings.part in NETWORK_STEPS:
-        seconds = settings.network_steps * _STEP_SECONDS[network_kind(settings.part)] / workers**0.6
+    elif settings.model.steps:
+        seconds = settings.network_steps * settings.model.steps.seconds / workers**0.6
     else:
         passes = 3 * files + 2 * min(4 * files, 2000 if settings.preset == "thorough" else 700)
         seconds = 20 + passes * _IMAGE_SECONDS[settings.domain or "grey"] / workers

@@ -11,6 +11,7 @@ from mepesd_gui.execution.cluster import Cluster
 from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.networks import model_library
+from mepesd_gui.papers.registry import SECOND_OPINIONS
 from mepesd_gui.records import limits
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM, DEFAULT_SEED, AnalysisSettings, default_searches
 from mepesd_gui.records.errors import Cancelled, MepesdError
@@ -83,7 +84,7 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
             raise MepesdError("The models in use have no saved SPAM detector. Save one from a calibration first.")
         second = None
         if settings.second_opinion:
-            second = Request.of(settings.second_opinion, request.seed, models, settings.device)
+            second = SECOND_OPINIONS[settings.second_opinion].request(request.seed, models, settings.device)
         seconds = limits.DECODE_SECONDS + _SECONDS_A_PASSPHRASE * len(settings.passphrases)
         warnings: list[str] = []
         with (

@@ -108,18 +108,18 @@ def train(settings: TrainingSettings, monitor: Monitor) -> str:
 
 
 def calibrate(settings: CalibrationSettings, monitor: Monitor) -> Calibration:
-    from mepesd_gui.experiments.progonov import calibrate
+    from mepesd_gui.papers.progonov.experiment import calibrate
 
     return calibrate(settings, monitor)
 
 
 def calibrate_grid(settings: CalibrationSettings, out: Path | None, monitor: Monitor) -> CalibrationGrid:
-    from mepesd_gui.experiments.progonov_grid import calibrate_grid
+    from mepesd_gui.papers.progonov.grid import calibrate_grid
 
     return calibrate_grid(settings, out, monitor)
 
 
 def save_detector(calibration: Calibration, kind: str, payload: float, folder: Path | None, monitor: Monitor) -> Path:
-    from mepesd_gui.experiments.progonov import save_detector
+    from mepesd_gui.papers.progonov.experiment import save_detector
 
     return save_detector(calibration, kind, payload, folder, monitor)

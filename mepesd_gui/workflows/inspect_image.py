@@ -11,7 +11,6 @@ from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.embedding.filters import separable
 from mepesd_gui.embedding.methods import probability_map
 from mepesd_gui.evidence.reading import read_original
-from mepesd_gui.features import maps
 from mepesd_gui.features.boundary_evidence import boundary_evidence
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, evidence_map
@@ -19,6 +18,8 @@ from mepesd_gui.imaging import display, tiles
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.papers.zhong import maps
+from mepesd_gui.papers.zhong.description import estimator_for
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.evidence import EvidenceFile
@@ -53,7 +54,7 @@ def inspect_image(
         picture = tiles.crop(decode(data), *corner, PART_SIZE)
     except UnusableImage as error:
         return Inspection(display.upright(rgb, orientation), note=f"Not analysed: {error}.")
-    estimator, plane = describer_for(models).estimator_for(picture), picture.main_plane()
+    estimator, plane = estimator_for(describer_for(models), picture), picture.main_plane()
     estimated, true = maps.estimated_map(estimator, picture), probability_map(method, picture, payload)
     layers = {
         "estimated": estimated,

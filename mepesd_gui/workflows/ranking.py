@@ -31,10 +31,10 @@ def _other_scores(
     case: Case, outcome: Outcome | None, detector: str, ranking: str, domain: str | None
 ) -> tuple[dict[int, float], Scope]:
     """Features of different domains cannot be compared, so one is ranked: by default, the one that most users hold."""
-    from mepesd_gui.scoring.rankers import UserFeatures, rank_users
+    from mepesd_gui.papers.registry import SECOND_OPINIONS
+    from mepesd_gui.papers.zhong.description import backbone_label, extractor_name
+    from mepesd_gui.papers.zhong.rankers import UserFeatures, rank_users
     from mepesd_gui.statistics.learned.statistic import Learned
-    from mepesd_gui.statistics.measure import Request
-    from mepesd_gui.statistics.vote import backbone_label
 
     if ranking not in rankings_for(detector):
         raise MepesdError(f"{RANKINGS[ranking]} needs the extractor as the detector.")
@@ -44,7 +44,7 @@ def _other_scores(
     if outcome is None or (detector == "spam" and not models_of(outcome).has("spam")):
         raise missing
     default, models = detector == DEFAULT_DETECTOR, models_of(outcome)
-    recipe = outcome.recipe if default else Request.of(detector, outcome.seed, models).recipe
+    recipe = outcome.recipe if default else SECOND_OPINIONS[detector].request(outcome.seed, models).recipe
     by_domain: dict[str, dict[int, UserFeatures]] = {}
     if case.results.lacks(recipe):
         raise missing
@@ -63,7 +63,7 @@ def _other_scores(
     if not present:
         return {}, Scope()
     domain, voting = domain or present[0], detector == "extractor"
-    facts, users = models.load(models.extractor_name(domain)).settings if voting else {}, by_domain[domain]
+    facts, users = models.load(extractor_name(models, domain)).settings if voting else {}, by_domain[domain]
     scores = dict(zip(users, rank_users(ranking, list(users.values()), facts).tolist(), strict=True))
     return scores, Scope(domain, present, backbone_label(models, domain) if voting else "")
 
@@ -71,13 +71,13 @@ def _other_scores(
 def read_overview(
     case: Case, path: Path, detector: str = DEFAULT_DETECTOR, ranking: str = "pooled", domain: str | None = None
 ) -> Overview:
-    outcome, findings = outcome_of(case), case.results.findings()
+    outcome, results = outcome_of(case), case.results.findings()
     if (detector, ranking) == (DEFAULT_DETECTOR, "pooled"):
         if domain:
             raise MepesdError(
                 "The default ranking covers every domain. Choose a domain with another detector or ranking."
             )
-        scores = {user: finding.score for user, finding in findings.items() if finding.score is not None}
+        scores = {user: result.score for user, result in results.items() if result.score is not None}
         threshold, scope = outcome.threshold if outcome else None, Scope()
     else:
         scores, scope = _other_scores(case, outcome, detector, ranking, domain)
@@ -85,7 +85,7 @@ def read_overview(
     return Overview(
         path,
         {key: case.detail(key, "") for key in CASE_DETAILS},
-        ranked(case.users(), findings, scores),
+        ranked(case.users(), results, scores),
         case.file_count(),
         case.skipped(),
         case.trailers(),

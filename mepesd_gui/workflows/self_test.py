@@ -10,15 +10,16 @@ from PIL import Image
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.filters import HIGH_PASS
 from mepesd_gui.features.description import describer_for
-from mepesd_gui.features.spam import spam_features
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.processing import jpeg_bytes
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.papers.progonov.spam import spam_features
+from mepesd_gui.papers.registry import SECOND_OPINIONS
+from mepesd_gui.papers.zhong.vote import GaussianVote
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
-from mepesd_gui.statistics.registry import SECOND_OPINIONS, STATISTICS
-from mepesd_gui.statistics.vote import GaussianVote
+from mepesd_gui.statistics.registry import STATISTICS
 from mepesd_gui.workflows.demo import LEADS, make_demo
 from mepesd_gui.workflows.ranking import overview
 from mepesd_gui.workflows.write_report import write_report
@@ -79,7 +80,7 @@ def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
     for name in monitor.each("Self-test", list(checks)):
         try:
             results.append((name, None if checks[name]() else "wrong answer"))
-        except Exception as error:  # any failure is a finding here
+        except Exception as error:  # any failure is a result here
             monitor.check()
             results.append((name, str(error)))
     return results

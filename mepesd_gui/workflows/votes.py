@@ -10,14 +10,15 @@ from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.execution.pool import WorkerPool, run_all
+from mepesd_gui.papers.interface import VOTES
+from mepesd_gui.papers.zhong.description import backbone_label
+from mepesd_gui.papers.zhong.second_opinions import Extractor
 from mepesd_gui.records.errors import EvidenceUnavailable, UnusableImage
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.votes import Votes
-from mepesd_gui.scoring.rankers import VOTES
 from mepesd_gui.statistics.measure import Request, measure
-from mepesd_gui.statistics.vote import backbone_label
 from mepesd_gui.workflows.ranking import models_of, outcome_of
 
 _VOTE_SAMPLE = 100
@@ -62,7 +63,7 @@ def gaussian_votes(case_path: Path, user_id: int, monitor: Monitor) -> Votes:
         outcome = outcome_of(case)
         if outcome is None:
             return nothing
-        request = Request.of("extractor", outcome.seed, models_of(outcome))
+        request = Extractor().request(outcome.seed, models_of(outcome))
         by_hash = {file.sha256 or "": file for file in case.files(user_id) if file.score is not None}
         sample = [by_hash[sha256] for sha256 in sorted(by_hash)[:_VOTE_SAMPLE]]
         own = _measured(case, sample, request, outcome.run, pool, monitor)

@@ -15,13 +15,14 @@ from mepesd_gui.checks.jpeg.steghide_stream import Stream, seed_of
 from mepesd_gui.execution import device_process, devices
 from mepesd_gui.execution.device_process import MOST_FAILURES, DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool
-from mepesd_gui.features.description import describer_for
+from mepesd_gui.features.description import Describer, describer_for
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.runtime import pick_device, tensor_for
 from mepesd_gui.networks.training import Lesson, train
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.papers.zhong.description import extracted
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.statistics.measure import FIRST_PASS, Request, measure
@@ -44,7 +45,8 @@ def served():
 
 
 def described(kind, data, device):
-    return getattr(describer_for(ModelSet(), device), kind)(decode(data))
+    describe = {"combined": Describer.combined, "extracted": extracted}[kind]
+    return describe(describer_for(ModelSet(), device), decode(data))
 
 
 @pytest.mark.parametrize(
@@ -180,5 +182,5 @@ def test_replayed_steps_on_the_device_train_as_the_cpus_do(tmp_path):
 
 def test_the_papers_network_gives_the_cpus_features_on_the_device():
     picture, models = decode(encoded(photo(3))), model_library.paper_models()
-    expected, found = (describer_for(models, device).extracted(picture) for device in ("cpu", "auto"))
+    expected, found = (extracted(describer_for(models, device), picture) for device in ("cpu", "auto"))
     assert np.linalg.norm(found - expected) < 0.001 * np.linalg.norm(expected)

@@ -13,7 +13,7 @@ from mepesd_gui.imaging.picture import Jpeg, standard_table
 from mepesd_gui.networks.boundary_model import MODES, inputs
 from mepesd_gui.networks.runtime import run_batched
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.records.training import BOUNDARY_MODEL
+from mepesd_gui.records.models import BOUNDARY_MODEL
 from tests.support.samples import photo
 
 DESCRIBER = describer_for(ModelSet())

@@ -2,13 +2,11 @@ import io
 
 import numpy as np
 import pytest
-import scipy.io
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
 from mepesd_gui.embedding.methods import embed
-from mepesd_gui.features import maps
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.jpeg_residuals import edge_alternation
@@ -16,7 +14,6 @@ from mepesd_gui.features.matched_evidence import method_maps
 from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.features.on_device import features_and_map
 from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS
-from mepesd_gui.features.spam import spam_features
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.imaging.tiles import views
@@ -31,35 +28,6 @@ from mepesd_gui.training.covers import CoverFile
 from tests.support.samples import encoded, hidden, photo
 
 DESCRIBER = describer_for(ModelSet())
-
-
-@pytest.mark.real_data
-def test_spam_equals_the_matlab_code(data):
-    # The reference was computed on the cover saved at quality 75 and decompressed without rounding.
-    pixels = decode(encoded(Image.open(data / "reference/seal1.png"), "JPEG", quality=75)).luminance.pixels(np.float64)
-    np.testing.assert_allclose(
-        spam_features(pixels), scipy.io.loadmat(data / "reference/seal1-spam.mat")["features"].ravel(), atol=1e-6
-    )
-
-
-def test_spam_of_a_ramp():
-    straight, diagonal = spam_features(np.tile(np.arange(0, 20, 2, dtype=np.uint8), (9, 1))).reshape(2, 7, 7, 7)
-    assert (straight[1, 1, 1], straight[3, 3, 3], straight[5, 5, 5]) == (0.25, 0.5, 0.25)
-    assert (diagonal[1, 1, 1], diagonal[5, 5, 5]) == (0.5, 0.5)
-
-
-def test_map_errors_follow_equations_10_to_12():
-    true, estimated = np.array([[0.2, 0.1, 0.02, 0.0]]), np.array([[0.15, 0.02, 0.04, 0.005]])
-    errors = maps.map_errors(estimated, true, omega=0.16)
-    assert errors.mae == pytest.approx(0.155 / 4)
-    assert errors.mre == pytest.approx((0.25 + 0.8 + 1 + 0.5) / 4)
-    assert errors.max_f_beta == pytest.approx(1.3 * 0.5 / (0.3 + 0.5))  # precision 1, recall 1/2
-
-
-def test_the_shipped_estimator_follows_the_true_map():
-    picture = decode(encoded(photo(1, (300, 200))))
-    estimated, true = maps.estimated_map(DESCRIBER.estimator_for(picture), picture), maps.true_map(picture)
-    assert np.corrcoef(estimated.ravel(), true.ravel())[0, 1] > 0.93
 
 
 def test_the_pixel_model_never_sees_the_pixel_it_predicts():

@@ -15,8 +15,9 @@ from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.networks.colour_model import _given_other_channels
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.models import COLOUR_MODEL
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import COLOUR_MODEL, TrainingSettings
+from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.scoring.engines import ScalarEngine
 from mepesd_gui.statistics.colour_noise import ColourNoise
 from mepesd_gui.training.colour_covers import Cut

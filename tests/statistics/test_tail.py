@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.optimize import check_grad
 
-from mepesd_gui.statistics.fld_ensemble import total_error
 from mepesd_gui.statistics.learned.tail import Gate, HeavyTail
 from mepesd_gui.training.gate_fitting import Examples, first_parameters, gate_loss, with_gate
+from mepesd_gui.training.total_error import total_error
 
 PLAIN = HeavyTail(np.array([1.0, 0, 0, 0]))
 

@@ -20,8 +20,9 @@ from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.methods import Target
+from mepesd_gui.records.models import TRACE_MODEL
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.training import TRACE_MODEL, TrainingSettings
+from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.scoring.novelty import NoveltyEngine, distances
 from mepesd_gui.statistics.traces.model import FAMILIES, UNKNOWN_SERVICE
 from mepesd_gui.statistics.traces.statistic import Traces

@@ -14,8 +14,9 @@ from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import FolderField, button, choice, explained, fill, in_row, label
 from mepesd_gui.networks import model_library
 from mepesd_gui.records.methods import METHODS
+from mepesd_gui.records.models import MODELS
 from mepesd_gui.records.progress import Progress
-from mepesd_gui.records.training import DISCRIMINANTS, NETWORK_PARTS, PRESETS, TrainingSettings, Variant
+from mepesd_gui.records.training import DISCRIMINANTS, PRESETS, TrainingSettings, Variant
 from mepesd_gui.training import training_plan
 from mepesd_gui.workflows import deferred
 
@@ -116,7 +117,7 @@ class TrainingPanel(QWidget):
         covers, part, domain = self.covers.path(), self.part.currentData(), self.domain.currentData()
         if covers is None:
             return None
-        if f"{domain}-{part}" in NETWORK_PARTS:
+        if f"{domain}-{part}" in MODELS:
             part = f"{domain}-{part}"
         methods = tuple(
             name
@@ -139,7 +140,7 @@ class TrainingPanel(QWidget):
             ["--payloads", *map(str, payloads)] if payloads else []
         )
         # Of the extractors, this is the one that a desktop fits in minutes.
-        variant = Variant(backbone=DISCRIMINANTS) if part.endswith("extractor") else Variant()
+        variant = Variant(backbone=DISCRIMINANTS) if MODELS[part].has_backbones else Variant()
         words += ["--backbone", DISCRIMINANTS] * (variant != Variant())
         return TrainingSettings(
             (covers,),

@@ -14,8 +14,8 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array, keyed_rng
 from mepesd_gui.records.domains import COARSE, JPEG, Domain
 from mepesd_gui.records.methods import Target, family_of
+from mepesd_gui.records.models import TRACE_MODEL
 from mepesd_gui.records.nulls import NoveltyNull, Tail, Test
-from mepesd_gui.records.training import TRACE_MODEL
 from mepesd_gui.statistics.interface import SelfEmbedding
 from mepesd_gui.statistics.traces.model import FAMILIES, SKETCH, TraceModel
 

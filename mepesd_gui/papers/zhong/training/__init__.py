@@ -1,0 +1,1 @@
+"""Train the estimator and each backbone of the extractor."""
