@@ -1,14 +1,13 @@
 """The analyst's own models: folders in their data directory, one of which may be in use."""
 
 import os
-import shutil
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_path
 
-from mepesd_gui.networks.weights import ModelSet, shipped_folder
+from mepesd_gui.networks.weights import ModelSet, copy_model, saved_names, shipped_folder
 from mepesd_gui.records.errors import ModelError
 
 _IN_USE = "models-in-use"
@@ -25,7 +24,7 @@ def new_folder() -> Path:
 
 
 def saved_folders() -> list[Path]:
-    return sorted({card.parent for card in (data_folder() / "models").glob("*/*.md")})
+    return sorted(folder for folder in (data_folder() / "models").glob("*/") if saved_names(folder))
 
 
 def in_use() -> ModelSet:
@@ -63,7 +62,6 @@ def adopt(folder: Path | None) -> None:
 
 def inherit(base: ModelSet, folder: Path) -> None:
     """Copy the base's own models that `folder` lacks, so that it stands alone."""
-    for card in base.folder.glob("*.md") if base.folder else ():
-        if not (folder / card.name).exists() and card.with_suffix(".safetensors").exists():
-            shutil.copy(card.with_suffix(".safetensors"), folder)
-            shutil.copy(card, folder)
+    if base.folder:
+        for name in saved_names(base.folder) - saved_names(folder):
+            copy_model(base.folder, name, folder)

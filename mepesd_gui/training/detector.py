@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool, default_workers
-from mepesd_gui.networks.weights import ModelSet, save_model
+from mepesd_gui.networks.weights import ModelSet, is_saved, save_model
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.domains import DOMAINS, Domain
 from mepesd_gui.records.errors import MepesdError, ModelError
@@ -136,7 +136,7 @@ def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
     name, tuning = (
         ("residuals", TUNING["residuals"]) if settings.part == "residuals" else (f"detector-{domain}", TUNING[domain])
     )
-    if (settings.out / f"{name}.md").exists():
+    if is_saved(settings.out, name):
         raise ModelError(f"{settings.out} already holds {name}, and models are never overwritten.")
     cover_model = base.sha256(DOMAINS[domain].cover_model) if settings.part == "detector" else ""
     blocks = DOMAINS[domain].blocks

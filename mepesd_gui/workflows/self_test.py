@@ -68,7 +68,7 @@ def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
             return {row.user.name for row in overview(case).leads} == LEADS and report.read_bytes().startswith(b"%PDF")
 
     checks: dict[str, Callable[[], bool]] = {
-        "The shipped models match their cards": _models,
+        "The shipped models match their hashes": _models,
         "S-UNIWARD costs": _costs,
         "The payload solver": _payload,
         "JPEG decoding": _jpeg,

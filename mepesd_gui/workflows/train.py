@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.networks import model_library
+from mepesd_gui.networks.weights import is_saved
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
@@ -13,7 +14,7 @@ from mepesd_gui.training import training_plan
 def train(settings: TrainingSettings, monitor: Monitor) -> str:
     """Returns the figures on held-back images. Running it again with the same `out` resumes."""
     name = f"{settings.part}-{settings.domain}" if settings.model.per_domain else settings.part
-    if (settings.out / f"{name}.md").exists():
+    if is_saved(settings.out, name):
         raise ModelError(f"{settings.out} already holds that model, and models are never overwritten.")
     training_plan.check_plan(settings)
     base = model_library.choose(settings.base)

@@ -194,7 +194,11 @@ def test_a_network_trains_from_the_command_line(mepesd, tmp_path, part):
     covers = write(tmp_path / "covers", {f"{number}.png": encoded(photo(number)) for number in range(20)})
     arguments = ("train", covers, "--part", part, "--steps", 2, "--out", tmp_path / "out")
     assert "On held-back images" in mepesd(*arguments).stdout
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [f"{part}.md", f"{part}.safetensors"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        f"{part}.json",
+        f"{part}.md",
+        f"{part}.safetensors",
+    ]
     assert "never overwritten" in mepesd(*arguments, status=1).stderr
 
 

@@ -1,7 +1,10 @@
+import shutil
+
 import pytest
 import torch
 from torch import nn
 
+from mepesd_gui.networks import model_library
 from mepesd_gui.networks.optimiser import Soap
 from mepesd_gui.networks.runtime import full_precision, halving, mixed_precision, restore, to_weights
 from mepesd_gui.networks.training import Lesson, train
@@ -9,6 +12,7 @@ from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, save_mo
 from mepesd_gui.papers.zhong.networks.estimator import Estimator
 from mepesd_gui.records.errors import Cancelled, MepesdError, ModelError
 from mepesd_gui.records.progress import Monitor
+from tests.support.samples import FORMAT_1_MODELS
 
 
 def test_the_optimiser_solves_a_badly_scaled_problem():
@@ -106,6 +110,32 @@ def test_shipped_models_are_small_and_have_cards():
     assert len(paths) > 9 and sum(path.stat().st_size for path in paths) < 30e6
     for path in paths:
         models = ModelSet(path.parent)
+        assert path.with_suffix(".json").exists() and models.card(path.stem)["SHA-256"] == models.sha256(path.stem)
         assert models.sha256(path.stem) and {"Data", "Command", "On the held-back images"} <= set(
             models.card(path.stem)
         )
+
+
+def test_the_hash_comes_from_the_record_and_the_card_is_free_to_change(tmp_path):
+    save_model(tmp_path, "spam", Weights({}, {"a": 1}), {})
+    (tmp_path / "spam.md").write_text("My own notes")
+    assert ModelSet(tmp_path).load("spam").settings == {"a": 1}
+    (tmp_path / "spam.md").unlink()
+    assert ModelSet(tmp_path).load("spam").settings == {"a": 1}
+    (tmp_path / "spam.json").write_text("[")
+    with pytest.raises(ModelError, match="damaged"):
+        ModelSet(tmp_path).load("spam")
+
+
+def test_a_model_with_only_a_card_is_listed_inherited_and_checked(tmp_path, monkeypatch):
+    monkeypatch.setenv("MEPESD_DATA", str(tmp_path))
+    released, new = tmp_path / "models/released", tmp_path / "models/new"
+    shutil.copytree(FORMAT_1_MODELS, released)
+    save_model(new, "spam", Weights({}, {}), {})
+    model_library.inherit(ModelSet(released), new)
+    assert model_library.saved_folders() == [new, released]
+    for models in map(ModelSet, (new, released)):
+        assert models.sha256("detector-jpeg").startswith("97a933fd")
+        models.path("detector-jpeg").write_bytes(b"altered")
+        with pytest.raises(ModelError, match="altered"):
+            models.load("detector-jpeg")

@@ -103,7 +103,9 @@ def test_it_trains_on_colour_photographs_alone(tmp_path):
     assert "LSB matching" in train(
         TrainingSettings((covers,), tmp_path / "out", COLOUR_MODEL, steps=2, workers=1), Monitor()
     )
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["colour-model.md", "colour-model.safetensors"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [
+        f"colour-model.{kind}" for kind in ("json", "md", "safetensors")
+    ]
     assert np.isfinite(
         ColourNoise().read(raster(photo(0, (128, 128), "RGB")), describer_for(ModelSet(tmp_path / "out")), 0)
     ).all()
