@@ -80,8 +80,9 @@ def hand_over(case_path: Path, folder: Path, monitor: Monitor) -> str:
     return " ".join([*said, record.verification])
 
 
-def export_files(case_path: Path, out: Path, as_json: bool) -> None:
+def export_files(case_path: Path, out: Path, as_json: bool, monitor: Monitor) -> None:
     """Only the table of files, without reading the evidence."""
+    monitor.report("Exporting")
     rows = case_files(case_path)
     data = file_tables.as_json(rows).encode() if as_json else file_tables.as_csv(rows).encode(_SPREADSHEET)
     guard_for(case_path).write(out, data)
