@@ -21,8 +21,8 @@ from benchmarks.support.real_users import Bench, Person, Photo
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.encode import png_bytes
 from mepesd_gui.imaging.header import opened
-from mepesd_gui.imaging.processing import png_bytes
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.methods import ADAPTIVE, LSB_MATCHING, METHODS

@@ -13,7 +13,7 @@ from pathlib import Path
 from PIL import Image
 
 from mepesd_gui.case.file import open_case
-from mepesd_gui.imaging.processing import png_bytes
+from mepesd_gui.imaging.encode import png_bytes
 from mepesd_gui.records.importing import ImportSettings
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import custody, people

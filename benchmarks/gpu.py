@@ -19,8 +19,8 @@ from benchmarks.same_scores import mepesd
 from benchmarks.speed import run
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.encode import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.imaging.picture import Jpeg
-from mepesd_gui.imaging.processing import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.domains import DOMAINS
 

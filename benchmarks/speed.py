@@ -27,7 +27,7 @@ from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.imaging.decode import decode
-from mepesd_gui.imaging.processing import jpeg_bytes
+from mepesd_gui.imaging.encode import jpeg_bytes
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.statistics.weighted_stego import WeightedStego
 

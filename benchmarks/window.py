@@ -24,7 +24,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from mepesd_gui.case.file import create_case, open_case
 from mepesd_gui.checks.running import check_pass
 from mepesd_gui.gui import app
-from mepesd_gui.imaging.processing import jpeg_bytes
+from mepesd_gui.imaging.encode import jpeg_bytes
 from mepesd_gui.records.evidence import Header, Place
 from mepesd_gui.records.findings import CheckResults, Finding
 from mepesd_gui.records.importing import PlannedFile

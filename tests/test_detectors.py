@@ -13,7 +13,6 @@ from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
-from mepesd_gui.imaging.processing import History
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.papers.registry import SECOND_OPINIONS
 from mepesd_gui.records.errors import ModelError
@@ -24,6 +23,7 @@ from mepesd_gui.statistics.interface import Measure, SelfEmbedding
 from mepesd_gui.statistics.learned.model import DetectorModel
 from mepesd_gui.statistics.learned.statistic import detector_for
 from mepesd_gui.statistics.registry import STATISTICS
+from mepesd_gui.training.history.files import History
 from tests.support.samples import FORMAT_1_MODELS, encoded, photo
 
 DETECTORS = (*STATISTICS.values(), *SECOND_OPINIONS.values(), *CHECKS.values())

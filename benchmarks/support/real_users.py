@@ -19,7 +19,7 @@ from PIL import Image, ImageDraw
 from mepesd_gui.checks.running import check_pass
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.decode import decode
-from mepesd_gui.imaging.processing import History, jpeg_bytes, png_bytes, with_luminance
+from mepesd_gui.imaging.encode import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.networks.weights import ModelSet, save_model
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM, DEFAULT_SEED
 from mepesd_gui.records.arrays import keyed_rng, stable_number
@@ -32,6 +32,7 @@ from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.statistics.measure import FIRST_PASS, SECOND_PASS, Request, measure
 from mepesd_gui.training.detector import TUNING, training_groups
 from mepesd_gui.training.fitting import fit_detector
+from mepesd_gui.training.history.files import History
 from mepesd_gui.workflows.examining import examine
 from mepesd_gui.workflows.judging import judge_case
 from tests.support import real_tools

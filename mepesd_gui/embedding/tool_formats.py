@@ -8,8 +8,8 @@ from PIL import Image
 
 from mepesd_gui.imaging.blocks import ZIGZAG
 from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.encode import png_bytes, with_luminance
 from mepesd_gui.imaging.picture import Jpeg
-from mepesd_gui.imaging.processing import png_bytes, with_luminance
 
 _JSTEG_MAGIC, _JSTEG_HEADER_BYTES = b"jsteg", 9
 

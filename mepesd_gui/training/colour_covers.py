@@ -11,7 +11,6 @@ import numpy as np
 from mepesd_gui.embedding.methods import change_map
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.features.colour_patches import is_readable
-from mepesd_gui.imaging.colour_history import ColourHistory, random_colour_history
 from mepesd_gui.imaging.header import is_lossless, opened
 from mepesd_gui.networks.weights import Weights, read_weights, write_weights
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
@@ -19,6 +18,7 @@ from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.training.covers import cover_paths
+from mepesd_gui.training.history.colour import ColourHistory, random_colour_history
 
 SIDE = 80
 RATE_UNIT = 1 / 750  # of a stored chance of +1, which is at most a third

@@ -19,7 +19,6 @@ from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.header import opened
 from mepesd_gui.imaging.picture import Picture
-from mepesd_gui.imaging.processing import History, random_history
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
 from mepesd_gui.records.arrays import keyed_rng, stable_number
@@ -33,6 +32,7 @@ from mepesd_gui.statistics.measure import survey
 from mepesd_gui.statistics.strata import strata_of
 from mepesd_gui.training.covers import CoverFile
 from mepesd_gui.training.fitting import Group
+from mepesd_gui.training.history.files import History, random_history
 from mepesd_gui.training.learning_curve import learning_point
 
 _GROUP_SIZE, _SIMULATED_SIZE = 40, 12

@@ -19,13 +19,13 @@ from mepesd_gui.imaging.busy_tiles import busy_corners
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.header import opened
 from mepesd_gui.imaging.picture import Jpeg
-from mepesd_gui.imaging.pipelines import random_pipeline
 from mepesd_gui.imaging.tiles import views
 from mepesd_gui.networks.weights import Weights, read_weights, write_weights
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.methods import ADAPTIVE_JPEG, F5, Target
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.training.history.luminance import random_pipeline
 
 _SECOND_TARGETS = (Target("uerd", 0.4), F5.target, F5.target)  # each picture gets J-UNIWARD, and one of these
 _ORIGINAL_PIXELS = 2_900_000  # a smaller photo has been through a service already, and gives few simulated versions

@@ -14,9 +14,9 @@ from mepesd_gui.embedding.methods import embed
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.imaging.decode import decode
+from mepesd_gui.imaging.encode import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.imaging.header import opened
 from mepesd_gui.imaging.picture import Jpeg, Raster
-from mepesd_gui.imaging.processing import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.networks.model_library import data_folder
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.arrays import keyed_rng

@@ -11,7 +11,7 @@ from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.filters import HIGH_PASS
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
-from mepesd_gui.imaging.processing import jpeg_bytes
+from mepesd_gui.imaging.encode import jpeg_bytes
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.papers.progonov.spam import spam_features
 from mepesd_gui.papers.registry import SECOND_OPINIONS

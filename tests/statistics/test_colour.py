@@ -10,7 +10,6 @@ from PIL import Image
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.colour_patches import PATCH, chosen_patches
 from mepesd_gui.features.description import describer_for
-from mepesd_gui.imaging.colour_history import ColourHistory, random_colour_history
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.networks.colour_model import _given_other_channels
 from mepesd_gui.networks.weights import ModelSet
@@ -22,6 +21,7 @@ from mepesd_gui.scoring.engines import ScalarEngine
 from mepesd_gui.statistics.colour_noise import ColourNoise
 from mepesd_gui.training.colour_covers import Cut
 from mepesd_gui.training.covers import hold_back_sources
+from mepesd_gui.training.history.colour import ColourHistory, random_colour_history
 from mepesd_gui.workflows.train import train
 from tests.support.samples import encoded, photo, write
 

@@ -14,7 +14,6 @@ from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.busy_tiles import busy_corners, cut, tile_corners
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Jpeg, standard_table
-from mepesd_gui.imaging.pipelines import random_pipeline
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.domains import JPEG
@@ -26,6 +25,7 @@ from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.scoring.novelty import NoveltyEngine, distances
 from mepesd_gui.statistics.traces.model import FAMILIES, UNKNOWN_SERVICE
 from mepesd_gui.statistics.traces.statistic import Traces
+from mepesd_gui.training.history.luminance import random_pipeline
 from mepesd_gui.workflows.train import train
 from tests.support.samples import encoded, photo
 

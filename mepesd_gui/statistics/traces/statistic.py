@@ -9,7 +9,7 @@ from mepesd_gui.features.jpeg_traces import GROUP_TILES, trace_features
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.busy_tiles import busy_corners, cut
 from mepesd_gui.imaging.picture import Jpeg, Picture
-from mepesd_gui.imaging.pipelines import is_fine
+from mepesd_gui.imaging.provenance.tables import is_fine
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array, keyed_rng
 from mepesd_gui.records.domains import COARSE, JPEG, Domain

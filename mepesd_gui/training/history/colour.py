@@ -1,19 +1,18 @@
 """Random innocent ways from a photograph to a lossless colour image. Each stands for one more source."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
 from PIL.Image import Resampling
 
-from mepesd_gui.imaging import colour_steps as steps
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.training.history import colour_steps as steps
+from mepesd_gui.training.history.draws import happens, log_uniform, one_of
 
 Step = Callable[[Array], Array]
-Option = TypeVar("Option")
 
 _RESAMPLERS = (*Resampling, Resampling.BICUBIC, Resampling.LANCZOS, Resampling.LANCZOS)
 _MARGIN = 4  # pixels that are cut off after the filters
@@ -57,14 +56,6 @@ class ColourHistory:
         return np.ascontiguousarray(steps.as_bytes(values)[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN].transpose(2, 0, 1))
 
 
-def _between(low: float, high: float, rng: np.random.Generator) -> float:
-    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
-
-
-def _one_of(options: Sequence[Option], rng: np.random.Generator) -> Option:
-    return options[int(rng.integers(len(options)))]
-
-
 def _colour_matrix(strength: float, rng: np.random.Generator) -> Array:
     """It keeps grey, and a positive strength makes other colours purer."""
     mixing = strength * rng.uniform(0, 1, (3, 3))
@@ -72,14 +63,14 @@ def _colour_matrix(strength: float, rng: np.random.Generator) -> Array:
 
 
 def _sensor(rng: np.random.Generator) -> Step:
-    matrix = _colour_matrix(rng.uniform(0, 0.5), rng) if rng.random() < 0.75 else None
-    guidance = _one_of((0, 0.75, 1, 1), rng)
-    return partial(steps.through_sensor, noise=_between(0.3, 4, rng), guidance=guidance, matrix=matrix, rng=rng)
+    matrix = _colour_matrix(rng.uniform(0, 0.5), rng) if happens(0.75, rng) else None
+    guidance = one_of((0, 0.75, 1, 1), rng)
+    return partial(steps.through_sensor, noise=log_uniform(0.3, 4, rng), guidance=guidance, matrix=matrix, rng=rng)
 
 
 def _edits(whole_numbers: bool, rng: np.random.Generator) -> list[Step]:
     """Each edit comes with its chance."""
-    among, between = partial(_one_of, rng=rng), partial(_between, rng=rng)
+    among, between = partial(one_of, rng=rng), partial(log_uniform, rng=rng)
     gains = (between(0.8, 1.3) * (1 + among((0, 0.06)) * rng.standard_normal(3))).astype(np.float32)
     noise = between(_LEAST_ADDED_NOISE if whole_numbers else 0.2, 3)
     quality, subsampling = among((60, 75, 85, 90, 95, 98, 100)), among((0, 1, 2, 2))
@@ -101,7 +92,7 @@ def _edits(whole_numbers: bool, rng: np.random.Generator) -> list[Step]:
         ),
         (0.15 * (not whole_numbers), partial(steps.dithered, draws=among((1, 2)), rng=rng)),
     ]
-    return [edit for chance, edit in choices if rng.random() < chance]
+    return [edit for chance, edit in choices if happens(chance, rng)]
 
 
 def random_colour_history(room: float, rng: np.random.Generator) -> ColourHistory:
@@ -109,14 +100,14 @@ def random_colour_history(room: float, rng: np.random.Generator) -> ColourHistor
     most, kind = min(room, _LARGEST_REDUCTION), rng.random()
     if kind < 0.2 or most < 1.2:
         return ColourHistory(edits=tuple(_edits(True, rng)))
-    resampler, eight_bits = _one_of(_RESAMPLERS, rng), rng.random() < 0.6
+    resampler, eight_bits = one_of(_RESAMPLERS, rng), happens(0.6, rng)
     edits = tuple(_edits(eight_bits or resampler == Resampling.NEAREST, rng))
     if kind < 0.4:
-        second = _between(1.2, 3, rng) if rng.random() < 0.6 else 1.0
+        second = log_uniform(1.2, 3, rng) if happens(0.6, rng) else 1.0
         first = max(1.0, min(most / second, 3))  # which hides the photograph's own compression
         return ColourHistory(first, resampler, None, _sensor(rng), second, edits, eight_bits)
-    reduction = _between(0.5, 0.95, rng) if kind < 0.43 else _between(1.1, most, rng)
+    reduction = log_uniform(0.5, 0.95, rng) if kind < 0.43 else log_uniform(1.1, most, rng)
     if kind > 0.9:
-        return ColourHistory(reduction, shear=_one_of((0, 0, 0.05), rng), edits=tuple(_edits(True, rng)))
-    whole = reduction > 1.5 and rng.random() < 0.2
+        return ColourHistory(reduction, shear=one_of((0, 0, 0.05), rng), edits=tuple(_edits(True, rng)))
+    whole = reduction > 1.5 and happens(0.2, rng)
     return ColourHistory(round(reduction) if whole else reduction, resampler, edits=edits, eight_bits=eight_bits)

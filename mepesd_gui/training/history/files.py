@@ -1,17 +1,16 @@
-"""Innocent things that happen to photographs. Training uses them to make many sources from few."""
+"""A camera, an editor and a service that end in a whole image file."""
 
 import io
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from mepesd_gui.imaging.decode import decode
-from mepesd_gui.imaging.libjpeg import utf8_paths
+from mepesd_gui.imaging.encode import jpeg_bytes, png_bytes
 from mepesd_gui.imaging.picture import Picture
-from mepesd_gui.records.arrays import Array
+from mepesd_gui.training.history.draws import happens
+from mepesd_gui.training.history.steps import rounded, sharpened, with_gamma
 
 _RESAMPLERS = (
     Image.Resampling.BILINEAR,
@@ -20,31 +19,6 @@ _RESAMPLERS = (
     Image.Resampling.BOX,
     Image.Resampling.HAMMING,
 )
-
-
-def jpeg_bytes(image: Image.Image, quality: int, subsampling: int = 2) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=quality, subsampling=subsampling)
-    return buffer.getvalue()
-
-
-def with_luminance(jpeg: bytes, coefficients: Array) -> bytes:
-    """The same JPEG with other luminance coefficients. Not for evidence: it passes through named files."""
-    import jpeglib
-
-    with tempfile.TemporaryDirectory(prefix="mepesd-") as folder, utf8_paths():
-        source, target = Path(folder, "source.jpg"), Path(folder, "target.jpg")
-        source.write_bytes(jpeg)
-        image = jpeglib.read_dct(str(source))
-        image.Y[:] = coefficients
-        image.write_dct(str(target))
-        return target.read_bytes()
-
-
-def png_bytes(image: Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG", compress_level=1)
-    return buffer.getvalue()
 
 
 @dataclass(frozen=True)
@@ -69,17 +43,10 @@ class History:
             image = image.resize(
                 (round(image.width * self.scale), round(image.height * self.scale)), _RESAMPLERS[self.resampler]
             )
-        if self.sharpen:
-            image = image.filter(
-                ImageFilter.UnsharpMask(1, round(100 * self.sharpen), 0)
-                if self.sharpen > 0
-                else ImageFilter.GaussianBlur(-self.sharpen)
-            )
+        image = sharpened(image, self.sharpen)
         if self.gamma != 1 or self.noise:
-            values = 255 * (np.asarray(image) / 255) ** self.gamma
-            image = Image.fromarray(
-                np.clip(np.rint(values + rng.normal(0, self.noise, values.shape)), 0, 255).astype(np.uint8)
-            )
+            values = with_gamma(np.asarray(image), self.gamma)
+            image = rounded(values + rng.normal(0, self.noise, values.shape))
         if self.largest_side:
             left, top = (max(0, side - self.largest_side) // 16 * 8 + 3 for side in image.size)
             image = image.crop(
@@ -99,12 +66,12 @@ def random_history(domain: str, from_jpeg: bool, saved_twice: bool, rng: np.rand
     """A plausible camera, editor and service, ending in an image of the domain."""
 
     def sometimes(chance: float, value: float, otherwise: float = 0) -> float:
-        return value if rng.random() < chance else otherwise
+        return value if happens(chance, rng) else otherwise
 
     jpeg = domain == "jpeg"
     quality = int(rng.choice([60, 70, 70, 75, 75, 75, 80, 80, 85, 85, 88, 90, 92, 95, 98])) if jpeg else 0
     first = int(rng.choice([60, 65, 70, 75, 80, 85, 88, 89, 90, 92, 95]))
-    turn = saved_twice and (first == quality or rng.random() < 0.2)
+    turn = saved_twice and (first == quality or happens(0.2, rng))
     return History(
         scale=sometimes(
             0.9 if from_jpeg else 0.5,

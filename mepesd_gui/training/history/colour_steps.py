@@ -11,6 +11,7 @@ from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.training.history.steps import with_gamma
 
 _TO_YCC = np.array([[0.2126, 0.7152, 0.0722], [-0.1146, -0.3854, 0.5], [0.5, -0.4542, -0.0458]], np.float32)  # BT.709
 _VIDEO_RANGE = np.array([219, 224, 224], np.float32) / 255
@@ -45,7 +46,7 @@ def resized(values: Array, size: tuple[int, int], resampler: Image.Resampling) -
 
 
 def levels(values: Array, gamma: float, gains: Array, offset: float) -> Array:
-    return 255 * (np.maximum(values, 0) / 255) ** gamma * gains + offset
+    return with_gamma(np.maximum(values, 0), gamma) * gains + offset
 
 
 def saturated(values: Array, amount: float) -> Array:

@@ -1,4 +1,4 @@
-"""What cameras, editors and messengers do to a photograph's luminance. Training makes many sources from few with it."""
+"""What cameras, editors and messengers do to a photograph's luminance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +10,10 @@ from mepesd_gui.imaging.blocks import Component, forward_dct
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.libjpeg import with_trellis
 from mepesd_gui.imaging.picture import Jpeg, standard_table
-from mepesd_gui.imaging.provenance.tables import libjpeg_quality
+from mepesd_gui.imaging.provenance.tables import is_fine, libjpeg_quality
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.training.history.draws import happens, one_of
+from mepesd_gui.training.history.steps import rounded, sharpened, with_gamma
 
 _KEPT = (768, 640)  # of the result: more only costs time
 _SHORTEST_SIDE = 48  # before a crop and a second scaling, which must leave some blocks
@@ -78,16 +80,14 @@ class Pipeline:
 
     def _edited(self, image: Image.Image, rng: np.random.Generator) -> Image.Image:
         if self.noise or self.gamma != 1:
-            values = (255 * (np.arange(256, dtype=np.float32) / 255) ** self.gamma)[np.asarray(image)]
+            values = with_gamma(np.arange(256, dtype=np.float32), self.gamma)[np.asarray(image)]
             values += self.noise * rng.standard_normal(values.shape, np.float32)
-            image = Image.fromarray(np.clip(np.rint(values), 0, 255).astype(np.uint8))
+            image = rounded(values)
         if self.denoise:  # shrink the fine detail where it is faint, and keep edges
             values = np.asarray(image, np.float32)
             detail = values - np.asarray(image.filter(ImageFilter.GaussianBlur(1.5)), np.float32)
             image = Image.fromarray(np.rint(values - detail / (1 + (detail / 5) ** 2)).astype(np.uint8))
-        if self.sharpen > 0:
-            return image.filter(ImageFilter.UnsharpMask(1, round(100 * self.sharpen), 0))
-        return image.filter(ImageFilter.GaussianBlur(-self.sharpen)) if self.sharpen else image
+        return sharpened(image, self.sharpen)
 
     def __call__(self, grey: Image.Image, rng: np.random.Generator) -> Component:
         image = self._edited(self._scaled(grey, rng), rng)
@@ -105,12 +105,12 @@ class _Chances:
         self.tables, self.rng = tables, rng
 
     def __call__(self, chance: float) -> bool:
-        return bool(self.rng.random() < chance)
+        return happens(chance, self.rng)
 
     def table(self, fine: bool, real: float) -> Array:
         alike = [each for each in self.tables if is_fine(each) == fine]
         if alike and self(real):
-            scaled = alike[self.rng.integers(len(alike))] * self.rng.choice([1, 1, 1, 1, 0.8, 1.3])
+            scaled = one_of(alike, self.rng) * self.rng.choice([1, 1, 1, 1, 0.8, 1.3])
             return np.clip(np.rint(scaled), 1, 255).astype(int)
         return standard_table(int(self.rng.choice(_CAMERA_QUALITIES if fine else _SERVICE_QUALITIES)))
 
@@ -120,18 +120,13 @@ class _Chances:
         return Save(self.table(fine, 0.4), rounding, not fine and self(0.15), gains)
 
 
-def is_fine(table: Array) -> bool:
-    """As cameras compress: libjpeg's quality 90 or more."""
-    return bool(table[:4, :4].mean() < 3.5)
-
-
 def _messenger(sometimes: _Chances) -> Pipeline:
     """The phone shrinks and saves a photo. The service often saves it again on the same grid, mostly with mozjpeg."""
     rng, table = sometimes.rng, sometimes.table(False, 0.9)
     return Pipeline(
         last_save=Save(table, trellis=sometimes(0.3 if libjpeg_quality(table) else 0.75)),
         long_side=int(rng.choice(_MESSENGER_SIDES)),
-        resampler=_RESAMPLERS[rng.integers(len(_RESAMPLERS))],
+        resampler=one_of(_RESAMPLERS, rng),
         aliased=sometimes(0.5),
         sharpen=rng.uniform(0.2, 0.8) * sometimes(0.15),
         first_save=Save(standard_table(int(rng.choice(_PHONE_QUALITIES)))) if sometimes(0.7) else None,
@@ -149,7 +144,7 @@ def random_pipeline(tables: Sequence[Array], rng: np.random.Generator) -> Pipeli
         last_save=sometimes.save(camera),
         scale=1 if sometimes(0.25) else rng.uniform(0.45, 1.3),
         long_side=0 if camera or sometimes(0.1) else int(rng.choice(_LONG_SIDES)),
-        resampler=_RESAMPLERS[rng.integers(len(_RESAMPLERS))],
+        resampler=one_of(_RESAMPLERS, rng),
         aliased=sometimes(0.2),
         noise=rng.uniform(0.5, 3) * sometimes(0.25),
         denoise=sometimes(0.25 if camera else 0.08),
