@@ -100,10 +100,11 @@ def train_network(
     trained = fit(Sitting(settings, parent, training, held, device, monitor))
     named = torch.cuda.get_device_name() if device == "cuda" else device
     machine = f"{named}, {platform.machine()}, {torch.get_num_threads()} of {os.cpu_count()} cores"
+    minutes = (time.monotonic() - started) / 60
     card = {
         "Data": f"{len(training)} images for training and {len(held)} held back. {settings.credit}",
         "Command": f"`{settings.command}`",
-        "Training": f"{trained.effort}, {(time.monotonic() - started) / 60:.0f} minutes in its last sitting ({machine})",
+        "Training": f"{trained.effort}, {minutes:.0f} minutes in its last sitting ({machine})",
         "On the held-back images": trained.figures,
         **trained.card,
     }

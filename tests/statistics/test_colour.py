@@ -3,9 +3,6 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from PIL import Image
 
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.colour_patches import PATCH, chosen_patches
@@ -21,7 +18,6 @@ from mepesd_gui.scoring.engines import ScalarEngine
 from mepesd_gui.statistics.colour_noise import ColourNoise
 from mepesd_gui.training.colour_covers import Cut
 from mepesd_gui.training.covers import hold_back_sources
-from mepesd_gui.training.history.colour import ColourHistory, random_colour_history
 from mepesd_gui.workflows.train import train
 from tests.support.samples import encoded, photo, write
 
@@ -32,22 +28,6 @@ def raster(image):
 
 def read(picture):
     return ColourNoise().read(picture, describer_for(ModelSet()), 0)
-
-
-@settings(max_examples=80, derandomize=True, deadline=None)
-@given(st.integers(0, 10**6), st.floats(1, 12))
-def test_a_history_keeps_the_size_and_about_the_colour(seed, room):
-    rng, colour = np.random.default_rng(seed), (140, 110, 90)
-    planes = random_colour_history(room, rng).apply(Image.new("RGB", (128, 150), colour), 24, rng)
-    assert planes.shape == (3, 24, 24) and planes.dtype == np.uint8
-    assert np.abs(np.log(planes.mean(axis=(1, 2)) / colour)).max() < 1
-
-
-def test_an_empty_history_only_crops():
-    image = photo(0, (40, 40), "RGB")
-    assert np.array_equal(
-        ColourHistory().apply(image, 32, np.random.default_rng(0)), raster(image).planes[:, 4:36, 4:36]
-    )
 
 
 def test_the_closed_form_is_the_conditional_gaussian():

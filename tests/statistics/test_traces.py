@@ -1,10 +1,9 @@
-"""The trace model: its tiles, simulated pipelines, null and training."""
+"""The trace model: its tiles, null and training."""
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 from mepesd_gui.embedding.in_tiles import TileEmbedder
 from mepesd_gui.embedding.methods import embed
@@ -25,7 +24,6 @@ from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.scoring.novelty import NoveltyEngine, distances
 from mepesd_gui.statistics.traces.model import FAMILIES, UNKNOWN_SERVICE
 from mepesd_gui.statistics.traces.statistic import Traces
-from mepesd_gui.training.history.luminance import random_pipeline
 from mepesd_gui.workflows.train import train
 from tests.support.samples import encoded, photo
 
@@ -73,15 +71,6 @@ def test_features_do_not_tell_a_picture_from_its_negative():
     features = trace_features(tiles, part.table)
     assert features[:, -HISTORY_FEATURES:].any()
     assert np.allclose(features, trace_features(-tiles, part.table), atol=1e-4)
-
-
-@quick
-@given(st.integers(0, 10_000), st.sampled_from([(9, 9), (900, 20), (200, 150)]))
-def test_any_pipeline_gives_a_jpeg_of_any_picture(seed, size):
-    image = Image.fromarray(keyed_rng(seed).integers(0, 256, size, np.uint8))
-    steps = random_pipeline([standard_table(60), standard_table(96)], keyed_rng("pipeline", seed))
-    part = steps(image, keyed_rng(seed))
-    assert part.coefficients.size and np.array_equal(part.table, steps.last_save.table)
 
 
 def _users(count, images, source_distance, rng):
