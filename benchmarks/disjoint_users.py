@@ -31,4 +31,4 @@ if __name__ == "__main__":
         run("import", case, evidence)
         run("analyse", case)
         for row in overview(case).rows:
-            print(f"{row.user.name}: {row.score:.1f}, {row.finding.verdict}")
+            print(f"{row.user.name}: {row.score:.1f}, {row.result.verdict}")

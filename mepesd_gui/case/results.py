@@ -128,7 +128,7 @@ class Results:
         self._db.execute("DELETE FROM file_results")
         self._db.execute("UPDATE files SET scored = 0, score = NULL WHERE scored")
 
-    def findings(self) -> dict[int, UserResult]:
+    def user_results(self) -> dict[int, UserResult]:
         return {
             user: UserResult.from_fields(json.loads(text))
             for user, text in self._db.execute("SELECT user_id, finding FROM findings")

@@ -15,13 +15,13 @@ from mepesd_gui.report.overview import NO_KNOWN_TRACE, NOT_ANALYSED, Row
 
 def verdict_colour(row: Row) -> str:
     special = {NO_KNOWN_TRACE: PALETTE[5], NOT_ANALYSED: "#30888888"}
-    return special.get(row.verdict_word, VERDICT_COLOURS[row.finding.verdict])
+    return special.get(row.verdict_word, VERDICT_COLOURS[row.result.verdict])
 
 
 NAME = Column("Person", lambda row: row.user.name)
 VERDICT = Column("Verdict", lambda row: row.verdict_word, None, "verdict", 17, verdict_colour)
 CARRIERS = Column(
-    "Carriers", lambda row: f"{row.finding.carriers:,}".lstrip("0"), lambda row: row.finding.carriers, "carriers", 9
+    "Carriers", lambda row: f"{row.result.carriers:,}".lstrip("0"), lambda row: row.result.carriers, "carriers", 9
 )
 
 

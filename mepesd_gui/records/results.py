@@ -74,7 +74,7 @@ class UserResult:
 
 @dataclass(frozen=True)
 class Outcome:
-    """How the stored findings were reached."""
+    """How the stored verdicts were reached."""
 
     run: int
     threshold: float

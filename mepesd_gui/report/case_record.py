@@ -46,5 +46,5 @@ class CaseRecord:
 
     def named_by(self, lead: Row) -> list[FileRow]:
         """The files that a lead's verdict names."""
-        paths = set(lead.finding.named)
+        paths = set(lead.result.named)
         return [row for row in self.files_of(lead) if row.file.path in paths]

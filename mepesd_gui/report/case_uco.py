@@ -96,7 +96,7 @@ class _Graph:
 
     def _verdict(self, row: Row) -> Node:
         person = self._people[row.user.id]
-        return self._remark("verdict", person, row.verdict_text, row.finding.verdict, self._record.run.id)
+        return self._remark("verdict", person, row.verdict_text, row.result.verdict, self._record.run.id)
 
     def _analysis(self, files: list[Node], results: list[Node]) -> list[Node]:
         run = self._record.run

@@ -97,7 +97,7 @@ def score_ceiling(scores: Sequence[float], threshold: float) -> float:
 
 
 def ranking_chart(rows: Sequence[Row], threshold: float) -> str:
-    scored = [(row.rank or 0, row.score, row.finding.verdict) for row in rows if row.score is not None]
+    scored = [(row.rank or 0, row.score, row.result.verdict) for row in rows if row.score is not None]
     scores = [score for _, score, _ in scored]
     ceiling = score_ceiling(scores, threshold)
     xs, ys = (scored[0][0] - 0.6, scored[-1][0] + 0.6), (min([*scores, 0]) - 0.3, ceiling + 0.3)

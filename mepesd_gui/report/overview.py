@@ -24,7 +24,7 @@ from mepesd_gui.report.words import counted, size
 
 VERDICT_WORDS = {LEAD: "Lead", NOTHING_FOUND: "Nothing found", INCONCLUSIVE: "Inconclusive"}
 NO_KNOWN_TRACE, NOT_ANALYSED = "No known trace", "Not analysed"  # two kinds of inconclusive
-NO_FINDING = UserResult(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
+NO_RESULT = UserResult(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
 
 
 _MOST_NAMED = 5
@@ -35,23 +35,23 @@ def _listed(paths: list[str]) -> str:
     return ", ".join(paths[:_MOST_NAMED]) + more
 
 
-def _lead_text(finding: UserResult) -> str:
-    like = f", most like {FAMILIES[finding.family].label} embedding" if finding.family else ""
+def _lead_text(result: UserResult) -> str:
+    like = f", most like {FAMILIES[result.family].label} embedding" if result.family else ""
     caution = "This calls for a closer look; it is not proof that data is hidden."
-    if finding.basis == CONFIRMED:
+    if result.basis == CONFIRMED:
         return (
-            f"Lead: hidden data is confirmed in {counted(finding.confirmed, 'file')}: "
-            f"{_listed(finding.named[: finding.confirmed])}. That does not show who hid it, or who knew of it."
+            f"Lead: hidden data is confirmed in {counted(result.confirmed, 'file')}: "
+            f"{_listed(result.named[: result.confirmed])}. That does not show who hid it, or who knew of it."
         )
-    if finding.basis in (SUSPECTED, FEW):
-        count = len(finding.named)
+    if result.basis in (SUSPECTED, FEW):
+        count = len(result.named)
         return (
-            f"Lead: {count:,} of the {counted(finding.images, 'image')} {'carries' if count == 1 else 'carry'} "
-            f"traces that innocent images rarely show{like}: {_listed(finding.named)}. {caution}"
+            f"Lead: {count:,} of the {counted(result.images, 'image')} {'carries' if count == 1 else 'carry'} "
+            f"traces that innocent images rarely show{like}: {_listed(result.named)}. {caution}"
         )
-    which = f"These stand out: {_listed(finding.named)}." if finding.named else "It cannot be told which of them do."
+    which = f"These stand out: {_listed(result.named)}." if result.named else "It cannot be told which of them do."
     return (
-        f"Lead: taken together, {counted(finding.pooled or finding.images, 'image')} suggest that some or all of them "
+        f"Lead: taken together, {counted(result.pooled or result.images, 'image')} suggest that some or all of them "
         f"carry traces which innocent sources rarely show{like}. {which} {caution}"
     )
 
@@ -64,53 +64,53 @@ def _amount_text(method: str, amount: Amount) -> str:
 class Row:
     user: User
     rank: int | None
-    score: float | None  # in the chosen ranking; the finding's is always the default detector's
-    finding: UserResult
+    score: float | None  # in the chosen ranking; the result's is always the default detector's
+    result: UserResult
 
     @property
     def verdict_word(self) -> str:
-        if self.finding is NO_FINDING:
+        if self.result is NO_RESULT:
             return NOT_ANALYSED
-        no_trace = self.finding.verdict == INCONCLUSIVE and self.finding.checks == CLEAN
-        return NO_KNOWN_TRACE if no_trace else VERDICT_WORDS[self.finding.verdict]
+        no_trace = self.result.verdict == INCONCLUSIVE and self.result.checks == CLEAN
+        return NO_KNOWN_TRACE if no_trace else VERDICT_WORDS[self.result.verdict]
 
     @property
     def verdict_text(self) -> str:
-        finding = self.finding
-        if finding.verdict == LEAD:
-            return _lead_text(finding)
-        if finding.verdict == NOTHING_FOUND:
+        result = self.result
+        if result.verdict == LEAD:
+            return _lead_text(result)
+        if result.verdict == NOTHING_FOUND:
             text = (
-                f"Nothing found in {counted(finding.images, 'image')}. Test embedding in this user's own images shows "
+                f"Nothing found in {counted(result.images, 'image')}. Test embedding in this user's own images shows "
                 "that the reference amount, hidden in every image, would have made a lead at least 8 times in 10. "
                 "Smaller amounts, or data in only a few images, can be missed."
             )
-        elif finding.checks == CLEAN:
+        elif result.checks == CLEAN:
             text = (
                 "No known trace: no image holds a payload, a tool's header or unexplained bytes that the checks know. "
                 "That rules out no tool that leaves no such trace, "
-                f"and the statistics are inconclusive: {finding.reason}."
+                f"and the statistics are inconclusive: {result.reason}."
             )
         else:
-            text = f"Inconclusive: {finding.reason}. Hidden data is neither shown nor ruled out."
-        if finding.unsearched:
-            files = counted(finding.unsearched, "file")
+            text = f"Inconclusive: {result.reason}. Hidden data is neither shown nor ruled out."
+        if result.unsearched:
+            files = counted(result.unsearched, "file")
             text += f" A short Steghide message is not ruled out in {files} that the key search did not reach."
         return text
 
     @property
     def examined_text(self) -> str:
-        return f"{max(self.finding.examined, 0.01):.0%}" if self.finding.images else ""
+        return f"{max(self.result.examined, 0.01):.0%}" if self.result.images else ""
 
     @property
     def caught_lines(self) -> list[tuple[str, str]]:
         """For each family, the least that would have been caught in every image, and in only one."""
-        lines, finding = [], self.finding
-        for method, payload in finding.caught.items():
+        lines, result = [], self.result
+        for method, payload in result.caught.items():
             family, text = FAMILIES[method], "not ruled out"
-            if every := finding.in_every_image.get(method):
+            if every := result.in_every_image.get(method):
                 text = f"about {_amount_text(method, every)} in each of {counted(every.images, 'image')}"
-                one = finding.in_one_image.get(method)
+                one = result.in_one_image.get(method)
                 text += f"; in only one, {_amount_text(method, one) if one else 'not ruled out'}"
             elif payload:  # an earlier release stored no bytes
                 text = f"{METHODS[method].amount(payload)} in every image"
@@ -120,17 +120,17 @@ class Row:
     @property
     def reference_caught(self) -> tuple[float, str]:
         """The least adaptive payload that would have been caught in every image, for sorting and for showing."""
-        caught, amounts = [], self.finding.in_every_image
+        caught, amounts = [], self.result.in_every_image
         for method in {domain.reference.method for domain in DOMAINS.values()}:
-            if payload := self.finding.caught.get(method):
+            if payload := self.result.caught.get(method):
                 said = f"{METHODS[method].amount(payload)} in every image"
                 if amount := amounts.get(method):
-                    where = "every image" if amount.images == self.finding.images else f"each of {amount.images:,}"
+                    where = "every image" if amount.images == self.result.images else f"each of {amount.images:,}"
                     said = f"{size(amount.bytes)} in {where}"
                 caught.append((payload, said))
         return min(
             caught,
-            default=(float("inf"), "not ruled out" if self.finding.images and self.finding.verdict != LEAD else ""),
+            default=(float("inf"), "not ruled out" if self.result.images and self.result.verdict != LEAD else ""),
         )
 
 
@@ -160,7 +160,7 @@ class Overview:
 
     @property
     def leads(self) -> list[Row]:
-        return [row for row in self.rows if row.finding.verdict == LEAD]
+        return [row for row in self.rows if row.result.verdict == LEAD]
 
     @property
     def sentence(self) -> str:
@@ -178,10 +178,10 @@ class Overview:
         return text + (f", {pending:,} still to be analysed." if pending else ".")
 
 
-def ranked(users: list[User], findings: dict[int, UserResult], scores: dict[int, float]) -> list[Row]:
+def ranked(users: list[User], results: dict[int, UserResult], scores: dict[int, float]) -> list[Row]:
     """Users with no score come last and have no rank."""
     ordered = sorted(users, key=lambda user: (user.id not in scores, -scores.get(user.id, 0), user.name))
     return [
-        Row(user, place if user.id in scores else None, scores.get(user.id), findings.get(user.id, NO_FINDING))
+        Row(user, place if user.id in scores else None, scores.get(user.id), results.get(user.id, NO_RESULT))
         for place, user in enumerate(ordered, 1)
     ]

@@ -29,19 +29,19 @@ def as_json(overview: Overview) -> str:
             "name": row.user.name,
             "rank": row.rank,
             "score": row.score,
-            "verdict": row.finding.verdict,
-            "checks": row.finding.checks,
-            "carriers": row.finding.carriers,
-            "named_files": row.finding.named,
-            "unsearched": row.finding.unsearched,
-            "images": row.finding.images,
-            "reason": row.finding.reason or None,
-            "family": row.finding.family or None,
-            "would_have_caught": row.finding.caught,
-            "would_have_caught_in_every_image": {name: vars(each) for name, each in row.finding.in_every_image.items()},
-            "would_have_caught_in_one_image": {name: vars(each) for name, each in row.finding.in_one_image.items()},
-            "saved_twice": row.finding.saved_twice,
-            "examined": round(row.finding.examined, 4) if row.finding.images else None,
+            "verdict": row.result.verdict,
+            "checks": row.result.checks,
+            "carriers": row.result.carriers,
+            "named_files": row.result.named,
+            "unsearched": row.result.unsearched,
+            "images": row.result.images,
+            "reason": row.result.reason or None,
+            "family": row.result.family or None,
+            "would_have_caught": row.result.caught,
+            "would_have_caught_in_every_image": {name: vars(each) for name, each in row.result.in_every_image.items()},
+            "would_have_caught_in_one_image": {name: vars(each) for name, each in row.result.in_one_image.items()},
+            "saved_twice": row.result.saved_twice,
+            "examined": round(row.result.examined, 4) if row.result.images else None,
             "tags": row.user.tags,
             "notes": row.user.notes,
         }
@@ -76,22 +76,22 @@ def as_csv(overview: Overview) -> str:
     writer.writerow([*columns, "checks", "carriers", "unsearched", "detector", "ranking"])
     for row in overview.rows:
         caught = "; ".join(f"{family}: {amount}" for family, amount in row.caught_lines)
-        finding, user = row.finding, row.user
+        result, user = row.result, row.user
         writer.writerow(
             [
                 row.rank,
                 cell(user.name),
-                finding.verdict,
+                result.verdict,
                 row.score,
-                finding.images,
+                result.images,
                 caught,
-                finding.family,
-                finding.reason,
+                result.family,
+                result.reason,
                 cell(user.tags),
                 cell(user.notes),
-                finding.checks,
-                finding.carriers,
-                finding.unsearched,
+                result.checks,
+                result.carriers,
+                result.unsearched,
                 overview.detector,
                 overview.ranking,
             ]
@@ -103,14 +103,14 @@ def as_text(overview: Overview) -> str:
     heading = f"{'rank':>5}  {'score':>8}  {'verdict':<13}  {'checks':<10}  {'carriers':>8}  {'images':>6}  user"
     lines = [overview.sentence, "", heading]
     for row in overview.rows:
-        finding = row.finding
+        result = row.result
         lines.append(
-            f"{row.rank or '-':>5}  {decimal(row.score, 2):>8}  {finding.verdict:<13}  {finding.checks:<10}  "
-            f"{finding.carriers:>8}  {finding.images:>6}  {visible(row.user.name)}"
+            f"{row.rank or '-':>5}  {decimal(row.score, 2):>8}  {result.verdict:<13}  {result.checks:<10}  "
+            f"{result.carriers:>8}  {result.images:>6}  {visible(row.user.name)}"
         )
     for row in overview.leads:
         lines += ["", visible(f"{row.user.name}. {row.verdict_text}")]
-    if unsearched := sum(row.finding.unsearched for row in overview.rows if row.finding.verdict != LEAD):
+    if unsearched := sum(row.result.unsearched for row in overview.rows if row.result.verdict != LEAD):
         files = counted(unsearched, "file")
         lines += ["", f"A short Steghide message is not ruled out in {files}. `analyse --deep` searches all."]
     if overview.threshold is not None:

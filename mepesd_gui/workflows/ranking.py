@@ -71,7 +71,7 @@ def _other_scores(
 def read_overview(
     case: Case, path: Path, detector: str = DEFAULT_DETECTOR, ranking: str = "pooled", domain: str | None = None
 ) -> Overview:
-    outcome, results = outcome_of(case), case.results.findings()
+    outcome, results = outcome_of(case), case.results.user_results()
     if (detector, ranking) == (DEFAULT_DETECTOR, "pooled"):
         if domain:
             raise MepesdError(

@@ -66,14 +66,14 @@ class _Illustrator:
 
     def lead(self, lead: Row, shown: set[int]) -> dict[str, Any]:
         """`shown` holds the files that the exhibits already picture."""
-        case_path, finding = self.record.overview.path, lead.finding
-        illustrated = not finding.confirmed and (lead.rank or 0) <= _PICTURED_LEADS
-        voted = illustrated and finding.family in _VOTED
+        case_path, result = self.record.overview.path, lead.result
+        illustrated = not result.confirmed and (lead.rank or 0) <= _PICTURED_LEADS
+        voted = illustrated and result.family in _VOTED
         votes = gaussian_votes(case_path, lead.user.id, self.monitor) if voted else None
         pictured = leads.weightiest(self.record, lead)[:_PICTURES_A_LEAD] if illustrated else []
         return leads.describe(self.record, lead, user_detail(case_path, lead.user.id), votes) | {
             "pictured": [
-                {"path": row.file.path, **self._figures(row, (), finding.family)}
+                {"path": row.file.path, **self._figures(row, (), result.family)}
                 for row in pictured
                 if row.file.id not in shown and self.options.images
             ]

@@ -151,7 +151,7 @@ def test_other_files_are_refused_untouched(case, tmp_path, kind):
 def test_a_case_of_format_1_opens_whole(case):
     sql(case, (FIXTURES / "format-1.sql").read_text("utf-8"))
     shown = overview(case)
-    assert [(row.user.name, row.rank, row.finding.images) for row in shown.rows if row.user.notes] == [("ana", 1, 3)]
+    assert [(row.user.name, row.rank, row.result.images) for row in shown.rows if row.user.notes] == [("ana", 1, 3)]
     assert (shown.found, shown.analysed, shown.details["examiner"]) == (4, 3, "An examiner")
     assert custody.audit_log(case)[1] is None
 

@@ -28,7 +28,7 @@ from tests.support.samples import jpeg_users
 
 
 def scores(case):
-    return {row.user.name: (row.score, row.finding) for row in overview(case).rows}
+    return {row.user.name: (row.score, row.result) for row in overview(case).rows}
 
 
 def stored(case):

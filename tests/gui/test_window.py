@@ -100,7 +100,7 @@ def test_inspect_a_person_and_overlays(analyst, practice):
     assert np.array_equal(image.main.overlay.image, layers["evidence"]) and not image.views["true"].isVisible()
     assert layers["changes"].any() and layers["true"][layers["changes"] != 0].mean() > layers["true"].mean()
     analyst.click(image.compare)
-    assert image.method.currentData() == analyst.session.row.finding.family and "WOULD" in image.caption.text()
+    assert image.method.currentData() == analyst.session.row.result.family and "WOULD" in image.caption.text()
     assert np.array_equal(image.views["difference"].overlay.image, layers["estimated"] - layers["true"])
     assert "MAE" in image.errors.text()
     image.opacity.setValue(30)

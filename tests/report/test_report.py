@@ -160,7 +160,7 @@ def test_a_case_from_the_first_release_claims_no_checks(tmp_path):
 def test_page_one_gives_amounts_only_for_whom_they_hold(record):
     def unseen(*amounts):
         rows = [
-            replace(row, finding=replace(row.finding, verdict="inconclusive", caught=caught, in_every_image=every))
+            replace(row, result=replace(row.result, verdict="inconclusive", caught=caught, in_every_image=every))
             for row, (caught, every) in zip(record.overview.rows, amounts, strict=True)
         ]
         return " ".join(summary.describe(replace(record, overview=replace(record.overview, rows=rows)))["unseen"])

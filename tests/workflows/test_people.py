@@ -130,9 +130,9 @@ def test_every_change_of_hands_withdraws_every_verdict(analysed, arguments):
 
 
 def test_a_rename_keeps_the_verdicts_and_an_undo_keeps_nothing_of_the_files(analysed):
-    before = [row.finding for row in overview(analysed).rows]
+    before = [row.result for row in overview(analysed).rows]
     people.rename(analysed, "a", "a2")
-    assert [row.finding for row in overview(analysed).rows] == before
+    assert [row.result for row in overview(analysed).rows] == before
     hashes = {file.sha256 for _, file in held(analysed)}
     people.undo_import(analysed)
     with open_case(analysed) as opened:

@@ -198,7 +198,7 @@ class CalibrationPanel(QWidget):
         measured = {
             method: curves
             for method in FAMILIES
-            if (curves := [row.finding.power[method] for row in rows if method in row.finding.power])
+            if (curves := [row.result.power[method] for row in rows if method in row.result.power])
         }
         for number, (method, curves) in enumerate(measured.items()):
             payloads = [step * FAMILIES[method].payload for step in POWER_STEPS]

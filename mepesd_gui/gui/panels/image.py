@@ -133,7 +133,7 @@ class ImagePanel(QWidget):
         self._show_title()
         self.photo, row, owner, case = None, self._session.file, self._session.row, self._session.overview
         if row and case:
-            family = row.result.family or (owner.finding.family if owner else "")
+            family = row.result.family or (owner.result.family if owner else "")
             options = {
                 layers.finding_layer(n): f"Finding: {finding_title(each)}" for n, each in enumerate(row.findings)
             }

@@ -93,7 +93,7 @@ class PersonPanel(QWidget):
         self.notes.edit(subject, (row.user.tags, row.user.notes) if row else ("", ""), store)
         self.name.setText(visible(row.user.name) if row else "Nobody")
         examined = (
-            f" The trained detector read {row.examined_text} of each image." if row and row.finding.examined < 1 else ""
+            f" The trained detector read {row.examined_text} of each image." if row and row.result.examined < 1 else ""
         )
         self.verdict.setText(visible(row.verdict_text) + examined if row else "")
         self.caught.setText(
@@ -112,12 +112,12 @@ class PersonPanel(QWidget):
             if each and (each.has_trace or each.result.status == SUSPECTED)
         ]
         lines[_MOST_FINDINGS:] = ["The Files tab lists the rest."] * (len(lines) > _MOST_FINDINGS)
-        checks = _CHECKS[row.finding.checks] if row and row.verdict_word != NOT_ANALYSED else "Not run yet."
+        checks = _CHECKS[row.result.checks] if row and row.verdict_word != NOT_ANALYSED else "Not run yet."
         self.findings.setText("\n".join([checks, *lines]))
 
     def _load_profile(self) -> None:
         row, case = self._session.row, self._session.overview
-        wanted = row and case and (case.path, row.user.id, case.outcome, case.found, row.finding)
+        wanted = row and case and (case.path, row.user.id, case.outcome, case.found, row.result)
         if wanted == self._profiled:
             return
         self._profiled = None

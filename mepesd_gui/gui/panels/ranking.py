@@ -39,12 +39,12 @@ _COLUMNS = [
     CARRIERS,
     Column(
         "Checks",
-        lambda row: "" if row.verdict_word == NOT_ANALYSED else row.finding.checks.capitalize(),
+        lambda row: "" if row.verdict_word == NOT_ANALYSED else row.result.checks.capitalize(),
         term="checks",
         width=12,
     ),
-    Column("Images", lambda row: f"{row.finding.images:,}", lambda row: row.finding.images, "images", 9),
-    Column("Examined", lambda row: row.examined_text, lambda row: row.finding.examined, "examined", 11),
+    Column("Images", lambda row: f"{row.result.images:,}", lambda row: row.result.images, "images", 9),
+    Column("Examined", lambda row: row.examined_text, lambda row: row.result.examined, "examined", 11),
     Column("Would have caught", lambda row: row.reference_caught[1], lambda row: row.reference_caught[0], "caught", 24),
     Column("Tags", lambda row: row.user.tags, width=16),
 ]
@@ -57,7 +57,7 @@ def _power(case: Overview, default: bool) -> str:
     if not default:
         return f"{case.scope.sentence} It is a second opinion, of unmeasured power here, and changes no verdict."
     methods = {domain.reference.method for domain in DOMAINS.values()}
-    caught = ([each.bytes for name, each in row.finding.in_every_image.items() if name in methods] for row in case.rows)
+    caught = ([each.bytes for name, each in row.result.in_every_image.items() if name in methods] for row in case.rows)
     amounts = [min(each) for each in caught if each]
     if not amounts:
         return "In this case, well-hidden data could not be ruled out for anybody."
@@ -121,9 +121,9 @@ class RankingPanel(QWidget):
         self._notice.setVisible(bool(notices))
         self.power.setText(_power(case, default))
         for name, count, state in (
-            (CONFIRMED, sum(row.finding.confirmed for row in case.rows), "confirmed"),
-            (SUSPECTED, sum(row.finding.suspected for row in case.rows), "suspected"),
-            (Subset.UNSEARCHED, sum(row.finding.unsearched for row in case.rows), "without the key search"),
+            (CONFIRMED, sum(row.result.confirmed for row in case.rows), "confirmed"),
+            (SUSPECTED, sum(row.result.suspected for row in case.rows), "suspected"),
+            (Subset.UNSEARCHED, sum(row.result.unsearched for row in case.rows), "without the key search"),
             ("skipped", len(case.skipped) - case.pending, "skipped"),
         ):
             self.buttons[name].setText(f"{counted(count, 'file')} {state}")
@@ -163,7 +163,7 @@ class RankingPanel(QWidget):
             )
         for word in dict.fromkeys(row.verdict_word for row in scored):
             rows = [row for row in scored if row.verdict_word == word]
-            verdict = rows[0].finding.verdict
+            verdict = rows[0].result.verdict
             points = pg.ScatterPlotItem(
                 [row.rank for row in rows],
                 [min(row.score or 0, ceiling) for row in rows],

@@ -14,7 +14,7 @@ from mepesd_gui.report.words import counted
 
 
 def _standing(row: Row) -> str:
-    carriers = row.finding.carriers
+    carriers = row.result.carriers
     return f"{row.verdict_word}, {counted(carriers, 'file')}" if carriers else row.verdict_word
 
 

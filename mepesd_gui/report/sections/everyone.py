@@ -9,7 +9,7 @@ from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.records.results import CLEAN, FOUND, INCOMPLETE, INCONCLUSIVE, LEAD, NOTHING_FOUND, UserResult
 from mepesd_gui.report import charts
 from mepesd_gui.report.case_record import CaseRecord
-from mepesd_gui.report.overview import NO_FINDING, NO_KNOWN_TRACE, NOT_ANALYSED, VERDICT_WORDS, Row
+from mepesd_gui.report.overview import NO_RESULT, NO_KNOWN_TRACE, NOT_ANALYSED, VERDICT_WORDS, Row
 from mepesd_gui.report.words import decimal, sentence, size
 
 _NONE = "–"
@@ -27,52 +27,52 @@ _MEANINGS = {
 }
 
 
-def _amounts(finding: UserResult, method: str) -> str:
-    if every := finding.in_every_image.get(method):
-        one = finding.in_one_image.get(method)
+def _amounts(result: UserResult, method: str) -> str:
+    if every := result.in_every_image.get(method):
+        one = result.in_one_image.get(method)
         return f"{size(every.bytes)} / {size(one.bytes) if one else _NONE}"
-    payload = finding.caught.get(method)  # an earlier release stored no bytes
+    payload = result.caught.get(method)  # an earlier release stored no bytes
     return f"{METHODS[method].amount(payload) if payload else _NONE} / {_NONE}"
 
 
 def _caught_rows(rows: Sequence[Row], families: Sequence[Family]) -> list[tuple[str, ...]]:
     methods, table = [family.method for family in families], []
     for row in rows:
-        finding = row.finding
-        if finding.verdict != LEAD and set(methods) & set(finding.caught):
-            covered = [each.images for method, each in finding.in_every_image.items() if method in methods]
+        result = row.result
+        if result.verdict != LEAD and set(methods) & set(result.caught):
+            covered = [each.images for method, each in result.in_every_image.items() if method in methods]
             images = f"{min(covered):,}" if covered else _NONE
-            table.append((row.user.name, images, *(_amounts(finding, method) for method in methods)))
+            table.append((row.user.name, images, *(_amounts(result, method) for method in methods)))
     return table
 
 
 def _line(row: Row, has_checks: bool) -> tuple[str, ...]:
     """The score of someone with a confirmed file is only a place at the top, so it is not printed."""
-    finding = row.finding
+    result = row.result
     return (
         str(row.rank or _NONE),
         row.user.name,
         row.verdict_word,
-        _CHECK_WORDS[finding.checks] if has_checks and finding is not NO_FINDING else _NONE,
-        _NONE if row.score is None or finding.confirmed else decimal(row.score, 2),
-        f"{finding.images:,}",
+        _CHECK_WORDS[result.checks] if has_checks and result is not NO_RESULT else _NONE,
+        _NONE if row.score is None or result.confirmed else decimal(row.score, 2),
+        f"{result.images:,}",
         row.examined_text or _NONE,
-        f"{finding.unsearched:,}" if has_checks else _NONE,
+        f"{result.unsearched:,}" if has_checks else _NONE,
     )
 
 
 def describe(record: CaseRecord) -> dict[str, Any]:
     rows, reasons = record.overview.rows, defaultdict(list)
     for row in rows:
-        if row.finding.verdict == INCONCLUSIVE and row.finding is not NO_FINDING:
-            reasons[sentence(row.finding.reason)].append(row.user.name)
+        if row.result.verdict == INCONCLUSIVE and row.result is not NO_RESULT:
+            reasons[sentence(row.result.reason)].append(row.user.name)
     scored, used = (
-        [row for row in rows if row.score is not None and not row.finding.confirmed],
+        [row for row in rows if row.score is not None and not row.result.confirmed],
         {row.verdict_word for row in rows},
     )
     return {
         "rows": [_line(row, record.has_statuses) for row in rows],
-        "any_confirmed": any(row.finding.confirmed for row in rows),
+        "any_confirmed": any(row.result.confirmed for row in rows),
         "threshold": f"{record.outcome.threshold:.2f}",
         "meanings": [each for each in _MEANINGS.items() if each[0] in used],
         "chart_svg": charts.ranking_chart(scored, record.outcome.threshold) if len(scored) >= _FEWEST_CHARTED else "",

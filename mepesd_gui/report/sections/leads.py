@@ -42,25 +42,25 @@ def _charts(detail: UserDetail, votes: Votes | None) -> list[dict[str, str]]:
 
 
 def describe(record: CaseRecord, lead: Row, detail: UserDetail, votes: Votes | None) -> dict[str, Any]:
-    finding, rows = lead.finding, weightiest(record, lead)
+    result, rows = lead.result, weightiest(record, lead)
     said, notes = [what_was_found(record, lead)], []
-    statistical = finding.suspected or not finding.confirmed
-    if statistical and finding.family:
-        said.append(f"The statistics are most like {FAMILIES[finding.family].label} embedding.")
+    statistical = result.suspected or not result.confirmed
+    if statistical and result.family:
+        said.append(f"The statistics are most like {FAMILIES[result.family].label} embedding.")
     facts = [each for each in detail.sources.items() if each[0] in _SOURCE_FACTS]
-    if not finding.confirmed:
+    if not result.confirmed:
         said.append("This calls for a closer look; it is not proof that data is hidden.")
         facts.insert(0, ("Score", f"{decimal(lead.score, 2)}; the threshold is {record.outcome.threshold:.2f}"))
-    if statistical and finding.saved_twice:
+    if statistical and result.saved_twice:
         said.append("Some of these images look saved more than once as JPEG, which can mimic the statistics of hiding.")
-    if not finding.named:
+    if not result.named:
         notes.append("It cannot be told which images hold data, if any. These merely score highest.")
-    elif len(rows) > finding.carriers:
+    elif len(rows) > result.carriers:
         notes.append(
             "A file that “stands out” does so in the tests for the suspected method, but is not suspected on its own. "
             "Its file score, which allows for every method, may be low."
         )
-    if finding.confirmed:
+    if result.confirmed:
         notes.append("File scores come from the statistics, which play no part in confirming a file.")
     if len(rows) > _MOST_LISTED:
         notes.append(f"The manifest marks {counted(len(rows) - _MOST_LISTED, 'more file')} of this lead.")
@@ -68,9 +68,9 @@ def describe(record: CaseRecord, lead: Row, detail: UserDetail, votes: Votes | N
         "name": lead.user.name,
         "verdict": " ".join(said),
         "facts": facts,
-        "charts": [] if finding.confirmed else _charts(detail, votes),
+        "charts": [] if result.confirmed else _charts(detail, votes),
         "files": [
-            (row.file.path, row.file.sha256 or "", _standing(row, bool(finding.named)), decimal(row.result.score, 1))
+            (row.file.path, row.file.sha256 or "", _standing(row, bool(result.named)), decimal(row.result.score, 1))
             for row in rows[:_MOST_LISTED]
         ],
         "about_files": " ".join(notes),

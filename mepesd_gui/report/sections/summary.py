@@ -25,21 +25,21 @@ def _verb(count: int, one: str, many: str) -> str:
 
 
 def what_was_found(record: CaseRecord, lead: Row) -> str:
-    finding, said = lead.finding, []
-    if finding.confirmed:
+    result, said = lead.result, []
+    if result.confirmed:
         confirmed = (row for row in record.files_of(lead) if row.result.status == CONFIRMED)
         recovered = sum(any(each.payload_kind for each in row.findings) for row in confirmed)
         read = f"It was recovered from {recovered:,}" if recovered else "None was recovered, so that rests on a trace"
-        read = "It was recovered" if recovered == finding.confirmed else read
-        said.append(f"Hidden data is confirmed in {counted(finding.confirmed, 'file')}. {read}.")
-    if count := finding.suspected:
+        read = "It was recovered" if recovered == result.confirmed else read
+        said.append(f"Hidden data is confirmed in {counted(result.confirmed, 'file')}. {read}.")
+    if count := result.suspected:
         files = counted(count, "more file" if said else "file")
         said.append(f"{files} {_verb(count, 'is', 'are')} suspected, for traces that innocent images rarely show.")
     if said:
         return " ".join(said)
-    images = counted(finding.pooled or finding.images, "image")
-    if finding.basis == FEW and finding.named:
-        return f"{len(finding.named):,} of {images} stood out more than innocent images do, though none enough alone."
+    images = counted(result.pooled or result.images, "image")
+    if result.basis == FEW and result.named:
+        return f"{len(result.named):,} of {images} stood out more than innocent images do, though none enough alone."
     return (
         f"Taken together, some or all of {images} have faint traces that "
         "innocent images rarely show. None is suspected on its own."
@@ -48,7 +48,7 @@ def what_was_found(record: CaseRecord, lead: Row) -> str:
 
 def _which(lead: Row) -> str:
     """As many of the confirmed and suspected files as fit a line."""
-    paths = lead.finding.named[: lead.finding.carriers]
+    paths = lead.result.named[: lead.result.carriers]
     shown = paths[: sum(length <= _LINE for length in accumulate(len(path) + 2 for path in paths))]
     return ", ".join(shown) + (f" and {len(paths) - len(shown):,} more" if 0 < len(shown) < len(paths) else "")
 
@@ -56,7 +56,7 @@ def _which(lead: Row) -> str:
 def _headline(record: CaseRecord) -> str:
     overview, statuses = record.overview, Counter(row.result.status for row in record.carriers)
     everyone, said = people(len(overview.rows)), []
-    if proven := sum(bool(lead.finding.confirmed) for lead in overview.leads):
+    if proven := sum(bool(lead.result.confirmed) for lead in overview.leads):
         files = counted(statuses[CONFIRMED], "file")
         said.append(f"Hidden data is confirmed in {files}, held by {proven:,} of the {everyone} in this case.")
     if others := len(overview.leads) - proven:
@@ -69,12 +69,12 @@ def _meanings(record: CaseRecord) -> list[str]:
     leads, said = record.overview.leads, ["A lead is a person whose files call for a closer look."]
     if len(leads) > _MOST_LEADS:
         said.append(f"Section 4 has all {len(leads):,} leads.")
-    if any(lead.finding.confirmed for lead in leads):
+    if any(lead.result.confirmed for lead in leads):
         said.append(
             "“Confirmed” means an exact trace that neither chance nor ordinary editing explains. It does not show who "
             "hid the data, or that the holder of the file knew of it."
         )
-    if any(lead.finding.suspected or not lead.finding.confirmed for lead in leads):
+    if any(lead.result.suspected or not lead.result.confirmed for lead in leads):
         said.append(
             "A lead without a confirmed file can be wrong. The tests are set so that, of 100 cases in which nobody "
             f"hides anything, at most {100 * record.outcome.false_alarm:g} should show one."
@@ -84,7 +84,7 @@ def _meanings(record: CaseRecord) -> list[str]:
 
 def _careful_amounts(row: Row, amounts: dict[str, Amount]) -> list[int]:
     """The bytes for each kind of image that the person holds; nothing unless every kind has an amount."""
-    methods = _CAREFUL_METHODS & set(row.finding.caught)
+    methods = _CAREFUL_METHODS & set(row.result.caught)
     return [amounts[method].bytes for method in methods] if methods <= set(amounts) else []
 
 
@@ -94,8 +94,8 @@ def _span(amounts: list[list[int]]) -> str:
 
 
 def _careful_hiding(others: list[Row]) -> list[str]:
-    every = [found for row in others if (found := _careful_amounts(row, row.finding.in_every_image))]
-    one = [found for row in others if (found := _careful_amounts(row, row.finding.in_one_image))]
+    every = [found for row in others if (found := _careful_amounts(row, row.result.in_every_image))]
+    one = [found for row in others if (found := _careful_amounts(row, row.result.in_one_image))]
     group = f"the {people(len(others))} with no lead"
     spread = f"Carefully hidden data shows only in bulk. No amount of it is ruled out for {group}."
     if every:
@@ -129,7 +129,7 @@ def _unseen(record: CaseRecord) -> list[str]:
     said = [_EARLIER_RELEASE]
     if record.has_statuses:
         said = ["A short encrypted message, hidden with a tool that the checks do not know, could have been missed."]
-        if others := [row for row in record.overview.rows if row.finding.verdict != LEAD]:
+        if others := [row for row in record.overview.rows if row.result.verdict != LEAD]:
             said += _careful_hiding(others)
     if unsearched := sum(row.result.unsearched for row in record.files):
         said.append(
@@ -144,7 +144,7 @@ def _unseen(record: CaseRecord) -> list[str]:
 
 def describe(record: CaseRecord) -> dict[str, Any]:
     overview = record.overview
-    verdicts = Counter(row.verdict_word for row in overview.rows if row.finding.verdict != LEAD)
+    verdicts = Counter(row.verdict_word for row in overview.rows if row.result.verdict != LEAD)
     rest = ", ".join(f"“{word.lower()}” for {people(count)}" for word, count in verdicts.most_common())
     return {
         "scope": f"The case holds {counted(overview.found, 'file')} of {people(len(overview.rows))}.",
