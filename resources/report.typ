@@ -58,6 +58,7 @@
 #text(size: 20pt, weight: "bold", fill: accent)[Report on hidden data in images]
 #grid(columns: (1fr, 1fr), gutter: 8pt, ..data.details.chunks(3).map(half => facts(half, names: 6.5em)))
 #if not data.intact { warning[*The evidence check failed.* #data.verification] }
+#if data.summary.incomplete != "" { warning[*The analysis is incomplete.* #data.summary.incomplete] }
 
 = Summary
 A message or a file can be hidden in a picture without changing how it looks. This examination looked for such data.
@@ -226,7 +227,8 @@ deviations above innocent files. To repeat the analysis, import the same files u
 #if data.escaped [A character that no font had is printed as its Unicode number, such as #"<U+738B>". The manifest has
   the names in full.]
 #for (title, rows) in (
-  ([Failed the evidence check], data.files.faults), ([Skipped], data.files.skipped), ([Examined in part], data.files.in_part),
+  ([Failed the evidence check], data.files.faults), ([Awaiting analysis], data.files.awaiting),
+  ([Skipped], data.files.skipped), ([Examined in part], data.files.in_part),
 ) {
   if rows.len() > 0 { ruled((2fr, auto, 3fr), (title, [Files], [Which]), rows, align: (left, right, left)) }
 }

@@ -5,11 +5,11 @@ import unicodedata
 
 from sqlite_utils import Database
 
+from mepesd_gui.case.coverage import AWAITS, STATUS
 from mepesd_gui.records.file_query import FileQuery, Order, Subset
 from mepesd_gui.records.findings import Weight
-from mepesd_gui.records.results import NOT_EXAMINED, STATUSES
+from mepesd_gui.records.results import STATUSES
 
-_STATUS = f"COALESCE(status, '{NOT_EXAMINED}')"
 _FILES = f"""files LEFT JOIN users ON users.id = user_id
     LEFT JOIN file_results ON file_results.file_id = files.id LEFT JOIN file_notes ON file_notes.file_id = files.id
     LEFT JOIN (SELECT sha256 AS carrier, group_concat(detail || ' ' || check_name, ' ') AS said,
@@ -17,15 +17,16 @@ _FILES = f"""files LEFT JOIN users ON users.id = user_id
                FROM file_findings GROUP BY sha256) ON carrier = sha256 AND status IS NOT NULL"""
 _SUBSETS: dict[str, str] = {
     "": "TRUE",
-    **{status: f"{_STATUS} = '{status}'" for status in STATUSES},
+    **{status: f"{STATUS} = '{status}'" for status in STATUSES},
     Subset.FINDINGS: "said IS NOT NULL",
     Subset.PAYLOADS: "recovered",
     Subset.UNSEARCHED: "unsearched",
+    Subset.AWAITING: AWAITS,
     Subset.EXHIBITS: "exhibit IS NOT NULL",
     Subset.NOTED: "note != '' OR file_notes.tags != ''",
     Subset.EXCLUDED: "excluded IS NOT NULL",
 }
-_WEIGHT = f"CASE {_STATUS} {' '.join(f'WHEN {name!r} THEN {place}' for place, name in enumerate(STATUSES))} END"
+_WEIGHT = f"CASE {STATUS} {' '.join(f'WHEN {name!r} THEN {place}' for place, name in enumerate(STATUSES))} END"
 _WHY = "COALESCE(NULLIF(reason, ''), excluded, skip_reason, problem)"
 _KEYS = {
     Order.WEIGHT: _WEIGHT,

@@ -1,6 +1,7 @@
 """What analyses have stored in an open case."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -11,11 +12,12 @@ from sqlite_utils import Database
 
 from mepesd_gui import __version__
 from mepesd_gui.case import audit
+from mepesd_gui.case.coverage import AWAITS, STATUS, present_result
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import Run
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import Target
-from mepesd_gui.records.results import FileResult, UserResult
+from mepesd_gui.records.results import CONFIRMED, FileResult, UserResult
 
 _MEASUREMENT = "digest, domain, photograph, examined, quality, jpeg_table, history, room, readings"
 _COUNTS = "skip_reason IS NULL AND excluded IS NULL"
@@ -105,7 +107,8 @@ class Results:
 
     def replace_verdicts(self, users: Mapping[int, UserResult], files: Mapping[int, FileResult], recipe: str) -> None:
         """`recipe` is that of the measurements which they rest on."""
-        self.forget_verdicts()
+        self.withdraw_verdicts()
+        self._db.execute("DELETE FROM file_results")
         self._db.conn.executemany(
             "INSERT INTO findings VALUES (?, ?)", ((user, json.dumps(asdict(each))) for user, each in users.items())
         )
@@ -122,17 +125,37 @@ class Results:
             ((each.score, number, recipe) for number, each in files.items()),
         )
 
-    def forget_verdicts(self) -> None:
-        """Everything that depends on who holds which files. What is stored by file hash stays."""
+    def withdraw_verdicts(self) -> None:
+        """Everything that depends on who holds which files. A confirmed file is confirmed whoever holds it."""
         self._db.execute("DELETE FROM findings")
-        self._db.execute("DELETE FROM file_results")
+        self._db.execute(
+            "DELETE FROM file_results WHERE status != ? OR file_id IN (SELECT id FROM files WHERE excluded NOTNULL)",
+            [CONFIRMED],
+        )
+        self._db.execute("UPDATE file_results SET scores = '{}', family = ''")
         self._db.execute("UPDATE files SET scored = 0, score = NULL WHERE scored")
 
     def user_results(self) -> dict[int, UserResult]:
-        return {
+        """The stored verdicts, as far as they hold for the files that each user has now."""
+        stored = {
             user: UserResult.from_fields(json.loads(text))
             for user, text in self._db.execute("SELECT user_id, finding FROM findings")
         }
+        awaiting = dict(self._db.execute(f"SELECT user_id, COUNT(*) FROM files WHERE {AWAITS} GROUP BY 1").fetchall())
+        query = "SELECT user_id, path FROM file_results JOIN files ON id = file_id WHERE status = ? ORDER BY path"
+        confirmed = defaultdict(list)
+        for user, path in self._db.execute(query, [CONFIRMED]):
+            confirmed[user].append(path)
+        return {
+            user: result
+            for user in sorted({*stored, *awaiting, *confirmed})
+            if (result := present_result(stored.get(user), confirmed[user], awaiting.get(user, 0)))
+        }
+
+    def awaiting(self, ids: Iterable[int]) -> set[int]:
+        """Those of the files that the stored verdicts do not cover."""
+        query = f"SELECT id FROM files WHERE id IN (SELECT value FROM json_each(?)) AND {AWAITS}"
+        return {number for (number,) in self._db.execute(query, [json.dumps(list(ids))])}
 
     def file_results(self, user_id: int | None = None) -> dict[int, FileResult]:
         return self._file_results("? IS NULL" if user_id is None else "user_id = ?", user_id)
@@ -142,7 +165,7 @@ class Results:
 
     def _file_results(self, where: str, parameter: object) -> dict[int, FileResult]:
         rows = self._db.execute(
-            f"""SELECT id, status, score, scores, family, reason, unsearched FROM file_results
+            f"""SELECT id, {STATUS}, score, scores, family, reason, unsearched FROM file_results
                 JOIN files ON id = file_id WHERE {where}""",
             [parameter],
         )

@@ -88,6 +88,6 @@ def rank(options: argparse.Namespace, _: Monitor) -> int:
     if shown.scope.domain:
         tell(shown.scope.sentence)
     if shown.pending:
-        tell(f"{shown.pending:,} files have not been analysed yet. Run: mepesd analyse")
+        tell(f"{shown.warning} Run: mepesd analyse")
     sys.stdout.write((tables.as_json if options.json else tables.as_csv if options.csv else tables.as_text)(shown))
     return 0

@@ -8,7 +8,8 @@ TERMS = {
     "verdict": (
         "Lead: a confirmed or suspected file, or images that together stand out. Nothing found: the checks are clean, "
         "and a typical payload in every image would have been caught. No known trace: the checks are clean, but the "
-        "statistics cannot say. Inconclusive: neither. Verdicts always come from the default detector."
+        "statistics cannot say. Awaiting analysis: the person holds files that no finished analysis covers. "
+        "Inconclusive: none of these. Verdicts always come from the default detector."
     ),
     "status": (
         "Confirmed: a payload, a tool's header or an exact trace. Suspected: the file's own statistics, or a weak "

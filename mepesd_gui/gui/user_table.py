@@ -10,16 +10,16 @@ from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.tables import Column, RecordTable
 from mepesd_gui.gui.widgets import offer
 from mepesd_gui.report.charts import PALETTE, VERDICT_COLOURS
-from mepesd_gui.report.overview import NO_KNOWN_TRACE, NOT_ANALYSED, Row
+from mepesd_gui.report.overview import Row, Standing
 
 
 def verdict_colour(row: Row) -> str:
-    special = {NO_KNOWN_TRACE: PALETTE[5], NOT_ANALYSED: "#30888888"}
-    return special.get(row.verdict_word, VERDICT_COLOURS[row.result.verdict])
+    special = {Standing.NO_KNOWN_TRACE: PALETTE[5], Standing.AWAITING: PALETTE[3], Standing.NOT_ANALYSED: "#30888888"}
+    return special.get(row.standing, VERDICT_COLOURS[row.result.verdict])
 
 
 NAME = Column("Person", lambda row: row.user.name)
-VERDICT = Column("Verdict", lambda row: row.verdict_word, None, "verdict", 17, verdict_colour)
+VERDICT = Column("Verdict", lambda row: row.standing.value, None, "verdict", 19, verdict_colour)
 CARRIERS = Column(
     "Carriers", lambda row: f"{row.result.carriers:,}".lstrip("0"), lambda row: row.result.carriers, "carriers", 9
 )

@@ -12,6 +12,7 @@ class Subset(StrEnum):
     FINDINGS = "findings"
     PAYLOADS = "payloads"
     UNSEARCHED = "unsearched"
+    AWAITING = "awaiting"
     EXHIBITS = "exhibits"
     NOTED = "noted"
     EXCLUDED = "excluded"

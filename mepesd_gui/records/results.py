@@ -58,6 +58,7 @@ class UserResult:
     unsearched: int = 0  # files that a slow search did not reach
     in_every_image: dict[str, Amount] = field(default_factory=dict)  # by family
     in_one_image: dict[str, Amount] = field(default_factory=dict)
+    awaiting: int = 0  # files that the verdict does not cover; the case counts them on every read
 
     @property
     def carriers(self) -> int:
@@ -95,6 +96,7 @@ class FileRow:
     findings: tuple[Finding, ...]
     note: FileNote = FileNote()
     provenance: Provenance | None = None
+    awaiting: bool = False  # the stored verdicts do not cover it
 
     @property
     def has_trace(self) -> bool:

@@ -118,8 +118,8 @@ class _Graph:
         files = [(row, self._file(row)) for row in record.files]
         results = [self._verdict(row) for row in overview.rows]
         results += [self._remark("status", file, summary(row), row.result.status, record.run.id) for row, file in files]
-        observed = [file for _, file in files]
-        parts = [*self._analysis(observed, results), *self._people.values(), *observed, *results]
+        observed, analysed = [file for _, file in files], [file for row, file in files if not row.awaiting]
+        parts = [*self._analysis(analysed, results), *self._people.values(), *observed, *results]
         parts += [node for row, file in files for node in self._beside_file(row, file)]
         parts += [
             self._remark("examiner's note", self._people[row.user.id], row.user.notes, row.user.tags)

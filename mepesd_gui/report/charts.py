@@ -7,11 +7,12 @@ import numpy as np
 
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.results import INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND
-from mepesd_gui.report.overview import VERDICT_WORDS, Row
+from mepesd_gui.report.overview import Row, Standing
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 VERDICT_COLOURS = {LEAD: "#d55e00", NOTHING_FOUND: "#0072b2", INCONCLUSIVE: "#8a8a8a"}
+_KEY = {LEAD: Standing.LEAD.value, NOTHING_FOUND: Standing.NOTHING_FOUND.value, INCONCLUSIVE: "Verdict open"}
 _LEFT, _TOP, _RIGHT, _BOTTOM = 46, 24, 10, 36
 
 
@@ -114,8 +115,8 @@ def ranking_chart(rows: Sequence[Row], threshold: float) -> str:
         chart.dot(
             rank, min(score, ceiling), VERDICT_COLOURS[verdict], 3.5 if verdict == LEAD or len(scored) < 80 else 1.6
         )
-    for verdict, colour in VERDICT_COLOURS.items():
-        chart.key("Verdict open" if verdict == INCONCLUSIVE else VERDICT_WORDS[verdict], colour)
+    for verdict, label in _KEY.items():
+        chart.key(label, VERDICT_COLOURS[verdict])
     chart.key("19 in 20 innocents", "#d3eee6")
     chart.key("Threshold", "#222")
     return chart.svg()

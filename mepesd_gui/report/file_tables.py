@@ -12,7 +12,7 @@ from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, STATUSES, SUSPECTED, FileRow
 from mepesd_gui.report.tables import cell, visible
-from mepesd_gui.report.words import counted, decimal
+from mepesd_gui.report.words import awaiting, counted, decimal
 
 STATUS_WORDS = {
     CONFIRMED: "Confirmed",
@@ -66,6 +66,7 @@ def as_json(rows: Sequence[FileRow]) -> str:
             "family": row.result.family or None,
             "reason": row.result.reason or None,
             "unsearched": row.result.unsearched,
+            "awaiting": row.awaiting,
             "findings": [_finding(each) for each in row.findings],
             "provenance": row.provenance and _provenance(row.provenance),
             **{name: value or None for name, value in vars(row.file.message).items()},
@@ -83,9 +84,8 @@ def as_csv(rows: Sequence[FileRow]) -> str:
     about = ["path", "user", "sha256", "status", "score", "checks", "finding", "payload_bytes", "unsearched"]
     scores = [f"score_{method}" for method in FAMILIES]
     noted = ["tags", "note", "exhibit"]
-    writer.writerow(
-        [*about, "sender", "sent", "chat", *scores, "bytes", *noted, *_LABELS, "provenance", "provenance_detail"]
-    )
+    last = ["provenance", "provenance_detail", "awaiting"]
+    writer.writerow([*about, "sender", "sent", "chat", *scores, "bytes", *noted, *_LABELS, *last])
     for row in rows:
         file, result = row.file, row.result
         writer.writerow(
@@ -107,6 +107,7 @@ def as_csv(rows: Sequence[FileRow]) -> str:
                 row.note.exhibit,
                 *_LABELS.values(),
                 *((row.provenance.kind, cell(row.provenance.words)) if row.provenance else ("", "")),
+                "yes" if row.awaiting else "no",
             ]
         )
     return text.getvalue()
@@ -123,6 +124,8 @@ def as_text(rows: Sequence[FileRow], with_provenance: bool = False) -> str:
         lines.append(
             f"{row.result.status:<13}  {decimal(row.result.score, 1):>6}  {visible(row.file.path + owner + said)}"
         )
+    if pending := sum(row.awaiting for row in rows):
+        lines += ["", f"{awaiting(pending)}. Run: mepesd analyse"]
     if unsearched := sum(row.result.unsearched for row in rows):
         lines += [
             "",

@@ -1,7 +1,8 @@
 """A case's results as plain data, and the words for them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 
 from mepesd_gui.records.domains import DOMAINS
@@ -11,6 +12,8 @@ from mepesd_gui.records.results import (
     CLEAN,
     CONFIRMED,
     FEW,
+    FOUND,
+    INCOMPLETE,
     INCONCLUSIVE,
     LEAD,
     NOTHING_FOUND,
@@ -20,13 +23,27 @@ from mepesd_gui.records.results import (
     UserResult,
 )
 from mepesd_gui.records.votes import Scope
-from mepesd_gui.report.words import counted, size
+from mepesd_gui.report.words import awaiting, counted, listed, size
 
-VERDICT_WORDS = {LEAD: "Lead", NOTHING_FOUND: "Nothing found", INCONCLUSIVE: "Inconclusive"}
-NO_KNOWN_TRACE, NOT_ANALYSED = "No known trace", "Not analysed"  # two kinds of inconclusive
+
+class Standing(StrEnum):
+    """A verdict as it is shown. All but the first two are kinds of inconclusive."""
+
+    LEAD = "Lead"
+    NOTHING_FOUND = "Nothing found"
+    NO_KNOWN_TRACE = "No known trace"
+    INCONCLUSIVE = "Inconclusive"
+    AWAITING = "Awaiting analysis"
+    NOT_ANALYSED = "Not analysed"
+
+
 NO_RESULT = UserResult(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
-
-
+_CHECK_WORDS = {FOUND: "Found", CLEAN: "Clean", INCOMPLETE: "Incomplete"}
+_UNDECIDED = {
+    Standing.AWAITING: "awaiting analysis",
+    Standing.NO_KNOWN_TRACE: "with no known trace",
+    Standing.INCONCLUSIVE: "inconclusive",
+}
 _MOST_NAMED = 5
 
 
@@ -68,18 +85,39 @@ class Row:
     result: UserResult
 
     @property
-    def verdict_word(self) -> str:
-        if self.result is NO_RESULT:
-            return NOT_ANALYSED
-        no_trace = self.result.verdict == INCONCLUSIVE and self.result.checks == CLEAN
-        return NO_KNOWN_TRACE if no_trace else VERDICT_WORDS[self.result.verdict]
+    def standing(self) -> Standing:
+        result = self.result
+        if result.verdict == LEAD:
+            return Standing.LEAD
+        if result.awaiting:
+            return Standing.AWAITING
+        if result is NO_RESULT:
+            return Standing.NOT_ANALYSED
+        if result.verdict == NOTHING_FOUND:
+            return Standing.NOTHING_FOUND
+        return Standing.NO_KNOWN_TRACE if result.checks == CLEAN else Standing.INCONCLUSIVE
+
+    @property
+    def checks_word(self) -> str:
+        return "" if self.result is NO_RESULT else _CHECK_WORDS[self.result.checks]
+
+    @property
+    def awaiting_text(self) -> str:
+        """The sentence that follows a lead's verdict, if it does not cover all of their files."""
+        count = self.result.awaiting
+        return f"This person also holds {counted(count, 'file')} awaiting analysis." if count else ""
 
     @property
     def verdict_text(self) -> str:
         result = self.result
         if result.verdict == LEAD:
-            return _lead_text(result)
-        if result.verdict == NOTHING_FOUND:
+            return f"{_lead_text(result)} {self.awaiting_text}".rstrip()
+        if result.awaiting:
+            text = (
+                f"Awaiting analysis: no finished analysis covers {result.awaiting:,} of this person's files. "
+                "Hidden data is neither shown nor ruled out."
+            )
+        elif result.verdict == NOTHING_FOUND:
             text = (
                 f"Nothing found in {counted(result.images, 'image')}. Test embedding in this user's own images shows "
                 "that the reference amount, hidden in every image, would have made a lead at least 8 times in 10. "
@@ -88,7 +126,7 @@ class Row:
         elif result.checks == CLEAN:
             text = (
                 "No known trace: no image holds a payload, a tool's header or unexplained bytes that the checks know. "
-                "That rules out no tool that leaves no such trace, "
+                "A tool that leaves no such trace could have been missed, "
                 f"and the statistics are inconclusive: {result.reason}."
             )
         else:
@@ -99,8 +137,13 @@ class Row:
         return text
 
     @property
+    def examined(self) -> float | None:
+        """The share of each image that the trained detector read. There is none while a file awaits analysis."""
+        return self.result.examined if self.result.images and not self.result.awaiting else None
+
+    @property
     def examined_text(self) -> str:
-        return f"{max(self.result.examined, 0.01):.0%}" if self.result.images else ""
+        return "" if self.examined is None else f"{max(self.examined, 0.01):.0%}"
 
     @property
     def caught_lines(self) -> list[tuple[str, str]]:
@@ -156,7 +199,18 @@ class Overview:
 
     @property
     def pending(self) -> int:
-        return sum(reason == NOT_YET_ANALYSED for _, reason in self.skipped)
+        """How many files await analysis."""
+        return sum(row.result.awaiting for row in self.rows)
+
+    @property
+    def unanalysable(self) -> int:
+        """How many files the statistics skip for a reason of their own."""
+        return sum(reason != NOT_YET_ANALYSED for _, reason in self.skipped)
+
+    @property
+    def warning(self) -> str:
+        """Empty if the verdicts cover every file."""
+        return f"{awaiting(self.pending)}, so the results are incomplete." if self.pending else ""
 
     @property
     def leads(self) -> list[Row]:
@@ -164,24 +218,30 @@ class Overview:
 
     @property
     def sentence(self) -> str:
-        users, pending = counted(len(self.rows), "user"), self.pending
+        users, leads = counted(len(self.rows), "user"), len(self.leads)
         if not self.found:
             return "This case holds no files yet. Add a folder with one sub-folder for each user."
         if self.outcome is None:
-            return f"{users} and {counted(self.found, 'file')} are ready to be analysed."
-        words = Counter(row.verdict_word for row in self.rows)
-        kinds = {NO_KNOWN_TRACE: "with no known trace", VERDICT_WORDS[INCONCLUSIVE]: "inconclusive"}
-        undecided = " and ".join(f"{words[word]:,} {said}" for word, said in kinds.items() if words[word])
-        text = f"{counted(len(self.leads), 'lead') if self.leads else 'No lead'} among {users}"
+            kept = f" Files that were confirmed earlier make {counted(leads, 'lead')}." if leads else ""
+            return f"{users} and {counted(self.found, 'file')} are ready to be analysed.{kept}"
+        counts = Counter(row.standing for row in self.rows)
+        undecided = listed([f"{counts[kind]:,} {said}" for kind, said in _UNDECIDED.items() if counts[kind]])
+        text = f"{counted(leads, 'lead') if leads else 'No lead'}{' so far' * bool(self.pending)} among {users}"
         text += f"; {undecided}. " if undecided else ". "
-        text += f"{counted(self.analysed, 'image')} analysed, {len(self.skipped) - pending:,} skipped"
-        return text + (f", {pending:,} still to be analysed." if pending else ".")
+        text += f"{counted(self.analysed, 'image')} analysed, {self.unanalysable:,} skipped"
+        return text + (f"; {awaiting(self.pending)}." if self.pending else ".")
 
 
 def ranked(users: list[User], results: dict[int, UserResult], scores: dict[int, float]) -> list[Row]:
-    """Users with no score come last and have no rank."""
-    ordered = sorted(users, key=lambda user: (user.id not in scores, -scores.get(user.id, 0), user.name))
-    return [
-        Row(user, place if user.id in scores else None, scores.get(user.id), results.get(user.id, NO_RESULT))
-        for place, user in enumerate(ordered, 1)
-    ]
+    """Users with no score come last and have no rank. A score of some files is none for one who awaits analysis."""
+    rows = [Row(user, None, scores.get(user.id), results.get(user.id, NO_RESULT)) for user in users]
+    rows = [replace(row, score=None) if row.standing is Standing.AWAITING else row for row in rows]
+    rows.sort(
+        key=lambda row: (
+            row.score is None,
+            -(row.score or 0),
+            row.score is None and row.result.verdict != LEAD,
+            row.user.name,
+        )
+    )
+    return [row if row.score is None else replace(row, rank=place) for place, row in enumerate(rows, 1)]

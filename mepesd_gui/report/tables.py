@@ -6,7 +6,7 @@ import json
 import unicodedata
 
 from mepesd_gui.records.results import LEAD
-from mepesd_gui.report.overview import Overview
+from mepesd_gui.report.overview import Overview, Standing
 from mepesd_gui.report.words import counted, decimal
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -34,6 +34,7 @@ def as_json(overview: Overview) -> str:
             "carriers": row.result.carriers,
             "named_files": row.result.named,
             "unsearched": row.result.unsearched,
+            "awaiting": row.result.awaiting,
             "images": row.result.images,
             "reason": row.result.reason or None,
             "family": row.result.family or None,
@@ -41,7 +42,7 @@ def as_json(overview: Overview) -> str:
             "would_have_caught_in_every_image": {name: vars(each) for name, each in row.result.in_every_image.items()},
             "would_have_caught_in_one_image": {name: vars(each) for name, each in row.result.in_one_image.items()},
             "saved_twice": row.result.saved_twice,
-            "examined": round(row.result.examined, 4) if row.result.images else None,
+            "examined": None if row.examined is None else round(row.examined, 4),
             "tags": row.user.tags,
             "notes": row.user.notes,
         }
@@ -50,6 +51,7 @@ def as_json(overview: Overview) -> str:
     files = {
         "found": overview.found,
         "analysed": overview.analysed,
+        "awaiting": overview.pending,
         "skipped": [{"path": path, "reason": reason} for path, reason in overview.skipped],
         "trailing_data": [{"path": path, "data": what} for path, what in overview.trailers],
     }
@@ -73,7 +75,7 @@ def as_csv(overview: Overview) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     columns = ["rank", "name", "verdict", "score", "images", "would_have_caught", "family", "reason", "tags", "notes"]
-    writer.writerow([*columns, "checks", "carriers", "unsearched", "detector", "ranking"])
+    writer.writerow([*columns, "checks", "carriers", "unsearched", "detector", "ranking", "awaiting"])
     for row in overview.rows:
         caught = "; ".join(f"{family}: {amount}" for family, amount in row.caught_lines)
         result, user = row.result, row.user
@@ -94,6 +96,7 @@ def as_csv(overview: Overview) -> str:
                 result.unsearched,
                 overview.detector,
                 overview.ranking,
+                result.awaiting,
             ]
         )
     return text.getvalue()
@@ -104,8 +107,9 @@ def as_text(overview: Overview) -> str:
     lines = [overview.sentence, "", heading]
     for row in overview.rows:
         result = row.result
+        verdict = "awaiting" if row.standing is Standing.AWAITING else result.verdict
         lines.append(
-            f"{row.rank or '-':>5}  {decimal(row.score, 2):>8}  {result.verdict:<13}  {result.checks:<10}  "
+            f"{row.rank or '-':>5}  {decimal(row.score, 2):>8}  {verdict:<13}  {result.checks:<10}  "
             f"{result.carriers:>8}  {result.images:>6}  {visible(row.user.name)}"
         )
     for row in overview.leads:

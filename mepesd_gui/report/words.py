@@ -22,6 +22,14 @@ def people(number: int) -> str:
     return "1 person" if number == 1 else f"{number:,} people"
 
 
+def listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def awaiting(files: int) -> str:
+    return f"{counted(files, 'file')} {'awaits' if files == 1 else 'await'} analysis"
+
+
 def sentence(words: str) -> str:
     """With a capital and a full stop."""
     return f"{words[:1].upper()}{words[1:].removesuffix('.')}."

@@ -1,11 +1,12 @@
 """What a case says about each of its files. No image is read."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.records.evidence import EvidenceFile
+from mepesd_gui.records.evidence import NOT_YET_ANALYSED, EvidenceFile
 from mepesd_gui.records.file_query import FileQuery, FileSelection
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.notes import FileNote
@@ -20,18 +21,28 @@ def _order(row: FileRow) -> tuple[object, ...]:
     return STATUSES.index(row.result.status), not row.has_trace, score is None, -(score or 0), row.file.path
 
 
+def _result(file: EvidenceFile, stored: FileResult | None, awaiting: bool) -> FileResult:
+    result = stored or FileResult(NOT_EXAMINED, file.score, reason=file.not_analysed or _EARLIER_RELEASE)
+    if not awaiting or file.sha256 is None:
+        return result
+    reasons = dict.fromkeys(filter(None, [NOT_YET_ANALYSED, file.not_analysed]))
+    return replace(result, reason="; ".join(reasons))
+
+
 def _rows(case: Case, files: list[EvidenceFile], results: dict[int, FileResult]) -> list[FileRow]:
     names, notes = {user.id: user.name for user in case.users()}, case.notes.by_file()
     hashes = [file.sha256 or "" for file in files]
     findings, provenance = case.checks.findings(hashes), case.checks.provenance(hashes)
+    awaiting = case.results.awaiting(file.id for file in files)
     return [
         FileRow(
             file,
             names.get(file.user_id or 0, ""),
-            results.get(file.id) or FileResult(NOT_EXAMINED, file.score, reason=file.not_analysed or _EARLIER_RELEASE),
+            _result(file, results.get(file.id), file.id in awaiting),
             findings.get(file.sha256 or "", ()) if file.id in results else (),
             notes.get(file.id, FileNote()),
             provenance.get(file.sha256 or ""),
+            file.id in awaiting,
         )
         for file in files
     ]

@@ -77,7 +77,7 @@ def hand_over(case_path: Path, folder: Path, monitor: Monitor) -> str:
         said.append("No file is confirmed or suspected, so there is no hash list.")
     if lost := len(record.carriers) - len(md5s):
         said.append(f"The hash lists lack {counted(lost, 'changed or missing file')}.")
-    return " ".join([*said, record.verification])
+    return " ".join(filter(None, [*said, record.overview.warning, record.verification]))
 
 
 def export_files(case_path: Path, out: Path, as_json: bool, monitor: Monitor) -> None:

@@ -15,7 +15,7 @@ from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import EvidenceFile, Header, printable
 from mepesd_gui.records.importing import ImportPlan, ImportSettings, PlannedFile, PlannedPerson
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.report.words import counted
+from mepesd_gui.report.words import awaiting, counted
 from mepesd_gui.workflows.plan_import import plan_import
 
 _COMMIT_SECONDS = 0.5
@@ -143,7 +143,9 @@ def carry_out(case_path: Path, plan: ImportPlan, monitor: Monitor) -> str:
                 batch, stored_at = [], time.monotonic()
         with case.transaction():
             work.finish()
-    return str(Imported(**work.counts))
+        pending = case.detail("outcome") and sum(each.awaiting for each in case.results.user_results().values())
+    said = str(Imported(**work.counts))
+    return f"{said} {awaiting(pending)}; until then, nobody who holds one is cleared." if pending else said
 
 
 def import_evidence(case_path: Path, evidence: Sequence[Path], monitor: Monitor) -> str:

@@ -23,15 +23,15 @@ def _changing(case_path: Path) -> Iterator[Case]:
 
 
 def log_and_withdraw(case: Case, action: str, text: str, files: Sequence[EvidenceFile] = ()) -> str:
-    """Everybody's verdict goes, since people are judged against each other and share one false-alarm budget."""
+    """People are judged against each other and share one false-alarm budget, so only confirmed files stand."""
     paths = [file.path for file in files[:_LOGGED_PATHS]] + ["…"] * (len(files) > _LOGGED_PATHS)
     case.log(action, f"{text} Files: {', '.join(paths)}" if files else text)
+    case.results.withdraw_verdicts()
     if case.detail("outcome") is None:
         return text
-    case.results.forget_verdicts()
     case.set_detail("outcome", None)
     case.log("verdicts withdrawn", action)
-    return f"{text} The verdicts are withdrawn. Analyse the case again; what was measured is kept."
+    return f"{text} The verdicts are withdrawn. Analyse the case again; measurements and confirmed files are kept."
 
 
 def _find(case: Case, name: str) -> User | None:

@@ -140,4 +140,5 @@ def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Mo
     for path, data in written.items():
         guard.write(path, data)
     log_outputs(case_path, _WRITTEN, written)
-    return f"{' and '.join(printable(path.name) for path in beside)} go with the report. {record.verification}"
+    said = f"{' and '.join(printable(path.name) for path in beside)} go with the report."
+    return " ".join(filter(None, [said, record.overview.warning, record.verification]))

@@ -212,7 +212,7 @@ def test_a_dropped_folder_of_awkward_names_stays_text(analyst, tmp_path):
     assert set(column(analyst.drop(jpeg_users(tmp_path / "e", AWKWARD_NAMES, 1)).people, "Person")) == {*AWKWARD_NAMES}
     analyst.answer("Import only")
     table = analyst.window.panels["Ranking"].table
-    assert set(column(table, "Person")) == set(AWKWARD_NAMES) and set(column(table, "Verdict")) == {"Not analysed"}
+    assert set(column(table, "Person")) == set(AWKWARD_NAMES) and set(column(table, "Verdict")) == {"Awaiting analysis"}
     analyst.click_row(table, "Person", "<b>x")
     assert "&lt;b&gt;x" in table.currentIndex().siblingAtColumn(1).data(Qt.ItemDataRole.ToolTipRole)
     assert "&lt;b&gt;x" in analyst.tab("Files").table.currentIndex().data(Qt.ItemDataRole.ToolTipRole)

@@ -13,7 +13,7 @@ from mepesd_gui.report.tables import visible
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows import people
 
-_WITHDRAWN = "Every verdict is withdrawn until the next analysis, which reuses what was measured."
+_WITHDRAWN = "The verdicts are withdrawn until the next analysis. Measurements and confirmed files are kept."
 
 
 class PeopleCommands(CommandGroup):

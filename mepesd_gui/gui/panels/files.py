@@ -26,6 +26,7 @@ _SUBSETS = {
     Subset.FINDINGS.value: "With a finding",
     Subset.PAYLOADS.value: "With a payload",
     Subset.UNSEARCHED.value: "Key search not run",
+    Subset.AWAITING.value: "Awaiting analysis",
     Subset.EXHIBITS.value: "Exhibits",
     Subset.NOTED.value: "With tags or a note",
     Subset.EXCLUDED.value: "Excluded",

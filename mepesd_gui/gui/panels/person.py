@@ -18,8 +18,9 @@ from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import explained, label, selectable
 from mepesd_gui.records.results import CLEAN, FOUND, INCOMPLETE, SUSPECTED, UserDetail
 from mepesd_gui.records.votes import Votes
-from mepesd_gui.report.overview import NOT_ANALYSED
+from mepesd_gui.report.overview import Row, Standing
 from mepesd_gui.report.tables import visible
+from mepesd_gui.report.words import awaiting
 from mepesd_gui.workflows import custody, deferred
 from mepesd_gui.workflows.user_detail import user_detail
 
@@ -30,6 +31,14 @@ _CHECKS = {
     CLEAN: "Every quick check ran on every image, and no bytes are unexplained.",
     INCOMPLETE: "Some files could not be fully checked, or hold bytes or traces that are unexplained.",
 }
+
+
+def _checks(row: Row | None) -> str:
+    if row is None or row.standing is Standing.NOT_ANALYSED:
+        return "Not run yet."
+    if row.result.awaiting and row.result.checks != FOUND:
+        return f"The checks are incomplete, since {awaiting(row.result.awaiting)}."
+    return _CHECKS[row.result.checks]
 
 
 class PersonPanel(QWidget):
@@ -93,7 +102,9 @@ class PersonPanel(QWidget):
         self.notes.edit(subject, (row.user.tags, row.user.notes) if row else ("", ""), store)
         self.name.setText(visible(row.user.name) if row else "Nobody")
         examined = (
-            f" The trained detector read {row.examined_text} of each image." if row and row.result.examined < 1 else ""
+            f" The trained detector read {row.examined_text} of each image."
+            if row and row.examined_text not in ("", "100%")
+            else ""
         )
         self.verdict.setText(visible(row.verdict_text) + examined if row else "")
         self.caught.setText(
@@ -112,8 +123,7 @@ class PersonPanel(QWidget):
             if each and (each.has_trace or each.result.status == SUSPECTED)
         ]
         lines[_MOST_FINDINGS:] = ["The Files tab lists the rest."] * (len(lines) > _MOST_FINDINGS)
-        checks = _CHECKS[row.result.checks] if row and row.verdict_word != NOT_ANALYSED else "Not run yet."
-        self.findings.setText("\n".join([checks, *lines]))
+        self.findings.setText("\n".join([_checks(row), *lines]))
 
     def _load_profile(self) -> None:
         row, case = self._session.row, self._session.overview

@@ -20,7 +20,7 @@ from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.file_query import Subset
 from mepesd_gui.records.results import CONFIRMED, INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND, SUSPECTED
 from mepesd_gui.report.charts import VERDICT_COLOURS, score_ceiling
-from mepesd_gui.report.overview import NOT_ANALYSED, Overview
+from mepesd_gui.report.overview import Overview
 from mepesd_gui.report.tables import visible
 from mepesd_gui.report.words import counted, decimal, size
 
@@ -37,14 +37,9 @@ _COLUMNS = [
         9,
     ),
     CARRIERS,
-    Column(
-        "Checks",
-        lambda row: "" if row.verdict_word == NOT_ANALYSED else row.result.checks.capitalize(),
-        term="checks",
-        width=12,
-    ),
+    Column("Checks", lambda row: row.checks_word, term="checks", width=12),
     Column("Images", lambda row: f"{row.result.images:,}", lambda row: row.result.images, "images", 9),
-    Column("Examined", lambda row: row.examined_text, lambda row: row.result.examined, "examined", 11),
+    Column("Examined", lambda row: row.examined_text, lambda row: row.examined or 0.0, "examined", 11),
     Column("Would have caught", lambda row: row.reference_caught[1], lambda row: row.reference_caught[0], "caught", 24),
     Column("Tags", lambda row: row.user.tags, width=16),
 ]
@@ -74,7 +69,7 @@ class RankingPanel(QWidget):
         self.sentence, self._notice = label(scale=1.3, bold=True), label()
         self.buttons = {
             name: button("", partial(session.files_wanted.emit, name))
-            for name in (CONFIRMED, SUSPECTED, Subset.UNSEARCHED.value)
+            for name in (CONFIRMED, SUSPECTED, Subset.AWAITING.value, Subset.UNSEARCHED.value)
         }
         self.buttons |= {
             name: action_button(text, actions[name])
@@ -124,7 +119,8 @@ class RankingPanel(QWidget):
             (CONFIRMED, sum(row.result.confirmed for row in case.rows), "confirmed"),
             (SUSPECTED, sum(row.result.suspected for row in case.rows), "suspected"),
             (Subset.UNSEARCHED, sum(row.result.unsearched for row in case.rows), "without the key search"),
-            ("skipped", len(case.skipped) - case.pending, "skipped"),
+            (Subset.AWAITING, case.pending if case.outcome else 0, "awaiting analysis"),
+            ("skipped", case.unanalysable, "skipped"),
         ):
             self.buttons[name].setText(f"{counted(count, 'file')} {state}")
             self.buttons[name].setVisible(count > 0)
@@ -161,8 +157,8 @@ class RankingPanel(QWidget):
                     case.threshold, 0, pen, label="Threshold", labelOpts={"position": 0.7, "color": pen.color()}
                 )
             )
-        for word in dict.fromkeys(row.verdict_word for row in scored):
-            rows = [row for row in scored if row.verdict_word == word]
+        for standing in dict.fromkeys(row.standing for row in scored):
+            rows = [row for row in scored if row.standing is standing]
             verdict = rows[0].result.verdict
             points = pg.ScatterPlotItem(
                 [row.rank for row in rows],
@@ -172,7 +168,7 @@ class RankingPanel(QWidget):
                 size=13 if verdict == LEAD else 9 if len(scored) < 100 else 5,
                 brush=verdict_colour(rows[0]),
                 pen=None,
-                name=word,
+                name=standing.value,
                 hoverable=True,
                 tip=lambda x, y, data: tip(f"{visible(scored[data - 1].user.name)}: {decimal(scores[data - 1], 2)}"),
             )

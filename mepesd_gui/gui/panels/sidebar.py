@@ -15,7 +15,7 @@ from mepesd_gui.report.words import counted
 
 def _standing(row: Row) -> str:
     carriers = row.result.carriers
-    return f"{row.verdict_word}, {counted(carriers, 'file')}" if carriers else row.verdict_word
+    return f"{row.standing}, {counted(carriers, 'file')}" if carriers else row.standing.value
 
 
 class Sidebar(QWidget):

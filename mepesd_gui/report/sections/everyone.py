@@ -6,24 +6,25 @@ from typing import Any
 
 from mepesd_gui.records.domains import GREY, JPEG
 from mepesd_gui.records.methods import METHODS, Family
-from mepesd_gui.records.results import CLEAN, FOUND, INCOMPLETE, INCONCLUSIVE, LEAD, NOTHING_FOUND, UserResult
+from mepesd_gui.records.results import INCONCLUSIVE, LEAD, UserResult
 from mepesd_gui.report import charts
 from mepesd_gui.report.case_record import CaseRecord
-from mepesd_gui.report.overview import NO_RESULT, NO_KNOWN_TRACE, NOT_ANALYSED, VERDICT_WORDS, Row
+from mepesd_gui.report.overview import NO_RESULT, Row, Standing
 from mepesd_gui.report.words import decimal, sentence, size
 
 _NONE = "–"
 _FEWEST_CHARTED = 5  # people; the table shows fewer just as well
-_CHECK_WORDS = {FOUND: "Found", CLEAN: "Clean", INCOMPLETE: "Incomplete"}
 _IMAGE_KINDS = {"JPEG images": JPEG.families, "Lossless images": GREY.families}
 _MEANINGS = {
-    VERDICT_WORDS[LEAD]: "A file is confirmed or suspected, or the person's images together pass the threshold.",
-    VERDICT_WORDS[NOTHING_FOUND]: "No lead, and a test amount of carefully hidden data in every image would have made "
+    Standing.LEAD: "A file is confirmed or suspected, or the person's images together pass the threshold.",
+    Standing.NOTHING_FOUND: "No lead, and a test amount of carefully hidden data in every image would have made "
     "one at least 8 times in 10. That holds for at least nine in ten of the person's images.",
-    NO_KNOWN_TRACE: "The exact checks found nothing, but the statistics could not decide. That rules out no tool "
-    "that leaves no exact trace.",
-    VERDICT_WORDS[INCONCLUSIVE]: "Hidden data is neither shown nor ruled out.",
-    NOT_ANALYSED: "None of the person's files has been analysed.",
+    Standing.NO_KNOWN_TRACE: "The exact checks found nothing, but the statistics could not decide. A tool that "
+    "leaves no exact trace could have been missed.",
+    Standing.INCONCLUSIVE: "Hidden data is neither shown nor ruled out.",
+    Standing.AWAITING: "The person holds files that no finished analysis covers. Until one does, they have no score, "
+    "and hidden data is neither shown nor ruled out.",
+    Standing.NOT_ANALYSED: "None of the person's files has been analysed.",
 }
 
 
@@ -52,8 +53,8 @@ def _line(row: Row, has_checks: bool) -> tuple[str, ...]:
     return (
         str(row.rank or _NONE),
         row.user.name,
-        row.verdict_word,
-        _CHECK_WORDS[result.checks] if has_checks and result is not NO_RESULT else _NONE,
+        row.standing,
+        (has_checks and row.checks_word) or _NONE,
         _NONE if row.score is None or result.confirmed else decimal(row.score, 2),
         f"{result.images:,}",
         row.examined_text or _NONE,
@@ -68,7 +69,7 @@ def describe(record: CaseRecord) -> dict[str, Any]:
             reasons[sentence(row.result.reason)].append(row.user.name)
     scored, used = (
         [row for row in rows if row.score is not None and not row.result.confirmed],
-        {row.verdict_word for row in rows},
+        {row.standing for row in rows},
     )
     return {
         "rows": [_line(row, record.has_statuses) for row in rows],

@@ -26,15 +26,19 @@ def _by_reason(files: Iterable[tuple[str, str]]) -> list[tuple[str, str, str]]:
 
 def describe(record: CaseRecord) -> dict[str, Any]:
     overview, statuses = record.overview, Counter(row.result.status for row in record.files)
+    awaited = [row for row in record.files if row.awaiting]
+    skipped = [(row.file.path, why) for row in record.files if (why := row.file.not_analysed) and not row.awaiting]
     counts = (
-        f"{counted(overview.found, 'file')} found = {overview.analysed:,} analysed + {len(overview.skipped):,} skipped "
-        "by the statistics."
+        f"{counted(overview.found, 'file')} found = {overview.found - len(awaited) - len(skipped):,} analysed + "
+        f"{len(skipped):,} skipped by the statistics{f' + {len(awaited):,} awaiting analysis' if awaited else ''}."
     )
     analysed_in_part, findings = [], overview.trailers
     if record.has_statuses:
         by_status = ", ".join(f"{statuses[status]:,} {STATUS_WORDS[status].lower()}" for status in STATUSES)
         counts += f" By status: {by_status}. The exact checks also look at images that the statistics skip."
-        analysed_in_part = [row for row in record.files if row.result.reason and row.file.not_analysed is None]
+        analysed_in_part = [
+            row for row in record.files if row.result.reason and not (row.file.not_analysed or row.awaiting)
+        ]
         others = (row for row in record.files if row.result.status not in (CONFIRMED, SUSPECTED))
         findings = [(row.file.path, each.detail) for row in others for each in row.findings]
     more = len(findings) - _MOST_FINDINGS
@@ -43,7 +47,8 @@ def describe(record: CaseRecord) -> dict[str, Any]:
         "faults": _by_reason(
             (row.file.path, fault) for row in record.files if (fault := record.faults.get(row.file.id))
         ),
-        "skipped": _by_reason(overview.skipped),
+        "awaiting": _by_reason((row.file.path, row.result.reason) for row in awaited),
+        "skipped": _by_reason(skipped),
         "in_part": _by_reason((row.file.path, row.result.reason) for row in analysed_in_part),
         "findings": [(path, sentence(detail)) for path, detail in findings[:_MOST_FINDINGS]],
         "more_findings": f"The command “mepesd files” lists {more:,} more." if more > 0 else "",

@@ -5,11 +5,10 @@ from itertools import accumulate
 from typing import Any
 
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.evidence import NOT_YET_ANALYSED
 from mepesd_gui.records.results import CONFIRMED, FEW, LEAD, SUSPECTED, Amount, FileRow
 from mepesd_gui.report.case_record import CaseRecord
-from mepesd_gui.report.overview import Row
-from mepesd_gui.report.words import counted, people, size
+from mepesd_gui.report.overview import Row, Standing
+from mepesd_gui.report.words import awaiting, counted, people, size
 
 _MOST_LEADS = 6  # more would push the rest of the summary off the page
 _LINE = 75  # characters
@@ -24,7 +23,7 @@ def _verb(count: int, one: str, many: str) -> str:
     return one if count == 1 else many
 
 
-def what_was_found(record: CaseRecord, lead: Row) -> str:
+def _evidence(record: CaseRecord, lead: Row) -> str:
     result, said = lead.result, []
     if result.confirmed:
         confirmed = (row for row in record.files_of(lead) if row.result.status == CONFIRMED)
@@ -46,11 +45,22 @@ def what_was_found(record: CaseRecord, lead: Row) -> str:
     )
 
 
-def _which(lead: Row) -> str:
-    """As many of the confirmed and suspected files as fit a line."""
-    paths = lead.result.named[: lead.result.carriers]
-    shown = paths[: sum(length <= _LINE for length in accumulate(len(path) + 2 for path in paths))]
-    return ", ".join(shown) + (f" and {len(paths) - len(shown):,} more" if 0 < len(shown) < len(paths) else "")
+def what_was_found(record: CaseRecord, lead: Row) -> str:
+    return f"{_evidence(record, lead)} {lead.awaiting_text}".rstrip()
+
+
+def _line_of(names: list[str]) -> str:
+    """As many as fit a line."""
+    shown = names[: sum(length <= _LINE for length in accumulate(len(name) + 2 for name in names))]
+    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if 0 < len(shown) < len(names) else "")
+
+
+def _incomplete(record: CaseRecord) -> str:
+    if not (holders := [row.user.name for row in record.overview.rows if row.result.awaiting]):
+        return ""
+    who = people(len(holders)) + (f" ({names})" if (names := _line_of(holders)) else "")
+    pending = record.overview.pending
+    return f"{awaiting(pending)}, held by {who}. This report clears nobody who holds such a file."
 
 
 def _headline(record: CaseRecord) -> str:
@@ -62,6 +72,8 @@ def _headline(record: CaseRecord) -> str:
     if others := len(overview.leads) - proven:
         who = f"{others:,} more" if proven else f"{others:,} of the {everyone} in this case"
         said.append(f"The images of {who} call for a closer look, but prove nothing by themselves.")
+    if not said and overview.pending:
+        return f"No hidden data has been found so far, but {awaiting(overview.pending)}."
     return " ".join(said) or f"No hidden data was found in the files of the {everyone} in this case."
 
 
@@ -93,10 +105,10 @@ def _span(amounts: list[list[int]]) -> str:
     return f"about {low}" if low == high else f"about {low} to {high}"
 
 
-def _careful_hiding(others: list[Row]) -> list[str]:
+def _careful_hiding(others: list[Row], some_await: bool) -> list[str]:
     every = [found for row in others if (found := _careful_amounts(row, row.result.in_every_image))]
     one = [found for row in others if (found := _careful_amounts(row, row.result.in_one_image))]
-    group = f"the {people(len(others))} with no lead"
+    group = f"the {people(len(others))} with no lead{' and no file that awaits analysis' * some_await}"
     spread = f"Carefully hidden data shows only in bulk. No amount of it is ruled out for {group}."
     if every:
         who = group if len(every) == len(others) else f"{len(every):,} of {group}"
@@ -116,7 +128,7 @@ def _gap(row: FileRow) -> str:
     """Words that follow “1 file was”; none for a file that was judged."""
     if row.file.excluded is not None:
         return "left out by the examiner"
-    if row.file.not_analysed == NOT_YET_ANALYSED:
+    if row.awaiting:
         return "not yet analysed"
     if row.result.score is not None or row.result.status in (CONFIRMED, SUSPECTED):
         return ""
@@ -129,8 +141,8 @@ def _unseen(record: CaseRecord) -> list[str]:
     said = [_EARLIER_RELEASE]
     if record.has_statuses:
         said = ["A short encrypted message, hidden with a tool that the checks do not know, could have been missed."]
-        if others := [row for row in record.overview.rows if row.result.verdict != LEAD]:
-            said += _careful_hiding(others)
+        if others := [row for row in record.overview.rows if row.standing not in (Standing.LEAD, Standing.AWAITING)]:
+            said += _careful_hiding(others, bool(record.overview.pending))
     if unsearched := sum(row.result.unsearched for row in record.files):
         said.append(
             "Steghide, a common hiding tool, can be found without its passphrase by a slow search. That search did "
@@ -144,13 +156,15 @@ def _unseen(record: CaseRecord) -> list[str]:
 
 def describe(record: CaseRecord) -> dict[str, Any]:
     overview = record.overview
-    verdicts = Counter(row.verdict_word for row in overview.rows if row.result.verdict != LEAD)
+    verdicts = Counter(row.standing for row in overview.rows if row.result.verdict != LEAD)
     rest = ", ".join(f"“{word.lower()}” for {people(count)}" for word, count in verdicts.most_common())
     return {
         "scope": f"The case holds {counted(overview.found, 'file')} of {people(len(overview.rows))}.",
+        "incomplete": _incomplete(record),
         "headline": _headline(record),
         "leads": [
-            (lead.user.name, what_was_found(record, lead), _which(lead)) for lead in overview.leads[:_MOST_LEADS]
+            (lead.user.name, what_was_found(record, lead), _line_of(lead.result.named[: lead.result.carriers]))
+            for lead in overview.leads[:_MOST_LEADS]
         ],
         "meanings": _meanings(record),
         "others": rest and f"{'Otherwise the' if overview.leads else 'The'} verdict is {rest}. Section 5 explains.",
