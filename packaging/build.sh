@@ -18,6 +18,7 @@ rm -f "$root"/dist/mepesd-*.whl
 venv/bin/pip wheel --quiet --no-deps --wheel-dir "$root/dist" "git+file://$root"
 venv/bin/pip install --quiet --no-deps --force-reinstall "$root"/dist/mepesd-*.whl
 demo venv/bin/mepesd wheel
+version=$(venv/bin/mepesd --version)
 
 venv/bin/pyinstaller --noconfirm --log-level WARN --distpath "$root/dist" --workpath build "$root/packaging/mepesd.spec"
 cp "$root"/packaging/{install-desktop.sh,mepesd.desktop,mepesd-case.xml} "$root/resources/mepesd.svg" "$root/dist/mepesd/"
@@ -27,6 +28,10 @@ if find "$root/dist/mepesd" -name 'libx265*' -o -name 'libreadline*' | grep .; t
     exit 1
 fi
 bundle=$root/dist/mepesd/mepesd
+if [ "$("$bundle" --version)" != "$version" ]; then
+    echo "The bundle's source differs from the wheel's, $version." >&2
+    exit 1
+fi
 demo "$bundle" bundle
 "$bundle" self-test 2>/dev/null
 QT_QPA_PLATFORM=offscreen timeout --preserve-status 10 "$bundle" bundle.mepesd

@@ -32,7 +32,7 @@ analysis = Analysis(
     hiddenimports=[*collect_submodules("mepesd_gui"), "mepesd_models", "mepesd_resources", "mepesd_docs"],
     # readline and pillow_heif are under the GPL.
     excludes=["readline", "pillow_heif", "skimage", "dask", "distributed", "conseal", "tkinter", "matplotlib", "pytest", "mypy", "IPython"],
-    # numba caches compiled code only for modules that are files.
+    # numba caches compiled code only for modules that are files, and the version has a digest of those files.
     # The LGPL's modules stay files too, so that users can replace them.
     module_collection_mode=dict.fromkeys(("mepesd_gui", "py7zr", "multivolumefile", "inflate64", "bcj", "pyppmd", "PySide6", "shiboken6"), "py"),
 )

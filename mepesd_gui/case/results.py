@@ -10,13 +10,13 @@ import numpy as np
 from safetensors import numpy as safetensors
 from sqlite_utils import Database
 
-from mepesd_gui import __version__
 from mepesd_gui.case import audit
 from mepesd_gui.case.coverage import AWAITS, STATUS, present_result
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import Run
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import Target
+from mepesd_gui.records.release import program_version
 from mepesd_gui.records.results import CONFIRMED, FileResult, UserResult
 
 _MEASUREMENT = "digest, domain, photograph, examined, quality, jpeg_table, history, room, readings"
@@ -53,7 +53,7 @@ class Results:
             self._db.execute(
                 "INSERT INTO runs (started, status, program, device, settings, models) VALUES (?, 'running', "
                 "?, ?, ?, ?)",
-                [audit.now(), __version__, device, json.dumps(settings), json.dumps(models)],
+                [audit.now(), program_version(), device, json.dumps(settings), json.dumps(models)],
             ).lastrowid
             or 0
         )

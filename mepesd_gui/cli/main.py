@@ -12,7 +12,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from mepesd_gui import __version__
 from mepesd_gui.cli import analysis, evidence, people, practice, reports, research, scan, train
 from mepesd_gui.cli.options import add_case
 from mepesd_gui.execution.compiled_cache import ensure_cache_folder
@@ -20,6 +19,7 @@ from mepesd_gui.execution.scratch import KEEPER_FLAG, keep_folder
 from mepesd_gui.execution.worker import WORKER_FLAG, serve
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.progress import Monitor, Progress
+from mepesd_gui.records.release import program_version
 
 Command = tuple[str, Callable[[argparse.ArgumentParser], None], Callable[[argparse.Namespace, Monitor], int]]
 
@@ -76,7 +76,7 @@ def build_parser() -> argparse.ArgumentParser:
         usage="mepesd [CASE] | mepesd COMMAND ...",
         description="Find which of many people hide data in the images they share. With no command, opens the window.",
     )
-    parser.add_argument("--version", action="version", version=f"mepesd {__version__}")
+    parser.add_argument("--version", action="version", version=f"mepesd {program_version()}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="mepesd", required=True)
     for name, (purpose, add_options, run) in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")

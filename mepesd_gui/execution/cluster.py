@@ -1,15 +1,16 @@
 """Run the first stage on a Dask cluster. Image bytes travel with each task, so no disk is shared."""
 
+import pickle
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from functools import cache
 from typing import Any, Self
 
-from mepesd_gui import __version__
 from mepesd_gui.execution.device_process import DeviceProcess
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.release import program_version
 
 _NO_WORKERS_SECONDS = 60
 _pool_lock = threading.Lock()
@@ -20,12 +21,16 @@ def _local_pool(device: str) -> WorkerPool:
     return WorkerPool(device=DeviceProcess(device))
 
 
-def _on_worker(version: str, function: Callable[..., Any], data: bytes, request: Any, *more: object) -> Any:
-    """Dask's threads hand the work to processes, so a crashing decoder takes no Dask worker with it."""
-    if version != __version__:
+def _on_worker(version: str, pickled_function: bytes, data: bytes, pickled_arguments: bytes) -> Any:
+    """Dask's threads hand the work to processes, so a crashing decoder takes no Dask worker with it.
+
+    The work is unpickled only once the versions agree, since other code may lack what it names.
+    """
+    if version != (own := program_version()):
         raise MepesdError(
-            f"A worker runs MEPESD {__version__} and this machine {version}. Install the same version everywhere."
+            f"A worker runs MEPESD {own} and this machine {version}. Install the same version everywhere."
         )
+    function, (request, *more) = pickle.loads(pickled_function), pickle.loads(pickled_arguments)
     with _pool_lock:
         pool = _local_pool(request.device)
     return pool.call(function, data, request.with_local_models(), *more)
@@ -53,10 +58,11 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         self._client.close()
 
-    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
+    def call(self, function: Callable[..., Any], data: bytes, *arguments: object) -> Any:
         from distributed import KilledWorker
 
-        future, alone = self._client.submit(_on_worker, __version__, function, *arguments, pure=False), 0
+        work = pickle.dumps(function), data, pickle.dumps(arguments)
+        future, alone = self._client.submit(_on_worker, program_version(), *work, pure=False), 0
         while True:
             try:
                 return future.result(timeout=5)

@@ -1,9 +1,9 @@
 """The Help menu."""
 
-from mepesd_gui import __version__
 from mepesd_gui.gui import dialogs
 from mepesd_gui.gui.commands.group import CommandGroup
 from mepesd_gui.gui.guide import Guide
+from mepesd_gui.records.release import program_version
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows import deferred
 
@@ -30,6 +30,6 @@ class HelpCommands(CommandGroup):
     def about(self) -> None:
         dialogs.message(
             self._window,
-            f"MEPESD {__version__}\n\nFinds which of many people hide data in the images they share. Evidence "
+            f"MEPESD {program_version()}\n\nFinds which of many people hide data in the images they share. Evidence "
             "is only ever read.",
         )
