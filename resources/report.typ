@@ -1,4 +1,4 @@
-// The layout of the report. Every value comes from `data` and is shown as plain text.
+// The layout of the report. Every value comes from `data`, which is a report.document.Document, and is shown as plain text.
 // No page break is forced, so that no page is left nearly empty. The text refers to sections by their numbers.
 #let data = json(bytes(sys.inputs.data))
 #let accent = rgb("#1f3a5f")
@@ -57,7 +57,7 @@
 
 #text(size: 20pt, weight: "bold", fill: accent)[Report on hidden data in images]
 #grid(columns: (1fr, 1fr), gutter: 8pt, ..data.details.chunks(3).map(half => facts(half, names: 6.5em)))
-#if not data.intact { warning[*The evidence check failed.* #data.verification] }
+#if not data.custody.intact { warning[*The evidence check failed.* #data.custody.verification] }
 #if data.summary.incomplete != "" { warning[*The analysis is incomplete.* #data.summary.incomplete] }
 
 = Summary
@@ -77,50 +77,51 @@ A message or a file can be hidden in a picture without changing how it looks. Th
 == What could not have been seen
 #list(spacing: 0.8em, ..data.summary.unseen)
 
-#if data.intact [
+#if data.custody.intact [
   == The evidence
-  It was hashed again for this report. #data.verification
+  It was hashed again for this report. #data.custody.verification
 ]
 
 = The examiner's conclusion
-#if data.description.len() > 0 [#introducing(small[Description of the case]) #quoted(lines(data.description))]
-#if data.conclusion.len() > 0 [
-  #together(most: 6cm)[#introducing(small[Conclusion, in the examiner's own words]) #quoted(lines(data.conclusion))]
+#if data.examiner.description.len() > 0 [#introducing(small[Description of the case]) #quoted(lines(data.examiner.description))]
+#if data.examiner.conclusion.len() > 0 [
+  #together(most: 6cm)[#introducing(small[Conclusion, in the examiner's own words]) #quoted(lines(data.examiner.conclusion))]
 ] else [The examiner has recorded no conclusion.]
-#if data.notes.len() > 0 {
-  ruled((2fr, 1fr, 3fr), ([Note on], [Tags], [Note]), data.notes.map(((about, tags, note)) => (about, tags, [#lines(note)])))
+#if data.examiner.notes.len() > 0 {
+  ruled((2fr, 1fr, 3fr), ([Note on], [Tags], [Note]), data.examiner.notes.map(((about, tags, note)) => (about, tags, [#lines(note)])))
 }
 
 = Exhibits
-#block(sticky: data.exhibits.len() > 0)[
-  #data.about_exhibits
-  #if data.exhibits.len() > 0 [#data.left_out]
-  #if data.exhibits.any(each => each.findings.any(one => one.command != "")) [
+#block(sticky: data.exhibits.shown.len() > 0)[
+  #data.exhibits.about
+  #if data.exhibits.shown.len() > 0 [#data.exhibits.left_out]
+  #if data.exhibits.shown.any(each => each.findings.any(one => one.command != "")) [
     Each command shows a finding with a program other than MEPESD; FILE stands for a copy of the file.
   ]
 ]
-#for each in data.exhibits {
+#for each in data.exhibits.shown {
   let finding(one) = together({
     facts((
       (strong[Finding], one.words),
-      ..if one.place_svg != "" { (([], picture(one.place_svg, width: 100%)),) },
+      ..if one.place != none { (([], picture(one.place, width: 100%)),) },
       ..if one.command != "" { (([To check it], mono(one.command)),) },
       ..if one.sha256 != "" { (([Data's SHA-256], mono(one.sha256)),) },
     ))
     if one.contents != none { shaded[#small(one.contents.title) \ #mono(lines(one.contents.lines))] }
   })
-  let colour = if each.status in ("confirmed", "suspected") { alarm } else { luma(70) }
+  let colour = if each.carrier { alarm } else { luma(70) }
   set text(size: 9.5pt)
   together(above: 1.3em, {
     block(below: 6pt, line(length: 100%, stroke: 0.7pt + accent))
     grid(
       columns: (1fr, auto), gutter: 8pt,
-      heading(level: 2)[#each.title: #each.path], text(size: 11.5pt, fill: colour, strong(each.status_word)),
+      heading(level: 2)[#each.title: #each.path], text(size: 11.5pt, fill: colour, strong(each.status)),
     )
     if each.fault != "" { warning(strong(each.fault)) }
     grid(
       columns: (1fr, auto), gutter: 10pt,
-      [#facts(each.facts) #small(each.no_figures)], if each.figures.len() > 0 { figures(each.figures, 3.6cm) },
+      [#facts(each.facts) #small(each.pictures.problem)],
+      if each.pictures.figures.len() > 0 { figures(each.pictures.figures, 3.6cm) },
     )
     facts((([File's SHA-256], mono(each.sha256)),))
     if each.findings.len() > 0 { finding(each.findings.first()) }
@@ -150,7 +151,7 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   )
   grid(columns: (1fr, 1fr), gutter: 10pt, ..lead.pictured.map(each => block(breakable: false)[
     #small(each.path)
-    #if each.figures.len() > 0 { block(above: 5pt, figures(each.figures, 3.9cm)) } else { par(small(each.no_figures)) }
+    #if each.figures.len() > 0 { block(above: 5pt, figures(each.figures, 3.9cm)) } else { par(small(each.problem)) }
   ]))
 }
 
@@ -171,7 +172,7 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   that the statistics read, with copies counted once. "Examined" is the share of each that the trained detector read;
   the other statistics read all of it. "Unsearched" counts the files that the slow search did not reach.]
 #block(breakable: false, text(size: 9.5pt, facts(everyone.meanings)))
-#if everyone.chart_svg != "" { picture(everyone.chart_svg, width: 100%) }
+#if everyone.chart != none { picture(everyone.chart, width: 100%) }
 #if everyone.reasons.len() > 0 { ruled((1fr, 2fr), ([Person], [Why the verdict stays open]), everyone.reasons) }
 #if everyone.caught.len() > 0 [
   == What would have been caught
@@ -239,15 +240,15 @@ deviations above innocent files. To repeat the analysis, import the same files u
 
 #block(breakable: false, above: 1.3em, width: 100%)[
   = Custody and signature
-  Each file was hashed with SHA-256 when it was imported, and again for this report. #data.verification
+  Each file was hashed with SHA-256 when it was imported, and again for this report. #data.custody.verification
 
   Two files go with this report. The manifest gives the hash, source and status of every file, and the audit log
   records what was done to the case. Their own SHA-256 hashes are:
-  #for (name, hash) in data.companions { block(above: 7pt)[#name \ #mono(hash)] }
+  #for (name, hash) in data.custody.companions { block(above: 7pt)[#name \ #mono(hash)] }
 
-  The last hash of the audit log when this report was made: \ #mono(data.audit_head)
+  The last hash of the audit log when this report was made: \ #mono(data.custody.audit_head)
 
-  #data.caveat
+  #data.custody.caveat
 
   #block(stroke: 0.7pt + accent, inset: 10pt, width: 100%, above: 1.4em)[
     I have read this report. Section 2, the choice of any numbered exhibits and the notes on them are my own. MEPESD
@@ -255,7 +256,7 @@ deviations above innocent files. To repeat the analysis, import the same files u
     #let blank(body) = box(width: 100%, stroke: (bottom: 0.5pt), inset: (bottom: 3pt), body)
     #grid(
       columns: (auto, 1fr, auto, 1fr), column-gutter: 8pt, row-gutter: 1.1cm, align: bottom, inset: (top: 8pt),
-      [Name], blank(data.examiner), [Position], blank[], [Signature], blank[], [Place and date], blank[],
+      [Name], blank(data.examiner.name), [Position], blank[], [Signature], blank[], [Place and date], blank[],
     )
   ]
 ]

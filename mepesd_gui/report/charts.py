@@ -8,6 +8,7 @@ import numpy as np
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.results import INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND
 from mepesd_gui.report.overview import Row, Standing
+from mepesd_gui.report.parts import Svg
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -83,10 +84,10 @@ class _Chart:
         self._text(self._legend_at + 12, 14, label, "start")
         self._legend_at += 26 + 4.8 * len(label)
 
-    def svg(self) -> str:
+    def svg(self) -> Svg:
         size = f'width="{self.width}" height="{self.height}" viewBox="0 0 {self.width} {self.height}"'
         font = 'font-family="Libertinus Serif, serif" font-size="10.5"'
-        return (
+        return Svg(
             f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}><rect width="100%" height="100%" '
             f'fill="white"/>{"".join(self._parts)}</svg>'
         )
@@ -97,7 +98,7 @@ def score_ceiling(scores: Sequence[float], threshold: float) -> float:
     return float(np.clip(max(scores, default=0), threshold + 1, 4 * threshold))
 
 
-def ranking_chart(rows: Sequence[Row], threshold: float) -> str:
+def ranking_chart(rows: Sequence[Row], threshold: float) -> Svg:
     scored = [(row.rank or 0, row.score, row.result.verdict) for row in rows if row.score is not None]
     scores = [score for _, score, _ in scored]
     ceiling = score_ceiling(scores, threshold)
@@ -133,7 +134,7 @@ def shared_histograms(own: Array, others: Array) -> tuple[Array, Array, Array]:
     return edges, first, second
 
 
-def histogram_chart(own: Array, others: Array, label: str) -> str:
+def histogram_chart(own: Array, others: Array, label: str) -> Svg:
     edges, *shares = shared_histograms(own, others)
     chart = _Chart((260, 160), (edges[0], edges[-1]), (0, 1.05 * max(np.max(shares), 1)), (label, "% of images"))
     for heights, name, colour in ((shares[1], "Everyone else", "#8a8a8a"), (shares[0], "This person", PALETTE[1])):
@@ -143,13 +144,13 @@ def histogram_chart(own: Array, others: Array, label: str) -> str:
     return chart.svg()
 
 
-def span_chart(span: tuple[int, int], size: int) -> str:
+def span_chart(span: tuple[int, int], size: int) -> Svg:
     """The file as a bar, with some of its bytes marked."""
     width, least = 400, 3
     length = max(least, width * (span[1] - span[0]) / max(size, 1))
     left = min(width * span[0] / max(size, 1), width - length)
     words = f"The whole file from left to right. Orange: offsets {span[0]:,} to {span[1] - 1:,}."
-    return (
+    return Svg(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="22" font-family="Libertinus Serif, serif">'
         f'<rect width="{width}" height="8" fill="#ccc"/><rect x="{left:.1f}" width="{length:.1f}" height="8" '
         f'fill="{PALETTE[1]}"/><text y="19" font-size="8.5" fill="#3c3c3c">{words}</text></svg>'

@@ -126,7 +126,7 @@ class Row:
         elif result.checks == CLEAN:
             text = (
                 "No known trace: no image holds a payload, a tool's header or unexplained bytes that the checks know. "
-                "A tool that leaves no such trace could have been missed, "
+                "That rules out no tool that leaves no such trace, "
                 f"and the statistics are inconclusive: {result.reason}."
             )
         else:

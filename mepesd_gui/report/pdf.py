@@ -1,28 +1,16 @@
 """Typeset the report. All text reaches the template as JSON data, so none of it can act as markup."""
 
-import base64
-import io
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
 import typst
-from PIL import Image
 
-from mepesd_gui.records.arrays import Array
+from mepesd_gui.report.document import Document
+from mepesd_gui.report.parts import Svg
 from mepesd_gui.report.tables import visible
-
-
-def picture_svg(rgb: Array) -> str:
-    """Wrapped in SVG, a picture travels inside the data and never touches the disk."""
-    image, buffer = Image.fromarray(rgb), io.BytesIO()
-    image.save(buffer, "JPEG", quality=88)
-    size = f'width="{image.width}" height="{image.height}"'
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size}><image {size} '
-        f'href="data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"/></svg>'
-    )
 
 
 def _without_glyphs(characters: list[str], fonts: typst.Fonts) -> list[str]:
@@ -39,15 +27,15 @@ def _without_glyphs(characters: list[str], fonts: typst.Fonts) -> list[str]:
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: item if key.endswith("svg") else _each_text(item, change) for key, item in value.items()}
+        return {key: _each_text(item, change) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_each_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
+    return change(value) if isinstance(value, str) and not isinstance(value, Svg) else value
 
 
-def typeset(content: dict[str, Any]) -> bytes:
+def typeset(document: Document) -> bytes:
     """A line break within a text is shown as an escape, so text of several lines comes as a list."""
-    content, fonts = _each_text(content, visible), typst.Fonts()
+    content, fonts = _each_text(asdict(document), visible), typst.Fonts()
     unusual = sorted(each for each in set(json.dumps(content, ensure_ascii=False)) if not each.isascii())
     code_points = {ord(each): f"<U+{ord(each):04X}>" for each in _without_glyphs(unusual, fonts)}
     data = json.dumps(_each_text(content, lambda text: text.translate(code_points)) | {"escaped": bool(code_points)})

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -20,6 +19,7 @@ from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.inspection import part_corners
 from mepesd_gui.records.methods import Family
+from mepesd_gui.records.reporting import Drawing
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows.inspect_image import inspect_image
 
@@ -29,22 +29,17 @@ _LEAST_MARKED, _THICKENING = 0.03, 6  # marks on a smaller share of the picture 
 _MAP_BLUR = 4  # pixels: half a JPEG block, within which the map is by frequency and not by place
 
 
-class Figure(NamedTuple):
-    rgb: Array
-    caption: str
-
-
-def _marked(photo: Array, mask: Array, orientation: int) -> Figure:
+def _marked(photo: Array, mask: Array, orientation: int) -> Drawing:
     upright = display.upright(mask, orientation)
     small = np.asarray(Image.fromarray(upright.astype(np.float32)).resize(photo.shape[1::-1], Image.Resampling.BOX)) > 0
     caption = f"Orange: the {counted(int(mask.sum()), 'pixel')} where the data lies"
     if small.mean() < _LEAST_MARKED:
         small, caption = binary_dilation(small, iterations=_THICKENING), f"{caption}, drawn thicker"
     pale = np.repeat(128 + photo.mean(axis=2, keepdims=True) / 2.5, 3, axis=2).astype(np.uint8)
-    return Figure(np.where(small[..., None], pale // 4 + _MARK // 4 * 3, pale), f"{caption}.")
+    return Drawing(np.where(small[..., None], pale // 4 + _MARK // 4 * 3, pale), f"{caption}.")
 
 
-def _likely_places(case_path: Path, file: EvidenceFile, family: Family) -> list[Figure]:
+def _likely_places(case_path: Path, file: EvidenceFile, family: Family) -> list[Drawing]:
     """Coloured by rank within the picture, since on a fixed scale a smooth photograph comes out blank."""
     corners = part_corners(file.width, file.height)
     seen = inspect_image(case_path, file, corners[len(corners) // 2], family.method, family.payload)
@@ -55,15 +50,15 @@ def _likely_places(case_path: Path, file: EvidenceFile, family: Family) -> list[
     image.thumbnail((_SIDE, _SIDE))
     part = " in this part" if len(corners) > 1 else ""
     caption = f"Yellow: where{part} a careful method would hide data. It does not show that any is there."
-    return [Figure(np.asarray(image), caption)]
+    return [Drawing(np.asarray(image), caption)]
 
 
-def figures(case_path: Path, file: EvidenceFile, findings: Sequence[Finding], adaptive: Family | None) -> list[Figure]:
+def figures(case_path: Path, file: EvidenceFile, findings: Sequence[Finding], adaptive: Family | None) -> list[Drawing]:
     """The map of likely places is drawn only where an adaptive method is suspected, since no other follows it."""
     with open_case(case_path) as case:
         data = read_original(case.copies(file.sha256 or ""))
     photo, parsed = display.thumbnail(data, _SIDE), ImageFile(data)
-    drawn = [Figure(photo, "")]
+    drawn = [Drawing(photo, "")]
     for finding in findings:
         mask = CHECKS[finding.check].locate(parsed, finding) if finding.check in CHECKS else None
         if mask is not None and mask.any():

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
@@ -21,10 +20,12 @@ from mepesd_gui.records.methods import ADAPTIVE
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import FileRow
-from mepesd_gui.report import content, custody_files, pdf
+from mepesd_gui.report import custody_files, pdf
 from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.document import compose
+from mepesd_gui.report.materials import DrawnFile, ExhibitMaterial, LeadMaterial, Materials
 from mepesd_gui.report.overview import Row
-from mepesd_gui.report.sections import exhibits, leads, method, rates
+from mepesd_gui.report.sections import exhibits, leads, rates
 from mepesd_gui.statistics.strata import strata_of
 from mepesd_gui.workflows.case_record import log_outputs, sha256_of, verified_record
 from mepesd_gui.workflows.custody import REWRITE_CAVEAT, guard_for
@@ -43,41 +44,35 @@ _VOTED = (ADAPTIVE.method,)  # the families that the Gaussian vote is measured t
 
 @dataclass(frozen=True)
 class _Illustrator:
-    """Makes the sections that read the evidence."""
+    """Gathers what is read from the evidence."""
 
     record: CaseRecord
     options: ReportOptions
     pool: WorkerPool
     monitor: Monitor
 
-    def _figures(self, row: FileRow, findings: Sequence[Finding], family: str) -> dict[str, Any]:
+    def _drawn(self, row: FileRow, findings: Sequence[Finding], family: str) -> DrawnFile:
         if not self.options.images or not row.file.format:
-            return {"figures": [], "no_figures": ""}
+            return DrawnFile(row)
         try:
-            drawn = self.pool.call(figures, self.record.overview.path, row.file, findings, _ADAPTIVE.get(family))
+            drawings = self.pool.call(figures, self.record.overview.path, row.file, findings, _ADAPTIVE.get(family))
         except (EvidenceUnavailable, UnusableImage) as error:
-            return {"figures": [], "no_figures": f"No picture is shown: {error}."}
-        return {"figures": [{"svg": pdf.picture_svg(rgb), "caption": words} for rgb, words in drawn], "no_figures": ""}
+            return DrawnFile(row, problem=str(error))
+        return DrawnFile(row, drawings)
 
-    def exhibit(self, number: int, row: FileRow) -> dict[str, Any]:
+    def exhibit(self, row: FileRow) -> ExhibitMaterial:
         findings = findings_with_payloads(self.record.overview.path, row.file) if row.findings else []
-        described = exhibits.describe(self.record, number, row, findings, self.options)
-        return described | self._figures(row, row.findings, row.result.family)
+        return ExhibitMaterial(self._drawn(row, row.findings, row.result.family), findings)
 
-    def lead(self, lead: Row, shown: set[int]) -> dict[str, Any]:
+    def lead(self, lead: Row, shown: set[int]) -> LeadMaterial:
         """`shown` holds the files that the exhibits already picture."""
         case_path, result = self.record.overview.path, lead.result
         illustrated = not result.confirmed and (lead.rank or 0) <= _PICTURED_LEADS
         voted = illustrated and result.family in _VOTED
         votes = gaussian_votes(case_path, lead.user.id, self.monitor) if voted else None
-        pictured = leads.weightiest(self.record, lead)[:_PICTURES_A_LEAD] if illustrated else []
-        return leads.describe(self.record, lead, user_detail(case_path, lead.user.id), votes) | {
-            "pictured": [
-                {"path": row.file.path, **self._figures(row, (), result.family)}
-                for row in pictured
-                if row.file.id not in shown and self.options.images
-            ]
-        }
+        pictured = leads.weightiest(self.record, lead)[:_PICTURES_A_LEAD] if illustrated and self.options.images else []
+        drawn = [self._drawn(row, (), result.family) for row in pictured if row.file.id not in shown]
+        return LeadMaterial(lead, user_detail(case_path, lead.user.id), votes, drawn)
 
 
 def _kinds_of_source(case: Case, record: CaseRecord) -> Counter[str]:
@@ -120,20 +115,20 @@ def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Mo
     guard = guard_for(case_path)
     guard.check(out)
     record = verified_record(case_path, monitor)
-    document, shown = content.describe(record, options, datetime.now().astimezone()), exhibits.shown_files(record)
+    time, shown = datetime.now().astimezone(), exhibits.shown_files(record)
     with open_case(case_path) as case, case.snapshot():
-        document["rates"] = rates.describe(record, _kinds_of_source(case, record))
-        document["method"] = method.describe(record, _checks_run(case, record))
+        kinds, checks = _kinds_of_source(case, record), _checks_run(case, record)
     with WorkerPool(1) as pool:
         illustrator, ids = _Illustrator(record, options, pool, monitor), {row.file.id for row in shown}
-        document["exhibits"] = [illustrator.exhibit(*each) for each in enumerate(monitor.each("Exhibits", shown), 1)]
-        document["leads"] = [illustrator.lead(lead, ids) for lead in monitor.each("Leads", record.overview.leads)]
+        of_exhibits = [illustrator.exhibit(row) for row in monitor.each("Exhibits", shown)]
+        of_leads = [illustrator.lead(lead, ids) for lead in monitor.each("Leads", record.overview.leads)]
     monitor.report("Typesetting")
     beside = {
         path: make(record) for path, make in zip(_companion_paths(out, record), _COMPANIONS.values(), strict=True)
     }
-    document["companions"] = [(printable(path.name), sha256_of(data)) for path, data in beside.items()]
-    written = {**beside, out: pdf.typeset(document | {"caveat": REWRITE_CAVEAT})}
+    companions = {printable(path.name): sha256_of(data) for path, data in beside.items()}
+    materials = Materials(options, time, of_exhibits, of_leads, kinds, checks, companions, REWRITE_CAVEAT)
+    written = {**beside, out: pdf.typeset(compose(record, materials))}
     monitor.check()
     for path in written:
         guard.check(path)

@@ -11,7 +11,6 @@ import zipfile
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +28,6 @@ from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import Amount
-from mepesd_gui.report import content
 from mepesd_gui.report.custody_files import hash_list
 from mepesd_gui.report.measured import measured
 from mepesd_gui.report.sections import exhibits, rates, summary
@@ -163,7 +161,7 @@ def test_page_one_gives_amounts_only_for_whom_they_hold(record):
             replace(row, result=replace(row.result, verdict="inconclusive", caught=caught, in_every_image=every))
             for row, (caught, every) in zip(record.overview.rows, amounts, strict=True)
         ]
-        return " ".join(summary.describe(replace(record, overview=replace(record.overview, rows=rows)))["unseen"])
+        return " ".join(summary.describe(replace(record, overview=replace(record.overview, rows=rows))).unseen)
 
     small, large = ({"j-uniward": Amount(0.4, count, 20)} for count in (300, 2400))
     jpeg, both = {"j-uniward": 0.4}, {"j-uniward": 0.4, "s-uniward": None}
@@ -175,14 +173,14 @@ def test_page_one_gives_amounts_only_for_whom_they_hold(record):
 def test_rates_are_those_of_the_cases_kinds(record):
     shown = rates.describe(record, Counter({"jpeg-coarse": 5, "jpeg-twice": 1}))
     wanted = [each["what"] for kind in ("any", "jpeg-coarse") for each in measured()["rates"] if each["kind"] == kind]
-    assert wanted and [what for group in shown["groups"] for what, _ in group["rows"]] == wanted
-    assert shown["unmeasured"] == ["JPEG photographs that look saved twice (1 image here)"]
+    assert wanted and [what for group in shown.groups for what, _ in group.rows] == wanted
+    assert shown.unmeasured == ["JPEG photographs that look saved twice (1 image here)"]
 
 
 def test_unchosen_files_stop_at_the_stated_number(record):
     many = replace(record, files=record.carriers * 10)
     assert len(exhibits.shown_files(many)) == exhibits.MOST_UNCHOSEN
-    assert "first 12 of the 20 files" in content.describe(many, ReportOptions(), datetime.now(UTC))["about_exhibits"]
+    assert "first 12 of the 20 files" in exhibits.describe(many, [], ReportOptions()).about
 
 
 @given(st.text(min_size=1), st.sampled_from(["-p", "-k", "--key"]))

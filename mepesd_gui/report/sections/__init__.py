@@ -1,1 +1,1 @@
-"""The words and tables of the PDF, one module a section. `resources/report.typ` lays them out."""
+"""The typed sections of the report, and their words, one module a section. `resources/report.typ` lays them out."""

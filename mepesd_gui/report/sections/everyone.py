@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from mepesd_gui.records.domains import GREY, JPEG
 from mepesd_gui.records.methods import METHODS, Family
@@ -10,6 +11,7 @@ from mepesd_gui.records.results import INCONCLUSIVE, LEAD, UserResult
 from mepesd_gui.report import charts
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.overview import NO_RESULT, Row, Standing
+from mepesd_gui.report.parts import Fact, Svg
 from mepesd_gui.report.words import decimal, sentence, size
 
 _NONE = "–"
@@ -19,13 +21,43 @@ _MEANINGS = {
     Standing.LEAD: "A file is confirmed or suspected, or the person's images together pass the threshold.",
     Standing.NOTHING_FOUND: "No lead, and a test amount of carefully hidden data in every image would have made "
     "one at least 8 times in 10. That holds for at least nine in ten of the person's images.",
-    Standing.NO_KNOWN_TRACE: "The exact checks found nothing, but the statistics could not decide. A tool that "
-    "leaves no exact trace could have been missed.",
+    Standing.NO_KNOWN_TRACE: "The exact checks found nothing, but the statistics could not decide. That rules out "
+    "no tool that leaves no exact trace.",
     Standing.INCONCLUSIVE: "Hidden data is neither shown nor ruled out.",
     Standing.AWAITING: "The person holds files that no finished analysis covers. Until one does, they have no score, "
     "and hidden data is neither shown nor ruled out.",
     Standing.NOT_ANALYSED: "None of the person's files has been analysed.",
 }
+
+
+class PersonLine(NamedTuple):
+    rank: str
+    name: str
+    standing: Standing
+    checks: str
+    score: str
+    images: str
+    examined: str
+    unsearched: str
+
+
+@dataclass(frozen=True)
+class Caught:
+    """What would have been caught in one kind of image."""
+
+    heads: list[str]
+    rows: list[tuple[str, ...]]  # a person, their images, and the amounts of each family
+
+
+@dataclass(frozen=True)
+class Everyone:
+    rows: list[PersonLine]
+    any_confirmed: bool
+    threshold: str
+    meanings: list[tuple[Standing, str]]
+    chart: Svg | None
+    reasons: list[Fact]  # some people, and why their verdict stays open
+    caught: list[Caught]
 
 
 def _amounts(result: UserResult, method: str) -> str:
@@ -47,10 +79,10 @@ def _caught_rows(rows: Sequence[Row], families: Sequence[Family]) -> list[tuple[
     return table
 
 
-def _line(row: Row, has_checks: bool) -> tuple[str, ...]:
+def _line(row: Row, has_checks: bool) -> PersonLine:
     """The score of someone with a confirmed file is only a place at the top, so it is not printed."""
     result = row.result
-    return (
+    return PersonLine(
         str(row.rank or _NONE),
         row.user.name,
         row.standing,
@@ -62,25 +94,23 @@ def _line(row: Row, has_checks: bool) -> tuple[str, ...]:
     )
 
 
-def describe(record: CaseRecord) -> dict[str, Any]:
+def describe(record: CaseRecord) -> Everyone:
     rows, reasons = record.overview.rows, defaultdict(list)
     for row in rows:
         if row.result.verdict == INCONCLUSIVE and row.result is not NO_RESULT:
             reasons[sentence(row.result.reason)].append(row.user.name)
-    scored, used = (
-        [row for row in rows if row.score is not None and not row.result.confirmed],
-        {row.standing for row in rows},
-    )
-    return {
-        "rows": [_line(row, record.has_statuses) for row in rows],
-        "any_confirmed": any(row.result.confirmed for row in rows),
-        "threshold": f"{record.outcome.threshold:.2f}",
-        "meanings": [each for each in _MEANINGS.items() if each[0] in used],
-        "chart_svg": charts.ranking_chart(scored, record.outcome.threshold) if len(scored) >= _FEWEST_CHARTED else "",
-        "reasons": [(", ".join(names), reason) for reason, names in reasons.items()],
-        "caught": [
-            {"heads": [kind, "Images", *(sentence(family.label)[:-1] for family in families)], "rows": table}
+    scored = [row for row in rows if row.score is not None and not row.result.confirmed]
+    used, threshold = {row.standing for row in rows}, record.outcome.threshold
+    return Everyone(
+        rows=[_line(row, record.has_statuses) for row in rows],
+        any_confirmed=any(row.result.confirmed for row in rows),
+        threshold=f"{threshold:.2f}",
+        meanings=[each for each in _MEANINGS.items() if each[0] in used],
+        chart=charts.ranking_chart(scored, threshold) if len(scored) >= _FEWEST_CHARTED else None,
+        reasons=[Fact(", ".join(names), reason) for reason, names in reasons.items()],
+        caught=[
+            Caught([kind, "Images", *(sentence(family.label)[:-1] for family in families)], table)
             for kind, families in _IMAGE_KINDS.items()
             if (table := _caught_rows(rows, families))
         ],
-    }
+    )

@@ -2,16 +2,19 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 from mepesd_gui.records.findings import Finding, Weight
 from mepesd_gui.records.methods import FAMILIES, STEGHIDE
 from mepesd_gui.records.reporting import ReportOptions
-from mepesd_gui.records.results import CONFIRMED, FileRow
+from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow
 from mepesd_gui.report import charts
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.custody_files import source_of
 from mepesd_gui.report.file_tables import STATUS_WORDS
+from mepesd_gui.report.materials import ExhibitMaterial
+from mepesd_gui.report.parts import Fact, Svg
+from mepesd_gui.report.sections import pictures
 from mepesd_gui.report.words import counted, decimal, sentence
 
 MOST_UNCHOSEN = 12  # files that stand in for exhibits, when the examiner chose none
@@ -25,12 +28,51 @@ _WEIGHT_WORDS = {
 }
 
 
+@dataclass(frozen=True)
+class Contents:
+    """The start of a payload."""
+
+    title: str
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class ShownFinding:
+    words: str
+    sha256: str  # of the payload
+    command: str
+    place: Svg | None
+    contents: Contents | None
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    title: str
+    path: str
+    status: str
+    carrier: bool  # it is confirmed or suspected
+    fault: str
+    facts: list[Fact]
+    sha256: str
+    pictures: pictures.Pictures
+    findings: list[ShownFinding]
+    remarks: str
+    note: list[str]
+
+
+@dataclass(frozen=True)
+class Exhibits:
+    about: str
+    left_out: str
+    shown: list[Exhibit]
+
+
 def shown_files(record: CaseRecord) -> list[FileRow]:
     chosen = sorted((row for row in record.files if row.note.exhibit), key=lambda row: row.note.exhibit or 0)
     return chosen or record.carriers[:MOST_UNCHOSEN]
 
 
-def introduction(record: CaseRecord) -> str:
+def _introduction(record: CaseRecord) -> str:
     shown, carriers = shown_files(record), len(record.carriers)
     if not shown:
         return "The examiner chose no exhibits, and no single file is confirmed or suspected."
@@ -42,24 +84,24 @@ def introduction(record: CaseRecord) -> str:
     return f"The examiner chose no exhibits, so this section shows {which} that the program confirmed or suspects."
 
 
-def _contents(finding: Finding, payload: bytes) -> dict[str, Any]:
+def _contents(finding: Finding, payload: bytes) -> Contents:
     if finding.payload_kind in ("txt", "b64"):
         text = payload[: 4 * _TEXT_CHARACTERS + 4].decode(errors="backslashreplace").replace("\r\n", "\n")
         lines = text[:_TEXT_CHARACTERS].split("\n")[:_TEXT_LINES]
         whole = "\n".join(lines) == text
-        return {"title": "The recovered text" if whole else "The start of the recovered text", "lines": lines}
+        return Contents("The recovered text" if whole else "The start of the recovered text", lines)
     start = payload[:_HEX_BYTES]
-    return {
-        "title": f"The first {counted(len(start), 'recovered byte')}, in hexadecimal",
-        "lines": [start[at : at + _HEX_A_LINE].hex(" ") for at in range(0, len(start), _HEX_A_LINE)],
-    }
+    return Contents(
+        f"The first {counted(len(start), 'recovered byte')}, in hexadecimal",
+        [start[at : at + _HEX_A_LINE].hex(" ") for at in range(0, len(start), _HEX_A_LINE)],
+    )
 
 
 def _odds(chance: float) -> str:
     return "fewer than 1 in a billion" if chance < 1e-9 else f"about 1 in {float(f'{1 / chance:.2g}'):,.0f}"
 
 
-def _finding(row: FileRow, finding: Finding, options: ReportOptions) -> dict[str, Any]:
+def _finding(row: FileRow, finding: Finding, options: ReportOptions) -> ShownFinding:
     said, payload = sentence(finding.detail) + _WEIGHT_WORDS[finding.weight], finding.payload
     if finding.chance:
         said += f" Chance would give such a match in {_odds(finding.chance)} innocent files."
@@ -71,13 +113,13 @@ def _finding(row: FileRow, finding: Finding, options: ReportOptions) -> dict[str
     if finding.passphrase:
         said += f" Passphrase: “{finding.passphrase}”." if options.passphrases else " The passphrase is not shown here."
     hashed = payload is not None and (options.payloads or len(payload) >= _GUESSABLE_BYTES)
-    return {
-        "words": said,
-        "sha256": hashlib.sha256(payload or b"").hexdigest() if hashed else "",
-        "command": finding.reproduce if options.passphrases else finding.reproduce_without_passphrase,
-        "place_svg": charts.span_chart(finding.span, row.file.size) if finding.span else "",
-        "contents": _contents(finding, payload) if options.payloads and payload else None,
-    }
+    return ShownFinding(
+        words=said,
+        sha256=hashlib.sha256(payload or b"").hexdigest() if hashed else "",
+        command=finding.reproduce if options.passphrases else finding.reproduce_without_passphrase,
+        place=charts.span_chart(finding.span, row.file.size) if finding.span else None,
+        contents=_contents(finding, payload) if options.payloads and payload else None,
+    )
 
 
 def _statistics(row: FileRow, threshold: float | None) -> str:
@@ -92,10 +134,8 @@ def _statistics(row: FileRow, threshold: float | None) -> str:
     return f"{said} {sentence(result.reason)}" if result.reason else said
 
 
-def describe(
-    record: CaseRecord, number: int, row: FileRow, findings: Sequence[Finding], options: ReportOptions
-) -> dict[str, Any]:
-    """`findings` come with their payloads."""
+def _exhibit(record: CaseRecord, number: int, material: ExhibitMaterial, options: ReportOptions) -> Exhibit:
+    row, findings = material.drawn.row, material.findings
     file, message = row.file, row.file.message
     sent = (message.sender and f"by {message.sender}", message.sender_id and f"({message.sender_id})")
     when = (message.chat and f"in “{message.chat}”", message.sent and f"at {message.sent}, as the export gives it")
@@ -121,15 +161,28 @@ def describe(
         remarks.append("The slow search for Steghide did not reach this file.")
     if row.result.family == STEGHIDE.method and not row.has_trace:
         remarks.append("The program Stegseek tests it for a Steghide message: “stegseek --seed FILE”.")
-    return {
-        "title": f"Exhibit {row.note.exhibit}" if row.note.exhibit else f"File {number}",
-        "path": file.path,
-        "status": row.result.status,
-        "status_word": STATUS_WORDS[row.result.status],
-        "fault": sentence(f"this file is {fault}") if (fault := record.faults.get(file.id)) else "",
-        "facts": [each for each in facts.items() if each[1]],
-        "sha256": file.sha256 or "none: the file could not be read",
-        "findings": [_finding(row, each, options) for each in weightiest],
-        "remarks": " ".join(remarks),
-        "note": row.note.note.splitlines(),
-    }
+    return Exhibit(
+        title=f"Exhibit {row.note.exhibit}" if row.note.exhibit else f"File {number}",
+        path=file.path,
+        status=STATUS_WORDS[row.result.status],
+        carrier=row.result.status in (CONFIRMED, SUSPECTED),
+        fault=sentence(f"this file is {fault}") if (fault := record.faults.get(file.id)) else "",
+        facts=[Fact(*each) for each in facts.items() if each[1]],
+        sha256=file.sha256 or "none: the file could not be read",
+        pictures=pictures.describe(material.drawn),
+        findings=[_finding(row, each, options) for each in weightiest],
+        remarks=" ".join(remarks),
+        note=row.note.note.splitlines(),
+    )
+
+
+def _left_out(options: ReportOptions) -> str:
+    included = {"pictures": options.images, "recovered data": options.payloads, "passphrases": options.passphrases}
+    names = [name for name, wanted in included.items() if not wanted]
+    return f"Left out of this report: {', '.join(names)}." if names else ""
+
+
+def describe(record: CaseRecord, materials: Sequence[ExhibitMaterial], options: ReportOptions) -> Exhibits:
+    """`materials` are those of the `shown_files`."""
+    shown = [_exhibit(record, number, each, options) for number, each in enumerate(materials, 1)]
+    return Exhibits(_introduction(record), _left_out(options), shown)

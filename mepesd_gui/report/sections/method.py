@@ -1,13 +1,22 @@
 """What ran, and with which settings."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
 from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.parts import Fact
 from mepesd_gui.report.words import counted
 
 
-def describe(record: CaseRecord, checks: Mapping[str, int]) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Method:
+    has_checks: bool
+    checks: list[Fact]  # each exact check, and how many files it ran on
+    settings: list[Fact]
+    models: list[Fact]  # each one's name and SHA-256
+
+
+def describe(record: CaseRecord, checks: Mapping[str, int]) -> Method:
     """`checks` counts, by label, the distinct files that each exact check ran on."""
     run, outcome = record.run, record.outcome
     settings = {
@@ -25,9 +34,9 @@ def describe(record: CaseRecord, checks: Mapping[str, int]) -> dict[str, Any]:
         settings["Passphrases in this run"] = "the empty one and tools' defaults" + (
             f"; a list of {listed:,} from the examiner" if listed else ""
         )
-    return {
-        "has_checks": record.has_statuses,
-        "checks": [(label, f"{count:,}") for label, count in checks.items()],
-        "settings": list(settings.items()),
-        "models": list(run.models.items()),
-    }
+    return Method(
+        has_checks=record.has_statuses,
+        checks=[Fact(label, f"{count:,}") for label, count in checks.items()],
+        settings=[Fact(*each) for each in settings.items()],
+        models=[Fact(*each) for each in run.models.items()],
+    )

@@ -1,7 +1,7 @@
 """The measured error rates that apply to a case's kinds of source."""
 
 from collections import Counter
-from typing import Any
+from dataclasses import dataclass
 
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
 from mepesd_gui.records.domains import JPEG, SAVED_TWICE
@@ -22,15 +22,28 @@ _KINDS = {
 }
 
 
+@dataclass(frozen=True)
+class RateGroup:
+    title: str
+    rows: list[tuple[str, str]]  # what was measured, and the result
+
+
+@dataclass(frozen=True)
+class Rates:
+    about: str
+    groups: list[RateGroup]
+    unmeasured: list[str]  # the case's kinds of image that have no rate
+
+
 def _rows(kind: str) -> list[tuple[str, str]]:
     return [(each["what"], each["result"]) for each in measured()["rates"] if each["kind"] == kind]
 
 
-def describe(record: CaseRecord, kinds: Counter[str]) -> dict[str, Any]:
+def describe(record: CaseRecord, kinds: Counter[str]) -> Rates:
     """`kinds` counts the case's images by stratum."""
     if not record.has_statuses:
         stale = "This release's error rates do not apply to an analysis by an earlier release, so none is given."
-        return {"about": stale, "groups": [], "unmeasured": []}
+        return Rates(stale, [], [])
     about, outcome = [measured()["about"]], record.outcome
     if outcome.models is not None:
         about.append("This case used other models than the shipped ones. These rates were not measured for them.")
@@ -41,8 +54,8 @@ def describe(record: CaseRecord, kinds: Counter[str]) -> dict[str, Any]:
         )
     titles = {kind: f"{_KINDS.get(kind, kind)} ({counted(count, 'image')} here)" for kind, count in kinds.most_common()}
     groups = {_ANY: "All kinds of image", **titles}
-    return {
-        "about": " ".join(about),
-        "groups": [{"title": title, "rows": rows} for kind, title in groups.items() if (rows := _rows(kind))],
-        "unmeasured": [title for kind, title in titles.items() if not _rows(kind)],
-    }
+    return Rates(
+        about=" ".join(about),
+        groups=[RateGroup(title, rows) for kind, title in groups.items() if (rows := _rows(kind))],
+        unmeasured=[title for kind, title in titles.items() if not _rows(kind)],
+    )

@@ -1,8 +1,9 @@
 """Page one: what was found, in whose files, and what could not have been seen, for a lay reader."""
 
 from collections import Counter
+from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import NamedTuple
 
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.results import CONFIRMED, FEW, LEAD, SUSPECTED, Amount, FileRow
@@ -17,6 +18,23 @@ _EARLIER_RELEASE = (
     "This analysis was made by an earlier release, which used statistics alone: it looked for no tool's traces and "
     "judged no single file. Analysing the case again does both."
 )
+
+
+class LeadLine(NamedTuple):
+    name: str
+    found: str
+    files: str  # the confirmed and suspected ones
+
+
+@dataclass(frozen=True)
+class Summary:
+    scope: str
+    incomplete: str  # a warning, if any file awaits analysis
+    headline: str
+    leads: list[LeadLine]
+    meanings: list[str]
+    others: str  # the verdicts of the people who are not leads
+    unseen: list[str]
 
 
 def _verb(count: int, one: str, many: str) -> str:
@@ -154,19 +172,19 @@ def _unseen(record: CaseRecord) -> list[str]:
     return said
 
 
-def describe(record: CaseRecord) -> dict[str, Any]:
+def describe(record: CaseRecord) -> Summary:
     overview = record.overview
     verdicts = Counter(row.standing for row in overview.rows if row.result.verdict != LEAD)
     rest = ", ".join(f"“{word.lower()}” for {people(count)}" for word, count in verdicts.most_common())
-    return {
-        "scope": f"The case holds {counted(overview.found, 'file')} of {people(len(overview.rows))}.",
-        "incomplete": _incomplete(record),
-        "headline": _headline(record),
-        "leads": [
-            (lead.user.name, what_was_found(record, lead), _line_of(lead.result.named[: lead.result.carriers]))
+    return Summary(
+        scope=f"The case holds {counted(overview.found, 'file')} of {people(len(overview.rows))}.",
+        incomplete=_incomplete(record),
+        headline=_headline(record),
+        leads=[
+            LeadLine(lead.user.name, what_was_found(record, lead), _line_of(lead.result.named[: lead.result.carriers]))
             for lead in overview.leads[:_MOST_LEADS]
         ],
-        "meanings": _meanings(record),
-        "others": rest and f"{'Otherwise the' if overview.leads else 'The'} verdict is {rest}. Section 5 explains.",
-        "unseen": _unseen(record),
-    }
+        meanings=_meanings(record),
+        others=rest and f"{'Otherwise the' if overview.leads else 'The'} verdict is {rest}. Section 5 explains.",
+        unseen=_unseen(record),
+    )

@@ -1,0 +1,69 @@
+"""Everything that the report says, as one typed document. `pdf` typesets it."""
+
+from dataclasses import dataclass
+
+from mepesd_gui.records.evidence import printable
+from mepesd_gui.records.release import program_version
+from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.materials import Materials
+from mepesd_gui.report.parts import Fact
+from mepesd_gui.report.sections import everyone, examiner, exhibits, files, leads, method, rates, summary
+
+_HEADER_CHARACTERS = 70
+
+
+@dataclass(frozen=True)
+class Custody:
+    intact: bool
+    verification: str
+    companions: list[Fact]  # each file's name and SHA-256
+    audit_head: str
+    caveat: str
+
+
+@dataclass(frozen=True)
+class Document:
+    version: str  # of the program that wrote the report; the method names the one that analysed
+    date: str
+    short_title: str
+    practice: bool
+    details: list[Fact]
+    # The sections, in their order.
+    summary: summary.Summary
+    examiner: examiner.Examiner
+    exhibits: exhibits.Exhibits
+    leads: list[leads.Lead]
+    everyone: everyone.Everyone
+    rates: rates.Rates
+    method: method.Method
+    files: files.Files
+    custody: Custody
+
+
+def compose(record: CaseRecord, materials: Materials) -> Document:
+    overview, time = record.overview, materials.time
+    stated = [
+        Fact(key.capitalize(), value or "not stated") for key, value in overview.details.items() if key != "description"
+    ]
+    return Document(
+        version=program_version(),
+        date=f"{time:%Y-%m-%d}",
+        short_title=f"Case {record.name}"[:_HEADER_CHARACTERS],
+        practice=overview.practice,
+        details=[*stated, Fact("Case file", printable(overview.path.name)), Fact("Date", f"{time:%Y-%m-%d %H:%M %Z}")],
+        summary=summary.describe(record),
+        examiner=examiner.describe(record),
+        exhibits=exhibits.describe(record, materials.exhibits, materials.options),
+        leads=[leads.describe(record, each) for each in materials.leads],
+        everyone=everyone.describe(record),
+        rates=rates.describe(record, materials.kinds),
+        method=method.describe(record, materials.checks),
+        files=files.describe(record),
+        custody=Custody(
+            intact=record.intact,
+            verification=record.verification,
+            companions=[Fact(*each) for each in materials.companions.items()],
+            audit_head="".join(entry.hash for entry in record.audit[-1:]),
+            caveat=materials.caveat,
+        ),
+    )
