@@ -169,8 +169,8 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   everyone.rows, align: (right, left, left, left, right, right, right, right),
 )
 #small[Exact checks are "clean" if every quick check ran on every image and no bytes are unexplained. "Images" are those
-  that the statistics read, with copies counted once. "Examined" is the share of each that the trained detector read;
-  the other statistics read all of it. "Unsearched" counts the files that the slow search did not reach.]
+  that the statistics read, with copies counted once. "Examined" is the share of each that the trained detector read.
+  #everyone.sampling "Unsearched" counts the files that the slow search did not reach.]
 #block(breakable: false, text(size: 9.5pt, facts(everyone.meanings)))
 #if everyone.chart != none { picture(everyone.chart, width: 100%) }
 #if everyone.reasons.len() > 0 { ruled((1fr, 2fr), ([Person], [Why the verdict stays open]), everyone.reasons) }
@@ -206,9 +206,11 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   )))
 ]
 
-#introducing[*Statistics* describe the fine noise of each photograph, which hiding disturbs. Images are compared with innocent
-sources: those that the models were trained on, and the other people of this case. A file score counts standard
-deviations above innocent files. To repeat the analysis, import the same files under the same people, and run
+*Statistics* describe the fine noise of each photograph, which hiding disturbs. Images are compared with innocent files
+that were measured beforehand, and with those of the other people in this case. A file score counts standard deviations
+above innocent files. #data.method.scoring
+
+#introducing[To repeat the analysis, import the same files under the same people, and run
 #mono("mepesd analyse") with these settings and models:]
 #block(breakable: false, text(size: 9.5pt, facts(
   names: 11em, data.method.settings + data.method.models.map(((name, hash)) => (name, mono(hash))),

@@ -1,5 +1,7 @@
 """Tooltips for the terms of art."""
 
+from mepesd_gui.report.explanations import CALIBRATION, KEY_SEARCH, PROVENANCE, SAMPLING
+
 TERMS = {
     "rank": (
         "People in order of score, those with a confirmed file first. Someone is always first, so rank alone accuses "
@@ -23,7 +25,7 @@ TERMS = {
     ),
     "key search": (
         "Steghide can be found without its passphrase by trying every key, which takes seconds a file. So an analysis "
-        "searches only the likeliest files; Search deeper does the rest."
+        f"searches only the likeliest files; Search deeper does the rest. {KEY_SEARCH}"
     ),
     "recovered": "What was hidden, as plain text or bytes. It is never run or rendered, since it may be harmful.",
     "structure": "Every byte of the file, by the part that it belongs to. Double-click a part to see its bytes.",
@@ -34,13 +36,10 @@ TERMS = {
     ),
     "score": (
         "Higher is more suspicious. With the default detector, 2 means that about 1 innocent user in 100 scores "
-        "this high, and 3 means 1 in 1,000. It is not a probability of guilt."
+        f"this high, and 3 means 1 in 1,000. It is not a probability of guilt. {PROVENANCE}"
     ),
     "images": "Distinct images that were analysed. Copies count once.",
-    "examined": (
-        "The share of each image that the trained detector read. Large images are sampled; the exact checks and "
-        "the cheap statistics read all of every image."
-    ),
+    "examined": (f"The share of each image that the trained detector read, since it samples large images. {SAMPLING}"),
     "caught": (
         "The least that would have made a lead 8 times in 10, had it been hidden in every image or in only one. It is "
         "measured by test embedding in this person's own images. bpp is bits a pixel; bpnzAC is bits for each "
@@ -58,7 +57,7 @@ TERMS = {
     ),
     "image score": (
         "How suspicious one file's statistics look, in standard deviations of innocent files, overall or for one "
-        "family of methods. A short message leaves it unmoved, so a confirmed file can score low."
+        f"family of methods. A short message leaves it unmoved, so a confirmed file can score low. {CALIBRATION}"
     ),
     "votes": (
         "The Gaussian vote of Zhong et al.: how many of an image's 1,000 features lie where those of stego "
@@ -113,5 +112,5 @@ TERMS = {
         "What training minimises, on the training images. Validation is the error on images held back from training."
     ),
     "audit": "Everything done to this case. Each entry's hash covers the one before it, so an edit shows.",
-    "false alarm": "The share of cases with only innocent users that may show a lead.",
+    "false alarm": f"The share of cases with only innocent users that may show a lead. {PROVENANCE}",
 }

@@ -26,6 +26,7 @@ from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.records.release import program_version
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import Amount
 from mepesd_gui.report.custody_files import hash_list
@@ -106,6 +107,7 @@ def test_the_report_says_what_was_found_and_keeps_its_secrets(original, case, tm
     assert "chose no exhibits" in text and "reveal -p PASSPHRASE FILE" in text and "Signature" in pages[-1]
     assert hashlib.sha256(MESSAGE.encode()).hexdigest() in text and sha256(original.parent / "e" / TEXT) in text
     assert "old mill" not in text and "sesame" not in text and "50 4b 03 04" not in text
+    assert "also read only samples" in text and "one calibration" in text and f"of MEPESD {program_version()}" in text
     assert min(map(len, pages)) > 600  # no page is nearly empty
     assert all(sha256(tmp_path / name) in text for name in ("r-manifest.csv", "r-audit-log.json"))
     assert json.loads((tmp_path / "r-audit-log.json").read_text())["entries"][-1]["hash"] in text
@@ -152,7 +154,9 @@ def test_a_case_from_the_first_release_claims_no_checks(tmp_path):
     with closing(sqlite3.connect(tmp_path / "old.mepesd")) as old:
         old.executescript((FIXTURES / "format-1.sql").read_text("utf-8"))
     pages = report(tmp_path / "old.mepesd")
-    assert "earlier release" in pages[0] and "Exact checks look for" not in " ".join(pages)
+    text = " ".join(pages)
+    assert "earlier release" in pages[0] and "Exact checks look for" not in text and "one calibration" not in text
+    assert "run 1 of MEPESD 0.1.0," in text and f"MEPESD {program_version()}" in pages[0]
 
 
 def test_page_one_gives_amounts_only_for_whom_they_hold(record):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mepesd_gui.records.domains import GREY, JPEG
 from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.records.results import INCONCLUSIVE, LEAD, UserResult
-from mepesd_gui.report import charts
+from mepesd_gui.report import charts, explanations
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.overview import NO_RESULT, Row, Standing
 from mepesd_gui.report.parts import Fact, Svg
@@ -54,6 +54,7 @@ class Everyone:
     rows: list[PersonLine]
     any_confirmed: bool
     threshold: str
+    sampling: str  # which statistics read only samples
     meanings: list[tuple[Standing, str]]
     chart: Svg | None
     reasons: list[Fact]  # some people, and why their verdict stays open
@@ -105,6 +106,7 @@ def describe(record: CaseRecord) -> Everyone:
         rows=[_line(row, record.has_statuses) for row in rows],
         any_confirmed=any(row.result.confirmed for row in rows),
         threshold=f"{threshold:.2f}",
+        sampling=explanations.SAMPLING if record.has_statuses else "",
         meanings=[each for each in _MEANINGS.items() if each[0] in used],
         chart=charts.ranking_chart(scored, threshold) if len(scored) >= _FEWEST_CHARTED else None,
         reasons=[Fact(", ".join(names), reason) for reason, names in reasons.items()],

@@ -3,14 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from mepesd_gui.records.release import FIRST_RELEASE
+from mepesd_gui.report import explanations
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.parts import Fact
 from mepesd_gui.report.words import counted
+
+_SCORING = f"{explanations.CALIBRATION} {explanations.KEY_SEARCH} {explanations.PROVENANCE}"
+_EARLIER_SCORING = "An earlier release made this analysis, and this one may score the same files differently."
 
 
 @dataclass(frozen=True)
 class Method:
     has_checks: bool
+    scoring: str
     checks: list[Fact]  # each exact check, and how many files it ran on
     settings: list[Fact]
     models: list[Fact]  # each one's name and SHA-256
@@ -36,6 +42,7 @@ def describe(record: CaseRecord, checks: Mapping[str, int]) -> Method:
         )
     return Method(
         has_checks=record.has_statuses,
+        scoring=_EARLIER_SCORING if run.program == FIRST_RELEASE else _SCORING,
         checks=[Fact(label, f"{count:,}") for label, count in checks.items()],
         settings=[Fact(*each) for each in settings.items()],
         models=[Fact(*each) for each in run.models.items()],

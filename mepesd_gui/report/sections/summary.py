@@ -152,7 +152,7 @@ def _gap(row: FileRow) -> str:
         return ""
     if not row.file.format:
         return "not examined (not an image, or unreadable)"
-    return "beyond the statistics (damaged, a screenshot or drawing, or of another format)"
+    return "beyond the statistics (damaged, a screenshot or drawing, or of a kind that they do not cover)"
 
 
 def _unseen(record: CaseRecord) -> list[str]:

@@ -1,0 +1,16 @@
+"""How the statistics work, in the words that the report and the window's glossary share."""
+
+SAMPLING = (
+    "The trace model and the colour model also read only samples of an image. Weighted stego, the sign test and "
+    "the exchange rate read all of it."
+)
+CALIBRATION = (
+    "Every statistic is judged by one calibration, which was measured on a corpus of innocent files. A statistic "
+    "abstains, and gives no score, on a kind of image that it was not calibrated for."
+)
+KEY_SEARCH = "If the search for Steghide's key covers a file and finds nothing, that overrules the Steghide statistic."
+PROVENANCE = (
+    "Hiding data in a JPEG's picture means writing the file again. So files that a software library rewrote get a "
+    "larger share of the allowed false alarms than files in a camera's or a service's own layout, and need less "
+    "evidence to stand out. Being rewritten never makes a lead by itself."
+)
