@@ -208,7 +208,9 @@ A message or a file can be hidden in a picture without changing how it looks. Th
 
 *Statistics* describe the fine noise of each photograph, which hiding disturbs. Images are compared with innocent files
 that were measured beforehand, and with those of the other people in this case. A file score counts standard deviations
-above innocent files. #data.method.scoring
+above innocent files.
+
+#data.method.scoring
 
 #introducing[To repeat the analysis, import the same files under the same people, and run
 #mono("mepesd analyse") with these settings and models:]

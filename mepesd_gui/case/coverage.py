@@ -31,9 +31,9 @@ _FOUND_SINCE = f"""sha256 IN (SELECT sha256 FROM file_findings CROSS JOIN checks
 _IMPORTED_SINCE = f"""files.import_id IN (SELECT id FROM imports
     WHERE time > (SELECT started FROM runs WHERE id = {_outcome("run")}))"""
 _FORMAT_1_VERDICTS = f"{_outcome('run')} IS NOT NULL AND {_outcome('file_threshold')} IS NULL"  # no file has a status
-AWAITS = f"""({IS_IMAGE} AND ({_FOUND_SINCE} OR CASE WHEN {_FORMAT_1_VERDICTS}
+AWAITS = f"""IFNULL({IS_IMAGE} AND ({_FOUND_SINCE} OR CASE WHEN {_FORMAT_1_VERDICTS}
     THEN NOT scored AND (COALESCE(skip_reason, problem) IS NULL OR {_IMPORTED_SINCE})
-    ELSE files.id NOT IN (SELECT file_id FROM file_results) OR {_UNREAD} END))"""
+    ELSE files.id NOT IN (SELECT file_id FROM file_results) OR {_UNREAD} END), FALSE)"""
 # Of `files` joined with `file_results`.
 STATUS = f"""CASE WHEN status IS NULL OR status = '{NOTHING_FOUND}' AND {_FOUND_SINCE}
     THEN '{NOT_EXAMINED}' ELSE status END"""

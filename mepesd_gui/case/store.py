@@ -12,6 +12,7 @@ from sqlite_utils import Database
 
 from mepesd_gui.case import audit
 from mepesd_gui.case.checks import IS_IMAGE, Checks
+from mepesd_gui.case.coverage import AWAITS
 from mepesd_gui.case.file_index import FileIndex
 from mepesd_gui.case.holdings import Holdings
 from mepesd_gui.case.notes import Notes
@@ -183,6 +184,13 @@ class Case:
         return self._db.execute(
             f"SELECT path, {_WHY_NOT} AS why FROM files WHERE why IS NOT NULL ORDER BY path"
         ).fetchall()
+
+    def unanalysable(self) -> int:
+        """How many files the statistics skip for a reason of their own. Once there are verdicts, a file that awaits
+        analysis is counted as that alone."""
+        apart = f"AND NOT {AWAITS}" if self.detail("outcome") else ""
+        query = f"SELECT COUNT(*) FROM files WHERE {_WHY_NOT} != '{NOT_YET_ANALYSED}' {apart}"
+        return int(self._db.execute(query).fetchone()[0])
 
     def trailers(self) -> list[tuple[str, str]]:
         return self._db.execute("SELECT path, trailer FROM files WHERE trailer != '' ORDER BY path").fetchall()

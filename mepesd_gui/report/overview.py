@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.evidence import NOT_YET_ANALYSED, User
+from mepesd_gui.records.evidence import User
 from mepesd_gui.records.methods import FAMILIES, METHODS
 from mepesd_gui.records.results import (
     CLEAN,
@@ -184,6 +184,7 @@ class Overview:
     rows: list[Row]  # by rank
     found: int
     skipped: list[tuple[str, str]]  # path and reason
+    unanalysable: int  # how many of those the statistics skip for a reason of their own
     trailers: list[tuple[str, str]]  # path and what follows the image
     outcome: Outcome | None
     practice: bool
@@ -203,9 +204,9 @@ class Overview:
         return sum(row.result.awaiting for row in self.rows)
 
     @property
-    def unanalysable(self) -> int:
-        """How many files the statistics skip for a reason of their own."""
-        return sum(reason != NOT_YET_ANALYSED for _, reason in self.skipped)
+    def judged(self) -> int:
+        """With `unanalysable` and `pending`, it adds up to the files found."""
+        return self.found - self.unanalysable - self.pending
 
     @property
     def warning(self) -> str:
@@ -228,7 +229,7 @@ class Overview:
         undecided = listed([f"{counts[kind]:,} {said}" for kind, said in _UNDECIDED.items() if counts[kind]])
         text = f"{counted(leads, 'lead') if leads else 'No lead'}{' so far' * bool(self.pending)} among {users}"
         text += f"; {undecided}. " if undecided else ". "
-        text += f"{counted(self.analysed, 'image')} analysed, {self.unanalysable:,} skipped"
+        text += f"{counted(self.judged, 'image')} analysed, {self.unanalysable:,} skipped"
         return text + (f"; {awaiting(self.pending)}." if self.pending else ".")
 
 

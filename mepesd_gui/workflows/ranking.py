@@ -88,6 +88,7 @@ def read_overview(
         ranked(case.users(), results, scores),
         case.file_count(),
         case.skipped(),
+        case.unanalysable(),
         case.trailers(),
         outcome,
         bool(case.detail("practice")),

@@ -162,6 +162,8 @@ def test_what_a_stopped_search_found_ends_a_clean_verdict(case):
 def test_every_image_counts_even_if_the_statistics_skip_it(case, tmp_path, name, data, count):
     said = add(case, write(tmp_path / "more", {f"ana/{name}": data}))
     assert standings(case)["ana"] == (Standing.AWAITING if count else Standing.NOTHING_FOUND, count)
+    shown = overview(case)
+    assert (shown.judged, shown.unanalysable, shown.pending) == (7, 2 - count, count)
     assert ("1 file awaits analysis" in said) == bool(count)
 
 

@@ -91,7 +91,7 @@ def _line(row: Row, has_checks: bool) -> PersonLine:
         _NONE if row.score is None or result.confirmed else decimal(row.score, 2),
         f"{result.images:,}",
         row.examined_text or _NONE,
-        f"{result.unsearched:,}" if has_checks else _NONE,
+        f"{result.unsearched:,}" if has_checks and row.standing is not Standing.AWAITING else _NONE,
     )
 
 

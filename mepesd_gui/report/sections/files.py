@@ -47,10 +47,9 @@ def describe(record: CaseRecord) -> Files:
     overview, statuses = record.overview, Counter(row.result.status for row in record.files)
     awaited = [row for row in record.files if row.awaiting]
     skipped = [(row.file.path, why) for row in record.files if (why := row.file.not_analysed) and not row.awaiting]
-    counts = (
-        f"{counted(overview.found, 'file')} found = {overview.found - len(awaited) - len(skipped):,} analysed + "
-        f"{len(skipped):,} skipped by the statistics{f' + {len(awaited):,} awaiting analysis' if awaited else ''}."
-    )
+    terms = [f"{overview.judged:,} analysed", f"{overview.unanalysable:,} skipped by the statistics"]
+    terms += [f"{overview.pending:,} awaiting analysis"] * bool(overview.pending)
+    counts = f"{counted(overview.found, 'file')} found = {' + '.join(terms)}."
     analysed_in_part, findings = [], overview.trailers
     if record.has_statuses:
         by_status = ", ".join(f"{statuses[status]:,} {STATUS_WORDS[status].lower()}" for status in STATUSES)
