@@ -41,6 +41,10 @@ def _measurement(*columns: Any) -> Measurement:
     return result
 
 
+def _verdict(result: UserResult) -> str:
+    return json.dumps({name: value for name, value in asdict(result).items() if name != "awaiting"})
+
+
 class Results:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -110,7 +114,7 @@ class Results:
         self.withdraw_verdicts()
         self._db.execute("DELETE FROM file_results")
         self._db.conn.executemany(
-            "INSERT INTO findings VALUES (?, ?)", ((user, json.dumps(asdict(each))) for user, each in users.items())
+            "INSERT INTO findings VALUES (?, ?)", ((user, _verdict(each)) for user, each in users.items())
         )
         self._db.conn.executemany(
             "INSERT INTO file_results VALUES (?, ?, ?, ?, ?, ?)",
