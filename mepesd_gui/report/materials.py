@@ -4,12 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
+from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.reporting import Drawing, ReportOptions
+from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import FileRow, UserDetail
 from mepesd_gui.records.votes import Votes
 from mepesd_gui.report.overview import Row
+
+
+class Drawing(NamedTuple):
+    rgb: Array
+    caption: str
 
 
 @dataclass(frozen=True)

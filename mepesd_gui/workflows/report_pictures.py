@@ -19,7 +19,7 @@ from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.inspection import part_corners
 from mepesd_gui.records.methods import Family
-from mepesd_gui.records.reporting import Drawing
+from mepesd_gui.report.materials import Drawing
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows.inspect_image import inspect_image
 
