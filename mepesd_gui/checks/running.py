@@ -6,15 +6,22 @@ from mepesd_gui.checks.registry import CHECKS
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.provenance import writers
 from mepesd_gui.records.arrays import stable_number
-from mepesd_gui.records.findings import CheckPass, CheckResults, Finding
+from mepesd_gui.records.findings import CheckPass, CheckResults, Finding, Weight
+
+_HEADER = 8  # bytes: the end of a tool's header may read as the start of its text
+_CERTAIN = 1e-9  # smaller chances decide a file's status alike
 
 
-def _repeats(finding: Finding, earlier: Sequence[Finding]) -> bool:
-    """Whether another check has already recovered this payload, with or without a tool's header."""
-    if not (payload := finding.payload):
+def _repeats(finding: Finding, earlier: Finding) -> bool:
+    """Whether another check has recovered all of this payload, as readably and on grounds as good."""
+    if not finding.payload or not earlier.payload or finding.check == earlier.check:
         return False
-    known = [each.payload for each in earlier if each.payload and each.check != finding.check]
-    return any(payload in each or each in payload for each in known)
+    with_header = finding.payload.endswith(earlier.payload) and len(finding.payload) - len(earlier.payload) <= _HEADER
+    same_text = finding.payload_kind == earlier.payload_kind == "txt" and (
+        with_header or finding.payload in earlier.payload
+    )
+    as_weighty = earlier.weight in (Weight.TRACE, finding.weight) and earlier.chance <= max(finding.chance, _CERTAIN)
+    return as_weighty and (same_text or finding.payload == earlier.payload)
 
 
 def run_checks(file: ImageFile, passphrases: Sequence[str] = (), slow: bool = False) -> CheckResults:
@@ -25,7 +32,9 @@ def run_checks(file: ImageFile, passphrases: Sequence[str] = (), slow: bool = Fa
     ran, failed = [], []
     for check in (each for each in applying if each.slow == slow):
         try:
-            findings += [each for each in check.find(file, tried) if not _repeats(each, findings)]
+            for finding in check.find(file, tried):  # one at a time, so that a later failure loses none
+                if not any(_repeats(finding, each) for each in findings):
+                    findings.append(finding)
             ran.append(check.name)
         except MemoryError:
             raise
