@@ -5,6 +5,7 @@ Each holds TEXT, or NOISE where its name says so; "key" means that it needs KEY.
 
 import random
 import shlex
+import shutil
 import subprocess
 import zlib
 
@@ -15,6 +16,7 @@ from hypothesis import strategies as st
 
 from mepesd_gui.checks.jpeg import JPEG_CHECKS, steghide, steghide_message
 from mepesd_gui.checks.jpeg.f5 import StegosuiteSeeds
+from mepesd_gui.checks.jpeg.layout import coding_segments
 from mepesd_gui.checks.jpeg.steghide import SteghideSeeds
 from mepesd_gui.checks.jpeg.steghide_sieve import ROW, ROWS, magic_seeds
 from mepesd_gui.checks.jpeg.steghide_stream import MAGIC, MAGIC_BITS, MULTIPLIER, SEEDS, Stream, seed_of
@@ -24,6 +26,7 @@ from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.findings import Weight
 from tests.support import FIXTURES
+from tests.support.containers import camera_jpeg, with_segments
 from tests.support.samples import encoded, photo
 
 FOLDER = FIXTURES / "jpeg_carriers"
@@ -85,14 +88,61 @@ def test_stegosuite_is_found_without_its_key():
     assert str(sum(KEY.encode())) in finding.detail
 
 
+def recoded(data, *options):
+    if not shutil.which("jpegtran"):
+        pytest.skip("needs jpegtran")
+    return subprocess.run(["jpegtran", *options], input=data, capture_output=True, check=True).stdout
+
+
+def with_metadata(data):
+    exif = camera_jpeg()[20:].partition(b"\xff\xdb")[0]
+    return with_segments(data[:2] + exif + data[2:], 0xE2, *[b"ICC_PROFILE\0"] * 20)
+
+
+def without_metadata(data):
+    return data[:2] + data[next(each.start for each in coding_segments(data)) - 4 :]
+
+
+CHANGES = {
+    "metadata added": with_metadata,
+    "metadata stripped": without_metadata,
+    "optimised": lambda data: recoded(data, "-optimize"),
+    "progressive": lambda data: with_metadata(recoded(data, "-progressive")),
+    "restarts": lambda data: recoded(data, "-restart", "1"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_seed_search_survives_whatever_keeps_the_coefficients(change):
+    file = ImageFile(CHANGES[change](carrier("steghide-key.jpg").data))
+    assert run_checks(file).unsearched
+    assert [each.chance < 1e-6 for each in search_near(seed_of(KEY)).find(file, [""])] == [True]
+
+
+@pytest.mark.parametrize("change", ["metadata added", "metadata stripped"])
+@pytest.mark.parametrize("name", [each for each in CARRIERS if each.endswith(".jpg")])
+def test_metadata_hides_no_tool(name, change):
+    findings = quick(ImageFile(CHANGES[change](carrier(name).data)), KEY)
+    assert [each.payload for each in findings] == [NOISE if "noise" in name else TEXT]
+
+
+@pytest.mark.parametrize("change", ["optimised", "progressive"])
+@pytest.mark.parametrize("name", ["outguess.jpg", "jsteg.jpg", "jsteg-go-noise.jpg", "stegpy-jpeg.jpg"])
+def test_nor_does_a_lossless_recoding(name, change):
+    [finding], hidden = quick(ImageFile(CHANGES[change](carrier(name).data))), NOISE if "noise" in name else TEXT
+    assert finding.payload == hidden or ("may be wrong" in finding.detail and finding.payload[:20] == hidden[:20])
+
+
 def test_only_files_that_steghide_could_have_written_are_searched():
-    image, search = photo(0, mode="RGB"), SteghideSeeds()
+    image, search = photo(0, mode="RGB"), SteghideSeeds(range(8))
     could = [encoded(image, "JPEG"), encoded(image.convert("L"), "JPEG") + b"tail", encoded(image, "BMP")]
-    options = {"optimize": True, "progressive": True, "comment": "x", "exif": b"Exif\0\0", "restart_marker_rows": 1}
-    could_not = [encoded(image, "JPEG", **{name: value}) for name, value in options.items()]
+    could_not = [
+        camera_jpeg(restart_marker_rows=1),
+        carrier("f5.jpg").data,
+    ]  # cameras join tables as F5 does
     could_not += [encoded(image), encoded(image.convert("RGBA"), "BMP"), could[0][:-500], could[2][:-500], b""]
     assert all(search.applies_to(ImageFile(data)) for data in could)
-    assert not any(search.applies_to(ImageFile(data)) for data in could_not)
+    assert not any(search.name in run_checks(ImageFile(data), slow=True).ran for data in could_not)
 
 
 def test_a_file_past_the_search_limit_is_refused(monkeypatch):
@@ -169,6 +219,7 @@ def test_damaged_carriers_are_survived_and_claim_no_other_tool(name):
 
 @pytest.mark.real_data
 def test_the_shared_carriers(data):
+    assert run_checks(ImageFile((data / "more-carriers/steghide-with-exif.jpg").read_bytes())).unsearched
     message = (data / "carriers/message.txt").read_bytes()
     for tool in ("steghide", "outguess", "stegosuite-jpg", "stegpy-jpg"):
         text, archive = (

@@ -11,6 +11,7 @@ from mepesd_gui.checks.jpeg.chances import LARGEST_QUICK, stated
 from mepesd_gui.checks.jpeg.f5_stream import (
     coefficient_bits,
     encoder_fingerprint,
+    has_encoders_layout,
     header_chance,
     read_message,
 )
@@ -27,6 +28,7 @@ MOST_SHUFFLED_BY_SEEDS = 32_000_000_000  # some three CPU minutes
 # Stegosuite 0.9 seeds the shuffle with the sum of the key's characters: here up to 30 letters, from nine outwards.
 LIKELY_SEEDS = tuple(sorted(range(3200), key=lambda seed: abs(seed - 850)))
 
+_MOST_UNMARKED_PIXELS = 1_000_000  # of a file stripped of the comment; larger ones are mostly phones' photos
 _SIZE_BYTES, _SALT_BYTES, _KEY_ROUNDS = 3, 16, 65536  # Stegosuite's
 _FILE_BLOCK = 1  # its other kind of block is a typed message
 _MOST_BLOCKS = 1000  # each becomes a finding
@@ -99,17 +101,20 @@ def _search(check: str, bits: Array, seeds: Sequence[int], passphrases: Sequence
 class F5(Check):
     name = "f5"
     label = "F5 and Stegosuite, with a default or listed key"
+    version = 2
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.jpeg is not None
 
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:
-        if not (fingerprint := encoder_fingerprint(file.data)):
+        fingerprint, pixels = encoder_fingerprint(file), file.header.width * file.header.height
+        if not fingerprint and not (pixels <= _MOST_UNMARKED_PIXELS and has_encoders_layout(file)):
             return
         bits, keys = coefficient_bits(file), list(dict.fromkeys(("", DEFAULT_KEY, *passphrases)))
         tried = keys[: max(3, MOST_SHUFFLED_BY_KEYS // (len(bits) + 1))]
         seeds = list(dict.fromkeys(map(_seed_of, tried)))
-        if findings := _search(self.name, bits, seeds, keys) or self._original(bits, tried):
+        findings = _search(self.name, bits, seeds, keys) or self._original(bits, tried)
+        if findings or not fingerprint:
             yield from findings
             return
         detail = f"the {fingerprint} of the Java encoder in F5 and Stegosuite, which innocent programs use too"
@@ -134,13 +139,14 @@ class F5(Check):
 class StegosuiteSeeds(Check):
     name = "stegosuite-seeds"
     label = "Stegosuite 0.9 in JPEG, with any key of ordinary length"
+    version = 2
     slow = True
 
     def __init__(self, seeds: Sequence[int] = LIKELY_SEEDS) -> None:
         self.seeds = seeds
 
     def applies_to(self, file: ImageFile) -> bool:
-        return encoder_fingerprint(file.data) == "comment" and file.jpeg is not None
+        return encoder_fingerprint(file) == "comment" and file.jpeg is not None
 
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:
         if any(each.weight is Weight.TRACE for each in F5().find(file, passphrases)):

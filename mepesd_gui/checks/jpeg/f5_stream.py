@@ -1,35 +1,39 @@
 """How F5 stores a message: a keyed shuffle of all coefficients, then a Hamming code over the non-zero ones."""
 
-from itertools import islice
-
 import numpy as np
 from numba import njit
 
 from mepesd_gui.checks.jpeg.bits import little_endian, packed
 from mepesd_gui.checks.jpeg.chances import length_odds
 from mepesd_gui.checks.jpeg.java_random import LinearRandom, Sha1Random
-from mepesd_gui.checks.jpeg.layout import HUFFMAN, JFIF, QUANTISATION, leading_segments
+from mepesd_gui.checks.jpeg.layout import HUFFMAN, JFIF, QUANTISATION, coding_segments, leading_segments
 from mepesd_gui.checks.jpeg.scan_order import NATURAL, Walk, with_whole_units
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.jpeg_segments import COMMENT, SCAN
+from mepesd_gui.imaging.provenance.tables import libjpeg_quality
 from mepesd_gui.records.arrays import Array
 
 _CREDIT = b"JPEG Encoder Copyright 1998, James R. Weeks and BioElectroMech"
 # Markers and lengths: both quantisation tables share a segment, as do all four Huffman tables.
-_LAYOUT = [(JFIF, 14), (COMMENT, None), (QUANTISATION, 130), (0xC0, 15), (HUFFMAN, 416), (SCAN, 10)]
-_SEGMENTS_READ = 16  # room for metadata added afterwards
+_LAYOUT = [(QUANTISATION, 130), (0xC0, 15), (HUFFMAN, 416), (SCAN, 10)]
 _HEADER_BITS, _LENGTH_BITS = 32, 24  # the rest gives the bits in each code word
 _MOST_CODE_BITS = 7
 _UNUSED = 2  # in place of a bit: a zero or a DC coefficient
 
 
-def encoder_fingerprint(data: bytes) -> str:
+def has_encoders_layout(file: ImageFile) -> bool:
+    """Go's encoder and many phones share it."""
+    if [(each.marker, len(each.body)) for each in coding_segments(file.data)] != _LAYOUT:
+        return False
+    return file.jpeg is not None and libjpeg_quality(file.jpeg.luminance.table) is not None
+
+
+def encoder_fingerprint(file: ImageFile) -> str:
     """What shows James R. Weeks's encoder, if anything. F5's option -c replaces the comment, so the layout counts."""
-    segments = list(islice(leading_segments(data), _SEGMENTS_READ))
+    segments = list(leading_segments(file.data))
     if any(each.marker == COMMENT and each.body.startswith(_CREDIT) for each in segments):
         return "comment"
-    layout = [(each.marker, None if each.marker == COMMENT else len(each.body)) for each in segments]
-    return "layout" if layout == _LAYOUT else ""
+    return "layout" if {JFIF, COMMENT} <= {each.marker for each in segments} and has_encoders_layout(file) else ""
 
 
 def coefficient_bits(file: ImageFile) -> Array:

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
 from mepesd_gui.checks.interface import Check
 from mepesd_gui.checks.jpeg.bits import little_endian, packed
 from mepesd_gui.checks.jpeg.chances import LARGEST_QUICK, stated
-from mepesd_gui.checks.jpeg.layout import HUFFMAN, QUANTISATION, SEQUENTIAL_FRAMES, leading_segments
+from mepesd_gui.checks.jpeg.layout import HUFFMAN, QUANTISATION, SEQUENTIAL_FRAMES, coding_segments
+from mepesd_gui.checks.jpeg.recoding import may_be_recoded
 from mepesd_gui.checks.jpeg.scan_order import Walk, with_whole_units
 from mepesd_gui.checks.payloads import FILE_START, is_text, kind_of, recognise
 from mepesd_gui.imaging.blocks import ZIGZAG
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.jpeg_segments import SCAN
+from mepesd_gui.imaging.provenance.tables import libjpeg_quality
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
 
@@ -25,6 +26,7 @@ _GO_MAGIC, _GO_HEADER_BYTES = b"jsteg", 9  # then a little-endian length
 _CLASSIC_WALK = Walk(ZIGZAG, skipped=range(2))
 _WIDTH_BITS = 5  # they give the width of the length that follows
 
+_UNIT = 16  # pixels on a side of an MCU
 _START_BYTES = 64  # read from every file; the rest only if these could begin a payload
 _TEXT_BYTES = 8  # noise passes once in 2,000 times
 
@@ -38,21 +40,31 @@ def _may_begin_payload(start: bytes) -> bool:
     return bool(FILE_START.match(start)) or any(is_text(start[: _TEXT_BYTES + extra]) for extra in range(4))
 
 
+def _has_gos_tables(file: ImageFile) -> bool:
+    return file.jpeg is not None and libjpeg_quality(file.jpeg.luminance.table) is not None
+
+
+def _caveat(file: ImageFile) -> str:
+    lost = (file.header.width % _UNIT or file.header.height % _UNIT) and may_be_recoded(file)
+    return "; a lossless re-coding drops the blocks past the edges, so some of it may be wrong" if lost else ""
+
+
 class GoJsteg(Check):
     name = "jsteg-go"
     label = "jsteg, the Go program and its library"
+    version = 2
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.jpeg is not None
 
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:
-        by_go = [each.marker for each in islice(leading_segments(file.data), len(_GO_MARKERS))] == _GO_MARKERS
+        by_go = [each.marker for each in coding_segments(file.data)] == _GO_MARKERS and _has_gos_tables(file)
         whole = with_whole_units(file) if by_go else file  # in a plain sky, even the header may lie past the edge
         start = packed(_bits(_GO_WALK, whole, 8 * _START_BYTES), "little")
-        if not (start.startswith(_GO_MAGIC) or (by_go and _may_begin_payload(start))):
+        if not (start.startswith(_GO_MAGIC) or (_may_begin_payload(start) and (by_go or may_be_recoded(file)))):
             return
         data = packed(_bits(_GO_WALK, whole if by_go else with_whole_units(file)), "little")
-        place = "in the lowest bits of the luminance coefficients"
+        place = f"in the lowest bits of the luminance coefficients{_caveat(file)}"
         found = Finding(self.name, f"a jsteg header and its message, {place}", reproduce="jsteg reveal FILE payload")
         if data.startswith(_GO_MAGIC):
             end = _GO_HEADER_BYTES + int.from_bytes(data[len(_GO_MAGIC) : _GO_HEADER_BYTES], "little")
@@ -82,6 +94,7 @@ def _classic_message(bits: Array) -> tuple[int, bytes]:
 class ClassicJsteg(Check):
     name = "jsteg"
     label = "Jsteg, Derek Upham's patch to cjpeg"
+    version = 2
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.jpeg is not None
@@ -95,7 +108,7 @@ class ClassicJsteg(Check):
         if known and known.chance <= LARGEST_QUICK:
             yield Finding(
                 self.name,
-                f"a length, then {known.description}, in the coefficients' lowest bits",
+                f"a length, then {known.description}, in the coefficients' lowest bits{_caveat(file)}",
                 chance=stated(known.chance),
                 payload=payload,
                 payload_kind=kind_of(payload),

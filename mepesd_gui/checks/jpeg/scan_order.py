@@ -7,6 +7,7 @@ from numba import njit
 
 from mepesd_gui.checks.jpeg.layout import frame_of
 from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.jpeg_segments import PROGRESSIVE_FRAMES
 from mepesd_gui.records.arrays import Array
 
 NATURAL = np.arange(64)
@@ -61,9 +62,10 @@ def with_whole_units(file: ImageFile) -> ImageFile:
     """The same file, with the blocks past its edges that fill the last MCUs. Decoders drop them; some tools use them.
 
     Rounding up the size in the frame's header changes no coded data, and makes those blocks part of the picture.
+    A progressive file stores none of them, and a larger size would garble it.
     """
     frame = frame_of(file.data)
-    if frame is None or len(frame.body) < 6:
+    if frame is None or len(frame.body) < 6 or frame.marker in PROGRESSIVE_FRAMES:
         return file
     units = [max(1, *factors) for factors in zip(*_sampling(file), strict=True)]
     blocks = [-(-int.from_bytes(frame.body[at : at + 2]) // 8) for at in (1, 3)]

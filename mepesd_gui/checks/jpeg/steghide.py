@@ -8,7 +8,7 @@ import numpy as np
 
 from mepesd_gui.checks.interface import Check
 from mepesd_gui.checks.jpeg.chances import LARGEST_QUICK, stated
-from mepesd_gui.checks.jpeg.layout import is_plain_libjpeg
+from mepesd_gui.checks.jpeg.recoding import may_be_libjpegs
 from mepesd_gui.checks.jpeg.steghide_message import Header, chance, read_header, read_message
 from mepesd_gui.checks.jpeg.steghide_sieve import ROWS, magic_seeds
 from mepesd_gui.checks.jpeg.steghide_stream import SEEDS, Stream, bmp_rows, read_stream, seed_of
@@ -73,6 +73,7 @@ class Steghide(Check):
 class SteghideSeeds(Check):
     name = "steghide-seeds"
     label = "Steghide, with any passphrase"
+    version = 2
     slow = True
 
     def __init__(self, rows: range = range(ROWS)) -> None:
@@ -80,13 +81,13 @@ class SteghideSeeds(Check):
 
     def applies_to(self, file: ImageFile) -> bool:
         """Steghide writes a JPEG afresh through libjpeg, and copies a BMP's headers."""
-        if is_plain_libjpeg(file.data):
-            return file.jpeg is not None and not file.damaged  # one sample more or fewer moves every draw
+        if file.jpeg is not None:
+            return may_be_libjpegs(file) and not file.damaged  # one sample more or fewer moves every draw
         return bmp_rows(file.data) is not None
 
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:
         stream = read_stream(file)
-        if stream is None or any(_listed_headers(stream, passphrases)):
+        if stream is None or any(each.chance <= LARGEST_QUICK for each in Steghide().find(file, passphrases)):
             return  # too small to hold anything, or the quick check reports it
         if len(stream.samples) > MOST_SAMPLES:
             raise UnusableImage(f"over the seed search's limit of {MOST_SAMPLES:,} samples")
