@@ -11,7 +11,7 @@ from mepesd_gui.records.provenance import Provenance
 class Weight(StrEnum):
     TRACE = "trace"  # a payload, a tool's header or an exact trace: it confirms the file unless `chance` forbids
     UNEXPLAINED = "unexplained"  # bytes that no one accounts for: no lead, but the owner's checks are not clean
-    NOTE = "note"  # a fingerprint that innocent software shares: listed, and nothing more
+    NOTE = "note"  # what innocent software leaves too: listed with its payload, if any, and nothing more
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class Finding:
     def __post_init__(self) -> None:
         if self.payload is not None:
             object.__setattr__(self, "payload_bytes", len(self.payload))
+
+    @property
+    def left_in_file(self) -> bool:
+        """Whether the payload is the bytes of `span`. A case would grow too large with every motion photo's video."""
+        return self.payload is None and self.span is not None and bool(self.payload_kind)
 
     @property
     def reproduce_without_passphrase(self) -> str:

@@ -3,14 +3,16 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from mepesd_gui.case.file import is_read_only, open_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.evidence.guard import OutputGuard
-from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.evidence.reading import read_original
+from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.progress import Monitor
@@ -107,12 +109,19 @@ def _entry(row: FileRow, finding: Finding, payload: bytes) -> dict[str, Any]:
 def findings_of(case: Case, rows: Sequence[FileRow], monitor: Monitor) -> Iterator[tuple[FileRow, Finding]]:
     """With their payloads, one file's at a time."""
     for row in monitor.each("Extracting", [each for each in rows if each.findings]):
-        for finding in case.checks.with_payloads(row.file.sha256 or ""):
-            yield row, finding
+        findings, data = case.checks.with_payloads(row.file.sha256 or ""), b""
+        if any(each.left_in_file for each in findings):
+            with suppress(EvidenceUnavailable):
+                data = read_original(case.copies(row.file.sha256 or ""))
+        for each in findings:
+            yield (
+                row,
+                replace(each, payload=data[slice(*each.span)]) if data and each.span and each.left_in_file else each,
+            )
 
 
 def extract(case_path: Path, folder: Path, monitor: Monitor) -> Extracted:
-    """The payloads come from the case, so the evidence need not be at hand."""
+    """The payloads come from the case, so the evidence is needed only for those of some notes."""
     with open_case(case_path) as case, case.snapshot():
         if not case.results.file_results(None):
             raise MepesdError("The case has no results for its files yet. Run: mepesd analyse")

@@ -56,6 +56,10 @@ def weights(data):
     return [each.weight for each in findings(data)]
 
 
+def suspect(data):
+    return [each for each in weights(data) if each != Weight.NOTE]
+
+
 def assert_covered_once(data):
     if layout := ImageFile(data).layout:
         assert [0, *(each.end for each in layout.spans)] == [*(each.start for each in layout.spans), len(data)]
@@ -65,7 +69,7 @@ def assert_covered_once(data):
 @pytest.mark.parametrize("name", INNOCENT)
 def test_what_ordinary_software_writes_is_explained(name):
     assert_covered_once(INNOCENT[name])
-    assert findings(INNOCENT[name]) == [] and not ImageFile(INNOCENT[name]).damaged
+    assert suspect(INNOCENT[name]) == [] and not ImageFile(INNOCENT[name]).damaged
 
 
 @pytest.mark.parametrize("name", INNOCENT)
@@ -73,7 +77,7 @@ def test_what_follows_it_is_not(name):
     for payload in (ZIP, PDF, gzip.compress(MESSAGE), MESSAGE):
         if payload is not MESSAGE or name != "decimal PGM":
             assert recovered(INNOCENT[name] + payload) == [payload]
-    assert weights(INNOCENT[name] + noise(100, 1)) == [Weight.UNEXPLAINED]
+    assert suspect(INNOCENT[name] + noise(100, 1)) == [Weight.UNEXPLAINED]
 
 
 @pytest.mark.parametrize("name", ["JPEG", "progressive JPEG", "JPEG with restarts"])
@@ -142,7 +146,7 @@ def test_a_payload_comes_back_from_any_place(place, payload):
 
 @pytest.mark.parametrize("place", [each for each in PLACES if each not in ("BMP rows", "base64 in EXIF")])
 def test_encrypted_bytes_are_unexplained_and_confirm_nothing(place):
-    assert set(weights(PLACES[place](noise(600).replace(b"\xff", b"\xfe")))) == {Weight.UNEXPLAINED}
+    assert set(suspect(PLACES[place](noise(600).replace(b"\xff", b"\xfe")))) == {Weight.UNEXPLAINED}
 
 
 def test_an_archive_is_found_inside_what_a_camera_adds():
@@ -219,4 +223,4 @@ def test_real_carriers_and_real_clean_files(data):
     with zipfile.ZipFile(io.BytesIO(archive)) as found, zipfile.ZipFile(carriers / "secret-for-png.zip") as hidden:
         assert found.read("accounts.csv") == hidden.read("accounts.csv")
     assert [len(each) for path in carriers.glob("zip-*") for each in recovered(path.read_bytes())] == [3118] * 3
-    assert [path for path in (data / "formats").glob("*/*") if findings(path.read_bytes())] == []
+    assert [path for path in (data / "formats").glob("*/*") if suspect(path.read_bytes())] == []

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from mepesd_gui.checks.container import hidden_files, leftovers
+from mepesd_gui.checks.container.ordinary import ordinary_notes
 from mepesd_gui.checks.container.parts import CHECK_NAME, Part, joined_by_name, parts_of
+from mepesd_gui.checks.container.slack import with_slack_explained
 from mepesd_gui.checks.container.sweep import embedded_files
 from mepesd_gui.checks.interface import Check
 from mepesd_gui.imaging.image_file import ImageFile
@@ -78,12 +80,16 @@ class _Inspection:
             name = "bytes after the image" if span.role == Role.UNDECLARED else span.name
             part = Part(name, span.role, data[start:end], (start, end), start)
             if not _overlaps(part, self.findings):
-                yield hidden_files.file_finding(part, kind, self._header, places=len(data))
+                around = span.size - (end - start) if end <= span.end else 0
+                yield hidden_files.file_finding(part, kind, self._header, len(data), around)
 
     def other_files(self) -> Iterator[Finding]:
+        enclosed = (
+            sum(each.size for each in self._layout.trailer if each.role == Role.STRAY) > hidden_files.LONGEST_HEADER
+        )
         for part in parts_of(self._file.data, [each for each in self._layout.spans if each.role == Role.UNDECLARED]):
             if not _overlaps(part, self.findings):
-                yield hidden_files.undeclared_finding(part, self._header, self._file.data)
+                yield hidden_files.undeclared_finding(part, self._header, self._file.data, enclosed)
         for part in self._single:
             for piece in list(_uncovered(part, self.findings)) if part.role in hidden_files.OPEN_ROLES else ():
                 yield from hidden_files.files_in(piece, self._header)
@@ -113,11 +119,14 @@ class _Inspection:
             part = Part("the padding of the rows", Role.STRAY, row_padding(self._file.data), None, None, command)
             yield next(hidden_files.files_in(part, self._header), None) or leftovers.judge_row_padding(part)
 
+    def ordinary(self) -> Iterator[Finding]:
+        return ordinary_notes(self._file.data, self._layout, self._joined)
+
 
 class EveryByte(Check):
     name = CHECK_NAME
     label = "Files, text and unexplained bytes in the container"
-    version = 2
+    version = 3
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.header.format in LAID_OUT
@@ -127,4 +136,6 @@ class EveryByte(Check):
         look = _Inspection(file, file.layout)
         for step in (look.packed_files, look.plain_files, look.other_files, look.leftovers, look.within_the_picture):
             look.add(step())
+        look.findings = list(with_slack_explained(look.findings, file.data, file.layout))
+        look.add(look.ordinary())
         yield from sorted(look.findings, key=_rank)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from mepesd_gui.checks.payloads import kind_of
 from mepesd_gui.checks.payloads.compression import inflate_start
 from mepesd_gui.records.findings import Finding, Weight
 from mepesd_gui.records.layout import Packing, Role, Span
@@ -13,6 +14,7 @@ CHECK_NAME = "container"
 _INFLATED_TEXT = 16 << 20  # bytes, from all the compressed chunks of one file
 _DEFLATE_RATIO = 1032  # the most that a stream which turns out broken can have cost
 _MOST_JOINED = 16  # parts that one command cuts out; more would be too long to read
+_LARGEST_STORED_NOTE = 1 << 14
 _DUMP = "exiftool -v5 FILE"  # lower levels leave out most of each segment
 INFLATE = "zlib-flate -uncompress"
 
@@ -52,12 +54,18 @@ class Part:
     def finding(self, what: str, weight: Weight, decoder: str = "", **fields: Any) -> Finding:
         """`decoder` is the command that turns this part's content into the payload."""
         where = self.name.removeprefix("bytes ") if self.name.startswith("bytes after") else f"in {self.name}"
-        span = self.span
+        what, span = f"{what} {where}" if self.name else what, self.span
         if self.offset is not None:
             span = (self.offset, self.offset + len(self.content))
-            where += f", at offset {self.offset:,}"
+            what += f", at offset {self.offset:,}"
         reproduce = self.through(decoder) or _DUMP
-        return Finding(CHECK_NAME, f"{what} {where}", weight, span=span, reproduce=reproduce, **fields)
+        return Finding(CHECK_NAME, what, weight, span=span, reproduce=reproduce, **fields)
+
+    def note(self, what: str) -> Finding:
+        """With all of the content as its payload, which stays in the file if it is large and lies there as it is."""
+        stays = self.offset is not None and len(self.content) > _LARGEST_STORED_NOTE
+        payload = None if stays else self.content
+        return self.finding(what, Weight.NOTE, payload=payload, payload_kind=kind_of(self.content))
 
 
 def parts_of(data: bytes, spans: Sequence[Span]) -> Iterator[Part]:

@@ -9,7 +9,7 @@ _CONTROL, _COMMENT, _APPLICATION = 0xF9, 0xFE, 0xFF
 _CONTROL_BYTES = 8
 _NAME_BYTES = 12  # an application's name, after its length
 _SHORT_APPLICATIONS, _SHORT_BYTES = (b"NETSCAPE2.0", b"ANIMEXTS1.0", b"ImageMagick"), 64
-_APPLICATIONS = (b"XMP DataXMP", b"ICCRGBG1012", b"MGK8BIM0000", b"MGKIPTC0000", b"C2PA_GIF")
+_APPLICATIONS = (b"XMP DATAXMP", b"ICCRGBG1012", b"MGK8BIM0000", b"MGKIPTC0000", b"C2PA_GIF")
 
 
 def _palette_bytes(flags: int) -> int:
@@ -30,7 +30,7 @@ def _extension(data: bytes, at: int) -> Span:
     if label == _COMMENT:
         return Span(at, end, "a comment", Role.COMMENT, 2, 1, Packing.SUB_BLOCKS)
     short = data.startswith(_SHORT_APPLICATIONS, at + 3) and end - at <= _SHORT_BYTES
-    if label == _APPLICATION and (short or data.startswith(_APPLICATIONS, at + 3)):
+    if label == _APPLICATION and (short or data[at + 3 : at + 2 + _NAME_BYTES].upper().startswith(_APPLICATIONS)):
         return Span(at, end, "an application's record", Role.METADATA, 2 + _NAME_BYTES, 1)
     head = 2 + _NAME_BYTES * (label == _APPLICATION and data[at + 2] == _NAME_BYTES - 1)
     return Span(at, end, f"the extension {label:02X}", Role.PRIVATE, head, 1, Packing.SUB_BLOCKS)

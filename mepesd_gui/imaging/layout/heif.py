@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mepesd_gui.imaging.layout.names import CREDENTIALS
 from mepesd_gui.records.layout import Role, Span
 from mepesd_gui.records.limits import MAX_PARTS
 
@@ -123,7 +124,7 @@ def spans(data: bytes) -> Iterator[Span]:
         elif box.name == b"mdat" or box.name in _EMPTY:  # what no item claims of them is padding or stray
             yield Span(box.start, box.body, f"the {box.name.decode()} box's header", Role.STRUCTURE)
         elif box.name == b"uuid" and data.startswith(_CONTENT_CREDENTIALS, box.body):
-            yield Span(box.start, box.end, "content credentials", Role.METADATA, head)
+            yield Span(box.start, box.end, CREDENTIALS, Role.METADATA, head)
         elif box.end <= len(data) and any(data[box.start : box.start + 4]):
             yield Span(box.start, box.end, f"the {box.name.decode().strip()} box", Role.PRIVATE, head)
         else:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from mepesd_gui.imaging.jpeg_segments import APPLICATIONS, COMMENT, FRAMES, SCAN, Segment, walk
 from mepesd_gui.imaging.jpeg_structure import END_MARKER
+from mepesd_gui.imaging.layout.names import CREDENTIALS, XMP
 from mepesd_gui.imaging.layout.tiff import exif_spans
 from mepesd_gui.records.layout import Role, Span
 
-PICTURE_INDEX, XMP = "the index of pictures (MPF)", "XMP"
+PICTURE_INDEX = "the index of pictures (MPF)"
 _END_NAME = "the end marker"
 _EXIF = b"Exif\0"
 _TABLES = {
@@ -29,7 +30,7 @@ _KNOWN = {
     "Photoshop's resources": rb"Photoshop 3\.0\0|Adobe_Photoshop|Adobe_CM",
     "Adobe's colour transform": rb"Adobe",
     "a gain map's parameters": rb"urn:iso:std:iso:ts:21496|AROT\0|HDR_RI ",
-    "content credentials or JPEG XT boxes": rb"JP..\0\0..{5}(?:jumb|ftyp|LCHK|RESI|SPEC|TONE|FTON|ALFA|FINE|RFIN)",
+    f"{CREDENTIALS} or JPEG XT boxes": rb"JP..\0\0..{5}(?:jumb|ftyp|LCHK|RESI|SPEC|TONE|FTON|ALFA|FINE|RFIN)",
     "FlashPix data": rb"FPXR\0",
     "an editor's record": rb"Ducky|AMPF|Ocad|Media Jukebox\0|EPPIM\0|SPIFF\0|NITF\0|_JPSJPS_|UNICODE\0|Q\s*\d+\0?$",
     "a camera maker's record": (
@@ -40,7 +41,7 @@ _KNOWN = {
 }
 _KNOWN_PATTERNS = {name: re.compile(start, re.DOTALL) for name, start in _KNOWN.items()}
 _JFIF_BYTES = 14  # before the thumbnail
-_ADOBE_BYTES = 12
+_ADOBE_BYTES, _MOST_ADOBE_BYTES = 12, 48  # in a progressive file, Photoshop adds an index of the scans
 _PROFILE_HEAD = 14  # the name and number before each piece of a profile
 
 
@@ -54,7 +55,7 @@ def _application(data: bytes, segment: Segment) -> Iterator[Span]:
         yield Span(start, end, f"the APP{segment.marker - APPLICATIONS.start} segment", Role.PRIVATE, head=4)
     elif body.startswith(b"JFIF\0") and len(body) > _JFIF_BYTES and body[_JFIF_BYTES:] != b"AMPF":
         yield Span(start, min(end, start + 4 + _JFIF_BYTES + 3 * body[12] * body[13]), name, Role.METADATA, head=4)
-    elif body.startswith(b"Adobe\0"):
+    elif body.startswith(b"Adobe\0") and len(body) > _MOST_ADOBE_BYTES:
         yield Span(start, min(end, start + 4 + _ADOBE_BYTES), name, Role.METADATA, head=4)
     else:
         yield Span(start, end, name, Role.METADATA, head=4 + _PROFILE_HEAD * body.startswith(b"ICC_PROFILE"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from mepesd_gui.imaging.layout.names import CREDENTIALS, DIAGRAM, FRAME, PROMPT
 from mepesd_gui.imaging.layout.tiff import exif_spans
 from mepesd_gui.imaging.png_stream import SIGNATURE_BYTES, Chunk, chunks
 from mepesd_gui.records.layout import Packing, Role, Span
@@ -16,7 +17,7 @@ _METADATA = {
     **{b"gAMA": 4, b"cHRM": 32, b"sRGB": 1, b"sBIT": 4, b"bKGD": 6, b"hIST": 512, b"pHYs": 9, b"tIME": 7},
     **{b"oFFs": 9, b"sTER": 1, b"cICP": 4, b"mDCV": 24, b"mDCv": 24, b"cLLI": 8, b"cLLi": 8, b"gIFg": 4},
     **{b"iDOT": 256, b"vpAg": 9, b"caNv": 16, b"orNT": 1, b"npOl": 24, b"npLb": 16, b"npTc": 1024, b"msOG": 4096},
-    **dict.fromkeys((b"iCCP", b"sPLT", b"pCAL", b"sCAL", b"gIFx", b"dSIG", b"caBX", b"gmAP", b"gdAT"), _ANY_SIZE),
+    **dict.fromkeys((b"iCCP", b"sPLT", b"pCAL", b"sCAL", b"gIFx", b"dSIG", b"gmAP", b"gdAT"), _ANY_SIZE),
     **dict.fromkeys((b"cmPP", b"cpIp", b"meTa", b"seAl", b"exIf", b"zxIf"), _ANY_SIZE),
 }
 _PROJECTS = (b"mkBF", b"mkBS", b"mkBT", b"mkTS", b"prVW", b"skMf", b"skRf", b"niVI")  # Fireworks, Skitch, LabVIEW
@@ -25,11 +26,12 @@ _TEXT = {
     b"zTXt": re.compile(rb"([^\0]{1,79})\0(\0)"),
     b"iTXt": re.compile(rb"([^\0]{1,79})\0(?:\0|(\x01))[\0\x01][^\0]{0,79}\0[^\0]{0,255}\0"),
 }
-# Keywords under which programs keep long records of their own: profiles, diagrams and generators' prompts.
-_RECORD_KEYWORD = re.compile(
-    rb"XML:com\.adobe\.xmp|Raw profile type .*|exif:.*|mxfile|mxGraphModel|plantuml|application/vnd\.excalidraw.*"
-    rb"|parameters|prompt|workflow|invokeai_.*|sd-metadata|chara|ccv3"
-)
+# Keywords under which programs keep long records of their own, and the names of those that have one.
+_RECORD_KEYWORDS = {
+    "": re.compile(rb"XML:com\.adobe\.xmp|Raw profile type .*|exif:.*"),
+    DIAGRAM: re.compile(rb"mxfile|mxGraphModel|plantuml|application/vnd\.excalidraw.*"),
+    PROMPT: re.compile(rb"parameters|prompt|workflow|invokeai_.*|sd-metadata|chara|ccv3"),
+}
 _KEYWORD_BYTES = 512
 
 
@@ -37,8 +39,9 @@ def _text(data: bytes, chunk: Chunk, span: Span) -> Span:
     match = _TEXT[chunk.name].match(bytes(chunk.body(data)[:_KEYWORD_BYTES]))
     if match is None:
         return span
-    role = Role.METADATA if _RECORD_KEYWORD.fullmatch(match[1]) else Role.COMMENT
-    return replace(span, role=role, head=8 + match.end(), packing=Packing.ZLIB if match[2] else Packing.PLAIN)
+    name = next((name for name, keywords in _RECORD_KEYWORDS.items() if keywords.fullmatch(match[1])), None)
+    span = replace(span, name=name or span.name, role=Role.COMMENT if name is None else Role.METADATA)
+    return replace(span, head=8 + match.end(), packing=Packing.ZLIB if match[2] else Packing.PLAIN)
 
 
 def _chunk(data: bytes, chunk: Chunk) -> Iterator[Span]:
@@ -50,7 +53,9 @@ def _chunk(data: bytes, chunk: Chunk) -> Iterator[Span]:
     elif chunk.name in _PROJECTS:
         yield replace(span, role=Role.PROJECT)
     elif chunk.name == b"fdAT":
-        yield replace(span, name="an animation frame", role=Role.EXTRA)
+        yield replace(span, name=FRAME, role=Role.EXTRA)
+    elif chunk.name == b"caBX":
+        yield replace(span, name=CREDENTIALS, role=Role.METADATA)
     elif span.size - 12 <= _STRUCTURE.get(chunk.name, -1):
         yield replace(span, role=Role.STRUCTURE)
     elif span.size - 12 <= _METADATA.get(chunk.name, -1):

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from mepesd_gui.imaging.jpeg_segments import SCAN, walk
 from mepesd_gui.imaging.layout.heif import video_at
-from mepesd_gui.imaging.layout.jpeg import PICTURE_INDEX, XMP
+from mepesd_gui.imaging.layout.jpeg import PICTURE_INDEX
 from mepesd_gui.imaging.layout.makers import makers_spans, places
+from mepesd_gui.imaging.layout.names import DEPTH_MAP, GAIN_MAP, XMP
 from mepesd_gui.records.layout import Role, Span
 
 _VIDEO = "the video of a motion photo"
@@ -20,8 +21,8 @@ _PICTURE_COUNT = re.compile(rb"\x01\xb0\x04\0\x01\0\0\0(....)|\xb0\x01\0\x04\0\0
 _MOTION = re.compile(rb"MotionPhoto|MicroVideo")
 _ITEM_FIELD = re.compile(rb"Item:(Mime|Length|Padding)(?:=[\"']|>)([\w/.+-]{1,40})")  # Google's container directory
 _PICTURE_KINDS = {
-    "a gain map": re.compile(rb"hdrgm|hdrgainmap|HDRGainMap|urn:iso:std:iso:ts:21496"),
-    "a depth map or matte": re.compile(rb"depthData|portraiteffectsmatte|semanticsegmentation"),
+    GAIN_MAP: re.compile(rb"hdrgm|hdrgainmap|HDRGainMap|urn:iso:std:iso:ts:21496"),
+    DEPTH_MAP: re.compile(rb"depthData|portraiteffectsmatte|semanticsegmentation"),
 }
 _METADATA_BYTES = 8192  # of an added picture, searched for its kind
 

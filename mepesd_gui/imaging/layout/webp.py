@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 
+from mepesd_gui.imaging.layout.names import CREDENTIALS
 from mepesd_gui.imaging.layout.tiff import exif_spans
 from mepesd_gui.records.layout import Role, Span
 
@@ -14,7 +15,7 @@ _KNOWN = {
     b"ICCP": ("the colour profile", Role.METADATA),
     b"XMP ": ("XMP", Role.METADATA),
     b"PSAI": ("Photoshop's resources", Role.METADATA),
-    b"C2PA": ("content credentials", Role.METADATA),
+    b"C2PA": (CREDENTIALS, Role.METADATA),
 }
 _FRAME_HEADER = 24  # a frame's own chunks follow it
 
