@@ -1,9 +1,11 @@
 """The quick checks on images that hide nothing: false hits, people with clean checks, and the cost beside decoding.
 
     python -m benchmarks clean_files DATA SOURCES [--resume FILE]
+    python -m benchmarks clean_files --corpus FOLDER... [--resume FILE]
 
 DATA holds the public image sets, and SOURCES the real sources as {train,test}/SOURCE/. All count as one case. The
 checks and the rules for a file's status are those of `analyse`; its statistics, which confirm nothing, are left out.
+With `--corpus`, each FOLDER is one row, and holds one folder for each origin.
 """
 
 import argparse
@@ -12,8 +14,10 @@ import time
 from collections import Counter, defaultdict
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
+from itertools import groupby, islice
 from pathlib import Path
 
+from mepesd_gui.checks.pixels.converted_jpeg import NOISE_CHANCE
 from mepesd_gui.checks.running import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import CheckResults, Weight
@@ -23,6 +27,7 @@ from mepesd_gui.scoring.statuses import TraceScale, checks_gap
 
 SETS = ("bows2", "cameras", "flickr", "formats", "full-size", "lossless-colour", "reference", "senders")
 SETS_OF_PEOPLE = ("cameras", "flickr", "senders")
+FEW = 4
 LARGE = 2_000_000  # pixels
 
 
@@ -78,7 +83,7 @@ def report(groups: dict[str, list[Path]], results: dict[Path, Checked]) -> None:
         weights = Counter(weight for each in checks for weight in {found.weight for found in each.findings})
         partly = sum(bool(each.failed or each.partial) for each in checks)
         people, unclean = {each.parent for each in paths}, {each.parent for each in paths if checks_gap(held[each])}
-        clean = f"{len(people - unclean)} of {len(people)}" if name in SETS_OF_PEOPLE or "sources" in name else ""
+        clean = f"{len(people - unclean)} of {len(people)}" if name in SETS_OF_PEOPLE or name not in SETS else ""
         counts = (len(paths), confirmed, weights[Weight.TRACE] - confirmed, weights[Weight.UNEXPLAINED], partly)
         print(f"| {name} | {' | '.join(f'{each:,}' for each in counts)} | {clean} |")
     kinds = defaultdict(list)
@@ -89,21 +94,40 @@ def report(groups: dict[str, list[Path]], results: dict[Path, Checked]) -> None:
         decoding, checking = (1000 * sum(getattr(each, part) for each in files) for part in ("decoding", "checking"))
         means = f"{decoding / len(files):.1f} | {checking / len(files):.1f}"
         print(f"| {kind} | {len(files):,} | {means} | {checking / decoding:.2f} |")
+    lossless = [each.checks for each in results.values() if "converted-jpeg" in each.checks.ran]
+    noisy = sum(any(found.chance == NOISE_CHANCE for found in each.findings) for each in lossless)
+    noted = sum(any(found.weight == Weight.NOTE for found in each.checks.findings) for each in results.values())
+    print(
+        f"\n{noisy:,} of {len(lossless):,} lossless files have a scatter like a key's. {noted:,} files have a note.\n"
+    )
     for path, image in held.items():
-        if image.checks.findings or checks_gap(image):
+        if checks_gap(image):
             found = [(each.weight.value, each.check, each.detail, each.chance) for each in image.checks.findings]
             print(path, checks_gap(image).format(files="it"), *image.checks.failed, *found)
 
 
+def files_in(folder: Path, thinned: tuple[str, ...]) -> list[Path]:
+    paths = sorted(each for each in folder.rglob("*") if each.is_file())
+    by_origin = groupby(paths, lambda each: each.parent.name)
+    return [path for name, own in by_origin for path in islice(own, FEW if name.startswith(thinned) else None)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("sources", type=Path)
+    parser.add_argument("data", type=Path, nargs="?")
+    parser.add_argument("sources", type=Path, nargs="?")
+    parser.add_argument("--corpus", type=Path, nargs="+", metavar="FOLDER", help="in place of DATA and SOURCES")
     parser.add_argument("--resume", type=Path, metavar="FILE", help="keeps each file's result for the next run")
+    parser.add_argument("--few", nargs="+", default=[], metavar="PREFIX", help=f"read only {FEW} files of such origins")
     options = parser.parse_args()
-    folders = {name: options.data / name for name in SETS}
-    folders |= {f"real sources, {split}": options.sources / split for split in ("train", "test")}
-    groups = {name: sorted(each for each in folder.rglob("*") if each.is_file()) for name, folder in folders.items()}
+    if options.corpus:
+        folders = {each.name: each for each in options.corpus}
+    elif options.sources:
+        folders = {name: options.data / name for name in SETS}
+        folders |= {f"real sources, {split}": options.sources / split for split in ("train", "test")}
+    else:
+        parser.error("give DATA and SOURCES, or --corpus")
+    groups = {name: files_in(folder, tuple(options.few)) for name, folder in folders.items()}
     report(groups, check_all([path for paths in groups.values() for path in paths], options.resume))
 
 

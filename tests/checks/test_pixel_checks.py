@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter
 
 from mepesd_gui.checks.pixels import PIXEL_CHECKS
+from mepesd_gui.checks.pixels.converted_jpeg import NOISE_CHANCE
 from mepesd_gui.checks.pixels.jpeg_lattice import changed_pixels, recover_lattice
 from mepesd_gui.checks.registry import CHECKS
 from mepesd_gui.checks.running import run_checks
@@ -223,7 +224,7 @@ def test_forged_and_damaged_carriers_never_crash_a_check(seed):
     file = ImageFile(awkward_image(np.random.default_rng(seed)))
     for check in (each for each in PIXEL_CHECKS if each.applies_to(file)):
         for finding in check.find(file, ["", "wrong"] if seed % 8 == 0 else [""]):
-            assert 0 <= finding.chance <= 1e-5 and finding.reproduce
+            assert (0 <= finding.chance <= 1e-5 or finding.chance == NOISE_CHANCE) and finding.reproduce
             drawn = check.locate(file, finding)
             assert drawn is None or drawn.shape == file.samples.values.shape[:2]
 

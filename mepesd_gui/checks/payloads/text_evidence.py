@@ -115,7 +115,7 @@ def readable_length(codes: Array) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _novel(codes: Array) -> Array:
+def novel_bytes(codes: Array) -> Array:
     """Patterns repeat, so a byte that only completes an earlier run of three counts for nothing."""
     novel = np.ones(len(codes), np.bool_)
     for at in range(3, len(codes)):
@@ -194,7 +194,7 @@ def evidence_bits(codes: Array, least: float) -> float:
     length = readable_length(codes[:_MOST_BYTES])
     if length < _FEWEST_BYTES:
         return 0.0
-    novel = _novel(codes[:length])
+    novel = novel_bytes(codes[:length])
     as_text = text_bits(codes[:length], novel)
     evidence, best, as_noise = np.empty(length), 0.0, 0.0
     for at in range(length):

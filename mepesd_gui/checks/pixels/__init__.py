@@ -3,6 +3,7 @@
 from mepesd_gui.checks.interface import Check
 from mepesd_gui.checks.pixels.bit_streams import BitStreams
 from mepesd_gui.checks.pixels.converted_jpeg import ConvertedJpeg
+from mepesd_gui.checks.pixels.generator_prompt import GeneratorPrompt
 from mepesd_gui.checks.pixels.openstego import OpenStego
 from mepesd_gui.checks.pixels.stegano import Stegano
 from mepesd_gui.checks.pixels.steggy import Steggy
@@ -20,6 +21,7 @@ PIXEL_CHECKS: tuple[Check, ...] = (
     Stepic(),
     StegoLsb(),
     WbStego(),
+    GeneratorPrompt(),
     BitStreams(),
     ConvertedJpeg(),
 )

@@ -11,7 +11,7 @@ import numpy as np
 
 from mepesd_gui.checks.payloads import Recognised, inflate, recognise
 from mepesd_gui.checks.payloads.file_types import may_start_file
-from mepesd_gui.checks.pixels import routes
+from mepesd_gui.checks.pixels import generator_prompt, routes, steggy
 from mepesd_gui.checks.pixels.commands import file_bytes_command, palette_command, pixels_command
 from mepesd_gui.checks.pixels.counted import counted_payload
 from mepesd_gui.checks.pixels.likeness import chance_as_picture
@@ -109,7 +109,7 @@ def _framed(data: bytes, start: int, found: Recognised) -> _Payload:
 def _sources(file: ImageFile, samples: Samples) -> Iterator[_Source]:
     stored = bmp_bytes(file)
     candidates, command = (
-        chain(stream_starts(samples), text_anywhere(samples)),
+        chain(stream_starts(samples), () if steggy.stored_payload(samples) else text_anywhere(samples)),
         partial(pixels_command, file.header.format),
     )
     yield _Source(samples, candidates, command, usual=routes.ROWS_UPWARDS if stored else routes.ROWS)
@@ -147,7 +147,7 @@ def _read(stream: Stream, start: int, may_read_all: bool) -> tuple[bytes, Recogn
 class BitStreams(SampleCheck):
     name = "bit-streams"
     label = "Text or a file in the low bits"
-    version = 2
+    version = 3
 
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]:
         traces = chain(*(self._readable(each) for each in _sources(file, samples)), self._counted(file, samples))
@@ -164,7 +164,7 @@ class BitStreams(SampleCheck):
         for stream, start, places in islice(source.candidates, _MOST_CANDIDATES):
             data, found = _read(stream, start, whole_reads < _MOST_WHOLE_READS)
             whole_reads += len(data) > start + _LOOKS[-1]
-            if _NAMED_HEADER.match(data):
+            if _NAMED_HEADER.match(data) or (stream.route is routes.COLUMNS and generator_prompt.HEADER.match(data)):
                 continue
             if found and (chance := places * chance_as_picture(stream, start, found)) <= LARGEST_CHANCE:
                 hits.append(_Hit(stream, _framed(data, start, found), found, chance))

@@ -6,20 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mepesd_gui.checks.pixels.causes import Fit, chance_of_overwriting, follows_colour
 from mepesd_gui.checks.pixels.extent import chance_of_end
 from mepesd_gui.checks.pixels.jpeg_chroma import BRIGHTNESS, chroma_command, rebuild_chroma
 from mepesd_gui.checks.pixels.jpeg_colours import DECODERS, Colours
 from mepesd_gui.checks.pixels.jpeg_lattice import Lattice, changed_pixels, recover_lattice
-from mepesd_gui.checks.pixels.sample_check import SampleCheck, Trace
+from mepesd_gui.checks.pixels.sample_check import LARGEST_CHANCE, SampleCheck, Trace
 from mepesd_gui.checks.pixels.scatter import keeps_to_levels, measure_scatter
 from mepesd_gui.checks.pixels.streams import mask_of
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
 
+# The share of innocent lossless files that show an even scatter, rounded up: see docs/pixel-checks.md.
+NOISE_CHANCE = 0.002
 _FEWEST_CHANGES = 40  # no fewer can reach a chance worth reporting
 _HIGHEST_RATE = 0.5  # of impossible tints: any picture that never was a JPEG has three in four
 _HIGHEST_GREY_RATE = 0.15  # rounding again after a slight change of tone moves about a quarter of the pixels
+_LEAST_SPREAD = 0.1  # the variance of a flat tint, from rounding
 _LATTICE_SIDE = 1024  # pixels of the middle that are searched for it
 # A filter moves all three channels of far more pixels than it gives odd tints, and so takes the brightness off the
 # lattice. Decoding leaves a variance of about 0.13 around it, and a key's changes add less than this for their rate.
@@ -38,6 +42,27 @@ class _Decoded(NamedTuple):
     known: Array  # the pixels that could show a change
     chance_without_jpeg: Callable[[], float]
     command: str
+    fit: Fit
+
+
+def _tint_fit(values: Array, decoder: int, positions: Array, steps: Array) -> Array:
+    """Nothing for an impossible tint, and most for one like those around it, since a JPEG's chroma is smooth."""
+    width, pixels = values.shape[1], values.reshape(-1, values.shape[2])
+    around = pixels.take(positions[:, None] + [-1, 1, -width, width], axis=0, mode="clip")[..., :3]
+    moved = pixels[positions, None, :3] + steps
+    impossible = Colours(moved.astype(np.uint8).reshape(-1, 3)).impossible(decoder).reshape(moved.shape[:2])
+    usual = around.mean(axis=1, keepdims=True)
+    spread = (around - usual).var(axis=2).mean(axis=1, keepdims=True) + _LEAST_SPREAD
+    return np.where(impossible, 0.0, (1 + (moved - usual).var(axis=2) / spread) ** -2)
+
+
+def _cause(pixels: Array, positions: Array, known: Array, fit: Fit, chance: float) -> tuple[str, float]:
+    """Words and a chance for an even scatter. `chance` is that of the scatter itself, in a picture without noise."""
+    if chance > LARGEST_CHANCE:
+        return "", 1.0
+    if (chance := chance + chance_of_overwriting(pixels, positions, known, fit)) <= LARGEST_CHANCE:
+        return "scattered evenly and in the lowest bits alone, as by a key", chance
+    return "scattered evenly, as by a key or by faint noise", NOISE_CHANCE
 
 
 def _colour_command(decoder: int) -> str:
@@ -93,7 +118,7 @@ def _chance_of_run(samples: Samples, odd: Array, known: Array) -> float:
 class ConvertedJpeg(SampleCheck):
     name = "converted-jpeg"
     label = "Changed pixels in a converted JPEG"
-    version = 2
+    version = 3
 
     def applies_to(self, file: ImageFile) -> bool:
         samples = file.samples
@@ -103,6 +128,9 @@ class ConvertedJpeg(SampleCheck):
             and samples.channels in ("RGB", "RGBA", "L", "LA")
             and super().applies_to(file)
         )
+
+    def is_worth_listing(self, finding: Finding) -> bool:
+        return finding.chance == NOISE_CHANCE or super().is_worth_listing(finding)
 
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]:
         # What follows a fault is junk.
@@ -117,11 +145,19 @@ class ConvertedJpeg(SampleCheck):
         unclipped = colours.unclipped.reshape(values.shape[:2])
         rebuilt = rebuild_chroma(values, unclipped)
         if rebuilt and 2 * rebuilt.odd.sum() < (colours.impossible(colours.decoder) & rebuilt.known.ravel()).sum():
-            decoded = _Decoded("FFmpeg", rebuilt.odd, rebuilt.known, lambda: rebuilt.chance, chroma_command(rebuilt))
+            decoded = _Decoded(
+                "FFmpeg",
+                rebuilt.odd,
+                rebuilt.known,
+                lambda: rebuilt.chance,
+                chroma_command(rebuilt),
+                rebuilt.fit_after,
+            )
         elif colours.impossible_count <= _HIGHEST_RATE * colours.unclipped_count:
             odd = colours.impossible(colours.decoder).reshape(unclipped.shape)
             name, command = DECODERS[colours.decoder].name, _colour_command(colours.decoder)
-            decoded = _Decoded(name, odd, unclipped, colours.chance_without_jpeg, command)
+            fit = partial(_tint_fit, values, colours.decoder)
+            decoded = _Decoded(name, odd, unclipped, colours.chance_without_jpeg, command, fit)
         else:
             return
         yield from self._odd_colours(samples, decoded)
@@ -133,7 +169,7 @@ class ConvertedJpeg(SampleCheck):
         scatter = measure_scatter(odd, known, values)
         scattered = scatter is not None and scatter.chance < 1
         if scatter and scattered:
-            positions, chance, how = scatter.positions, scatter.chance, "scattered evenly, as by a key"
+            positions, chance, how = scatter.positions, scatter.chance, ""
         elif (chance := _chance_of_run(samples, odd, known)) < 1:
             positions, how = np.flatnonzero(odd), "from the top left up to one point in a row, and nowhere else"
         else:
@@ -143,11 +179,17 @@ class ConvertedJpeg(SampleCheck):
             if scattered and lattice.variance > _MOST_VARIANCE + _VARIANCE_BY_RATE * len(positions) / known.sum():
                 return
             proof = min(proof, lattice.chance)  # all that a picture of few tints has
+        chance += proof
+        if scattered:
+            pixels = values.reshape(-1, values.shape[2])[:, :3]
+            how, chance = _cause(pixels, positions, known, decoded.fit, chance)
+            if chance == NOISE_CHANCE and follows_colour(pixels, odd, known):
+                return
         detail = (
             f"a JPEG as {decoded.decoder} decodes it, with {len(positions):,} pixels "
             f"of colours that no JPEG gives, {how}"
         )
-        finding = Finding(self.name, detail, chance=chance + proof, reproduce=decoded.command)
+        finding = Finding(self.name, detail, chance=chance, reproduce=decoded.command)
         yield Trace(finding, partial(mask_of, samples, positions))
 
     def _in_grey(self, samples: Samples) -> Iterator[Trace]:
@@ -155,15 +197,20 @@ class ConvertedJpeg(SampleCheck):
         lattice = recover_lattice(grey)
         if not lattice or lattice.chance == 1 or not (changes := changed_pixels(grey, lattice)):
             return
-        count, known = np.count_nonzero(changes.changed), np.count_nonzero(changes.known)
-        if not _FEWEST_CHANGES <= count <= _HIGHEST_GREY_RATE * known or keeps_to_levels(*changes):
+        changed, known, original = changes
+        if not _FEWEST_CHANGES <= np.count_nonzero(changed) <= _HIGHEST_GREY_RATE * np.count_nonzero(known):
             return
-        if scatter := measure_scatter(changes.changed, changes.known, changes.original[..., None]):
-            detail = (
-                f"a decoded JPEG with {len(scatter.positions):,} pixels one step from what its blocks give, "
-                "scattered evenly, as by a key"
+        if keeps_to_levels(original[changed], original[known]):
+            return
+        if scatter := measure_scatter(changed, known, original[..., None]):
+            pixels, before = grey.reshape(-1, 1), original.reshape(-1, 1)
+            how, chance = _cause(
+                pixels,
+                scatter.positions,
+                known,
+                lambda positions, steps: pixels[positions] + steps[..., 0] == before[positions],
+                scatter.chance + lattice.chance,
             )
-            finding = Finding(
-                self.name, detail, chance=scatter.chance + lattice.chance, reproduce=_grey_command(lattice)
-            )
+            detail = f"a decoded JPEG with {len(scatter.positions):,} pixels one step from what its blocks give, {how}"
+            finding = Finding(self.name, detail, chance=chance, reproduce=_grey_command(lattice))
             yield Trace(finding, partial(mask_of, samples, scatter.positions))

@@ -1,5 +1,6 @@
 """Validate a payload whose length is stated in front of it, in a stream that runs row by row."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,16 @@ def _noisy_throughout(stream: Stream, pixel_count: int) -> bool:
     return all(each.mean() >= _LEAST_FLIPS for each in np.array_split(flips, len(flips) // _NOISE_PART + 1))
 
 
+def _chance_of_length(stream: Stream, start: int, size: int, pixel_count: int) -> float:
+    """That the picture's own bits would state so short a length. Plain or black areas give zeros for nothing."""
+    width = stream.samples.values.shape[1]
+    below = replace(stream, skip=-(pixel_count // -width) * width).read(start)
+    own = sum(ours == 0 and theirs == 0 for ours, theirs in zip(stream.read(start), below, strict=False))
+    channels = [channel for channel, _ in stream.layout.fields(channels_of(stream.samples))]
+    black = (pixels_at(stream.samples, stream.positions(start))[:, channels] == 0).mean()
+    return min(1.0, size / 256.0 ** (start - max(own, start * float(black))))
+
+
 def counted_payload(stream: Stream, start: int, size: int) -> Counted | None:
     """The `size` bytes from `start`, if they validate or the picture is disturbed just as far as they reach."""
     if not _SHORTEST <= size <= stream.capacity - start:
@@ -56,6 +67,6 @@ def counted_payload(stream: Stream, start: int, size: int) -> Counted | None:
     pixel_count = -(8 * (start + size) // -stream.layout.bits)
     if not _noisy_throughout(stream, pixel_count) or (chance := chance_of_end(stream.samples, pixel_count)) == 1:
         return None
-    chance = max(chance, _EDGE_CHANCE * size / 256**start)
+    chance = max(chance, _EDGE_CHANCE * _chance_of_length(stream, start, size, pixel_count))
     description = "unreadable bytes whose changes to the picture stop at that length"
     return Counted(stream.read(start + size)[start:], description, chance)

@@ -36,6 +36,13 @@ class Rebuilt(NamedTuple):
     known: Array  # those that could show it
     chance: float  # of such whole samples in a picture that was not made so
     halved_rows: bool
+    misfit: Array  # [channel, row, column]: how far each value lies above the rebuilt one
+
+    def fit_after(self, positions: Array, steps: Array) -> Array:
+        """Whether a whole Y explains some pixels after each of the steps: [pixel, attempt, channel]."""
+        moved = self.misfit.reshape(3, -1)[:, positions].T[:, None] + steps
+        fits: Array = abs(moved - moved.mean(axis=2, keepdims=True).round()).max(axis=2) <= _CHANGED
+        return fits
 
 
 def _interpolation(size: int, count: int) -> csr_array:
@@ -107,7 +114,8 @@ def _rebuild(rgb: Array, unclipped: Array, rows: int) -> Rebuilt:
         samples = samples.round() + stretch.samples(misfit(samples.round()).round())
     doubtful = (abs(samples - samples.round()).max(axis=0) > _DOUBTFUL).astype(np.float32)
     known = ~maximum_filter(~unclipped, 2 * _REACH + 1) & (stretch.spread(doubtful) <= 0)
-    return Rebuilt(known & (abs(misfit(samples.round())).max(axis=0) > _CHANGED), known, chance, halved_rows)
+    left = misfit(samples.round())
+    return Rebuilt(known & (abs(left).max(axis=0) > _CHANGED), known, chance, halved_rows, left)
 
 
 def rebuild_chroma(values: Array, unclipped: Array) -> Rebuilt | None:

@@ -78,7 +78,7 @@ STRAIGHT = tuple(
     for columns_first in (False, True)
 )
 ROWS = STRAIGHT[0]._replace(numbers=lambda height, width, count: np.arange(count))
-ROWS_UPWARDS = STRAIGHT[2]
+COLUMNS, ROWS_UPWARDS = STRAIGHT[1:3]
 PRIMES = Route("in the pixels with prime numbers", "xy,prime", f"n.setdiff1d(i.flat[2:], {_MULTIPLES})", _primes)
 COMPOSITES = Route("in the pixels with composite numbers", None, f"n.unique({_MULTIPLES})", _composites)
 TRIANGULAR = Route(

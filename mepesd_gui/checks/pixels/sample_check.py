@@ -29,10 +29,13 @@ class SampleCheck(Check):
     @abstractmethod
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]: ...
 
+    def is_worth_listing(self, finding: Finding) -> bool:
+        return finding.chance <= LARGEST_CHANCE
+
     def _strong_traces(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Trace]:
         if file.samples is not None:
             traces = self.traces(file, file.samples, passphrases)
-            yield from (each for each in traces if each.finding.chance <= LARGEST_CHANCE)
+            yield from (each for each in traces if self.is_worth_listing(each.finding))
 
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:
         return (each.finding for each in self._strong_traces(file, passphrases))

@@ -35,8 +35,6 @@ _LEAST_CALM = 0.68
 _DEVIATIONS = 3  # allowed for chance, on each measure
 # An edit's odd pixels differ from a key's by about this much evidence each, over the five measures.
 _NATS_A_PIXEL = 0.12
-# Slight sharpening of a noisy texture comes near a dense scatter, so no count makes that certain.
-_DENSE_RATE, _DENSE_CHANCE = 0.15, 1e-6
 
 
 class Scatter(NamedTuple):
@@ -52,7 +50,7 @@ class Scatter(NamedTuple):
 
     @property
     def chance(self) -> float:
-        """That an edit or a decoder would leave so many odd pixels so evenly; 1 if they are not even."""
+        """That a filter or a decoder would leave so many odd pixels so evenly; 1 if they are not even."""
         count = len(self.positions)
         by_chance = _DEVIATIONS * sqrt(self.rate / (2 * count)) + _CHANCE_PAIRS / (2 * count)
         even = (
@@ -62,7 +60,7 @@ class Scatter(NamedTuple):
             and max(self.by_tone, self.by_detail) <= _MOST_VARIATION + _DEVIATIONS * sqrt(len(_BAND_SHARES)) / count
             and self.calm >= _LEAST_CALM * self.calm_expected - sqrt(self.calm_expected)
         )
-        return max(exp(-_NATS_A_PIXEL * count), _DENSE_CHANCE * (self.rate > _DENSE_RATE)) if even else 1.0
+        return exp(-_NATS_A_PIXEL * count) if even else 1.0
 
 
 def _sums(counts: Array, rows: int, columns: int, dtype: type = np.int64) -> Array:
@@ -77,9 +75,9 @@ def _variation(observed: Array, exposure: Array) -> float:
     return float((((observed - expected) ** 2 - expected) / np.maximum(expected, 1)).sum() / observed.sum())
 
 
-def keeps_to_levels(odd: Array, known: Array, original: Array) -> bool:
-    """A round trip through a curve moves all pixels of some grey levels, which may be spread over every tone."""
-    return _variation(*(np.bincount(original[each], minlength=256) for each in (odd, known))) > _MOST_BY_LEVEL
+def keeps_to_levels(odd_levels: Array, all_levels: Array) -> bool:
+    """A round trip through a curve moves all pixels of some levels, which may be spread over every tone."""
+    return _variation(*(np.bincount(each, minlength=256) for each in (odd_levels, all_levels))) > _MOST_BY_LEVEL
 
 
 def _edited_tiles(odd_tiles: Array, known_tiles: Array) -> Array | None:

@@ -9,7 +9,7 @@ from Crypto.Cipher import AES
 from mepesd_gui.checks.payloads import recognise
 from mepesd_gui.checks.pixels.ciphers import unpadded
 from mepesd_gui.checks.pixels.sample_check import SampleCheck, Trace
-from mepesd_gui.checks.pixels.streams import Layout, Stream
+from mepesd_gui.checks.pixels.streams import Layout, Stream, channels_of
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 
 _LENGTH, _HEADER = 8, 40
@@ -31,6 +31,17 @@ def _decrypt(secret: bytes, passphrase: str) -> bytes | None:
     return content if found and found.chance < _LARGEST_DECRYPTION_CHANCE else None
 
 
+def stored_payload(samples: Samples) -> bytes | None:
+    """None unless it matches its digest."""
+    stream = Stream(samples, Layout("RGB"))
+    header = stream.read(_HEADER) if "RGB" in channels_of(samples) else b""
+    size = int.from_bytes(header[:_LENGTH])
+    if not 0 < size <= stream.capacity - _HEADER:
+        return None
+    payload = stream.read(_HEADER + size)[_HEADER:]
+    return payload if hashlib.sha256(payload).digest() == header[_LENGTH:] else None
+
+
 class Steggy(SampleCheck):
     name = "steggy"
     label = "steggy"
@@ -38,13 +49,9 @@ class Steggy(SampleCheck):
 
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]:
         stream = Stream(samples, Layout("RGB"))
-        header = stream.read(_HEADER)
-        size = int.from_bytes(header[:_LENGTH])
-        if not 0 < size <= stream.capacity - _HEADER:
+        if (payload := stored_payload(samples)) is None:
             return
-        payload = stream.read(_HEADER + size)[_HEADER:]
-        if hashlib.sha256(payload).digest() != header[_LENGTH:]:
-            return
+        size = len(payload)
         detail = f"steggy's length and SHA-256, then a payload that matches them, {stream.description}"
         finding = self.recovered(detail, payload, _COMMAND)
         if size % AES.block_size == 0:
