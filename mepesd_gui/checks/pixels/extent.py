@@ -70,7 +70,7 @@ def chance_of_end(samples: Samples, pixel_count: int) -> float:
             chances.append(_step_chance(impossible, colours.unclipped, end))
     # Each pixel is compared with the first one below it that the payload does not reach, to take out the scene.
     below = positions + width * np.maximum(1, -((pixel_count - positions) // -width))
-    if below.max() < height * width:
+    if below.max() < height * width and width >= _NEAR:  # in narrower pictures, any level edge looks like an end
         excess = _roughness(pixels[:, :channels]) - _roughness(pixels_at(samples, below)[:, :channels])
         chances.append(_step_chance(excess > 0, np.ones(len(excess), bool), end))
     return min(1.0, _WITNESSES * min(chances))
