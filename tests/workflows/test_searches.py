@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
 from mepesd_gui.checks.jpeg.steghide_sieve import ROWS
 from mepesd_gui.checks.jpeg.steghide_stream import seed_of
@@ -46,8 +47,10 @@ class StopsAfterOneSearch(Monitor):
 
 
 def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path, searches, capsys):
+    (exif := Image.Exif())[271] = "Maker"
+    as_a_camera = {"exif": exif, "restart_marker_rows": 1}
     files = {f"plain/{n}.jpg": encoded(photo(n, mode="RGB"), "JPEG") for n in range(5)}
-    files |= {f"hider/{n}.jpg": encoded(photo(n + 5, mode="RGB"), "JPEG", optimize=True) for n in range(3)}
+    files |= {f"hider/{n}.jpg": encoded(photo(n + 5, mode="RGB"), "JPEG", **as_a_camera) for n in range(3)}
     case = tmp_path / "case.mepesd"
     main(["import", str(case), str(write(tmp_path / "evidence", files | {"hider/7.jpg": CARRIER}))])
 
