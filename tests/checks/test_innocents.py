@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from mepesd_gui.checks.payloads.program_data import is_programs_data
 from mepesd_gui.checks.pixels.converted_jpeg import NOISE_CHANCE
 from mepesd_gui.checks.running import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
@@ -149,6 +150,17 @@ def test_a_persons_files_in_a_makers_place_still_count():
 )
 def test_a_programs_signature_after_the_image_confirms_nothing(mark):
     assert listed(PNG + mark) == [(UNEXPLAINED, mark)]
+
+
+def test_nor_does_a_web_servers_complaint():
+    complaint = b"\nWarning: Cannot modify header information, since headers were already sent in /www/a.php on line 7"
+    assert listed(JPEG + complaint) == [(UNEXPLAINED, complaint)]
+
+
+def test_a_compound_file_counts_only_if_it_is_a_document():
+    start = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+    assert is_programs_data(start + "SummaryInformation".encode("utf-16-le"))
+    assert not is_programs_data(start + "WordDocument".encode("utf-16-le"))
 
 
 def test_old_files_in_disk_slack_are_notes():

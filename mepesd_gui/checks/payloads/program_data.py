@@ -16,6 +16,9 @@ _RECORD = re.compile(
     rb"|--(?!---BEGIN )[\w=.+-]+(?:\r\nContent-.*)?)\s*",
     re.DOTALL,
 )
+# A page, a header or an error message that a web server sent after the image.
+_SERVERS_WORDS = re.compile(rb"(?i:<!DOCTYPE|<html)|HTTP/1\.[01] \d{3}|\.php(?:</b>)? on line ")
+_OPENING = 1000  # bytes
 SETTING = re.compile(rb"\s*(?:\[[\w .-]+\]\s*$|[\w.\[\]()/-]+(?: [\w.()/-]+)?\s*[=:]\s*\S*(?:\s+[-\d.,]+)*\s*$)")
 READING = re.compile(rb"[^=:]{1,60}[=:][-\d.,\s]+$")  # a setting with a number: "user: name" may be a person's note
 _FEWEST_SETTINGS = 4
@@ -28,6 +31,8 @@ _LEAST_CONTROL_SHARE = 0.03  # text in an old code page has none, and noise one 
 _MOST_PACKED_SHARE = 0.85  # of a table's size once compressed: ciphertext behind a header keeps more
 _MOST_MEMBERS, _MOST_UNPACKED, _DEEPEST = 32, 1 << 20, 2
 _DOCUMENT_MEMBERS = {"[Content_Types].xml", "mimetype"}  # Office's and OpenDocument's, which are all markup
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # Microsoft's scanning and photo programs keep their properties in one
+_DOCUMENT_STREAMS = ("WordDocument", "Workbook", "Book\0", "PowerPoint Document", "EncryptedPackage", "__substg")
 _PLAIN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
@@ -35,7 +40,9 @@ def is_a_record(text: bytes, setting: re.Pattern[bytes] = SETTING) -> bool:
     lines = [line[:200] for line in text[:SAMPLE].splitlines() if line.strip()]
     settings = sum(bool(setting.match(line)) for line in lines)
     ends = text if len(text) <= SAMPLE else text[: SAMPLE // 2] + text[-SAMPLE // 2 :]
-    return bool(_RECORD.fullmatch(ends)) or settings >= max(_FEWEST_SETTINGS, len(lines) / 2)
+    return bool(_RECORD.fullmatch(ends) or _SERVERS_WORDS.search(text[:_OPENING])) or settings >= max(
+        _FEWEST_SETTINGS, len(lines) / 2
+    )
 
 
 def is_prose(data: bytes) -> bool:
@@ -89,8 +96,10 @@ def is_programs_data(data: bytes, depth: int = 0) -> bool:
     if FILE_START.match(data):
         if depth == _DEEPEST:
             return False
+        if data.startswith(_COMPOUND_FILE):
+            return not any(name.encode("utf-16-le") in data for name in _DOCUMENT_STREAMS)
         if data.startswith(b"PK"):
-            members = _members(data)
+            members = None if depth else _members(data)  # archives within archives would multiply the work
             return bool(members) and all(is_programs_data(each, depth + 1) for each in members or ())
         inflated = inflate_start(data, _MOST_UNPACKED)
         return inflated is not None and is_programs_data(inflated.content, depth + 1)

@@ -18,7 +18,7 @@ from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
 
-# The share of innocent lossless files that show an even scatter, rounded up: see docs/pixel-checks.md.
+# Of an even scatter that may be noise. It is above the measured share of innocent files, so that it confirms none.
 NOISE_CHANCE = 0.002
 _FEWEST_CHANGES = 40  # no fewer can reach a chance worth reporting
 _HIGHEST_RATE = 0.5  # of impossible tints: any picture that never was a JPEG has three in four
