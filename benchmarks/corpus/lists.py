@@ -41,7 +41,8 @@ def read(part: str, folder: Path = Path(__file__).parent) -> Iterator[Entry]:
             if part == "disk":
                 target = Path(part, row["person"], row["sha256_start"] + suffix)
             elif row["split"] == part:
-                target = Path(part, f"{row['kind']}-{folder_name(row['origin'])}", row["sha256_start"] + suffix.lower())
+                folder = "+".join(filter(None, (f"{row['kind']}-{folder_name(row['origin'])}", row.get("maker"))))
+                target = Path(part, folder, row["sha256_start"] + suffix.lower())
             else:
                 continue
             yield Entry(row["origin"], row["version"], row["path"], row["sha256_start"], target)

@@ -106,3 +106,12 @@ def test_an_edit_shrinks_a_photo_and_a_failure_writes_nothing(tmp_path: Path) ->
     edits.apply(next(edit for edit in edits.EDITS if edit.name == "shrink-q100"), photo, target)
     with Image.open(target) as image:
         assert image.size == (300, 225)
+
+
+def test_no_origin_or_file_is_in_both_splits() -> None:
+    splits: dict[str, set[str]] = {}
+    for part in ("fit", "trial"):
+        for entry in lists.read(part):
+            splits.setdefault(entry.origin, set()).add(part)
+            splits.setdefault(entry.sha256_start, set()).add(part)
+    assert [key for key, parts in splits.items() if len(parts) > 1] == []
