@@ -73,6 +73,16 @@ def test_no_flat_smooth_or_periodic_picture_is_read_as_a_payload():
         assert findings(saved(plain_picture(np.random.default_rng(seed), KINDS[seed % len(KINDS)]))) == (), seed
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_a_palette_of_sixteen_bit_colours_is_not_text(seed):
+    """Read with the low bits first, the constant ones keep every byte among the printable characters."""
+    rng = np.random.default_rng(seed)
+    image = Image.fromarray(rng.integers(0, 74, (46, 66), np.uint8), "P")
+    steps = np.array([8, 4, 8])
+    image.putpalette((steps * rng.integers(0, 248 // steps, (74, 3)) + steps // 2).astype(np.uint8).tobytes())
+    assert findings(encoded(image, "GIF", optimize=False)) == ()
+
+
 def test_an_icon_whose_colour_spells_a_letter():
     icon = np.full((24, 24, 4), (0x98, 0x55, 0xDC, 255), np.uint8)
     icon[0, :12, 3] = 0x20, 0x31, 0x47, 0x5D, 0x62, 0x7A, 0x84, 0x9B, 0xA6, 0xB3, 0xC9, 0xDE

@@ -147,7 +147,7 @@ def _read(stream: Stream, start: int, may_read_all: bool) -> tuple[bytes, Recogn
 class BitStreams(SampleCheck):
     name = "bit-streams"
     label = "Text or a file in the low bits"
-    version = 3
+    version = 4
 
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]:
         traces = chain(*(self._readable(each) for each in _sources(file, samples)), self._counted(file, samples))

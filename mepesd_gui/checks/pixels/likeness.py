@@ -27,10 +27,16 @@ def _kernel(depth: int) -> Array:
 
 
 def _fitted_bits(values: Array, weights: Array, depth: int) -> float:
-    """The cost of one channel's values under their own histogram, which no picture with such tones can beat."""
+    """The cost of one channel's values under their own histogram, which no picture with such tones can beat.
+
+    Colours of fewer than 8 bits, as in old palettes, are no smooth spread. So each bit is also fitted by itself.
+    """
     counts = np.bincount(values % (1 << depth), weights, 1 << depth)
     used = counts > 0
-    return float(-counts[used] @ np.log2((_kernel(depth) @ counts)[used] / counts.sum()))
+    as_tones = -counts[used] @ np.log2((_kernel(depth) @ counts)[used] / counts.sum())
+    ones = counts @ (np.arange(1 << depth)[:, None] >> np.arange(depth) & 1)
+    bits = np.array([ones, counts.sum() - ones])
+    return float(min(as_tones, -(bits[bits > 0] @ np.log2(bits[bits > 0] / counts.sum()))))
 
 
 def _evidence(data: Array, first_bit: int, depths: Array, readings: list[Array]) -> float:
