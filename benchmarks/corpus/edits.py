@@ -116,6 +116,22 @@ EDITS = (
         "video-frame",
         f"{FFMPEG} in.jpg -vf 'crop=trunc(iw/2)*2:trunc(ih/2)*2' -pix_fmt yuv420p a.mp4 && {FFMPEG} a.mp4 out.png",
     ),
+    # Lossless grey results, of which a disk holds too few to calibrate on
+    *(
+        Edit(f"grey-{name}", f"convert in.jpg -seed 1 -colorspace Gray {options} -depth 8 out.png")
+        for name, options in (
+            ("shrink", "-resize ${SIDE}x$SIDE"),
+            ("thumbnail", "$SHRINK -resize 320x320"),
+            ("point", "$SHRINK -filter Point -resize 512x512"),
+            ("box", "$SHRINK -filter Box -resize 400x400"),
+            ("sharpen", "$SHRINK -resize 400x400 -unsharp 0x1"),
+            ("gamma", "$SHRINK -resize 400x400 -gamma 1.2"),
+            ("normalize", "$SHRINK -resize 400x400 -normalize"),
+            ("blur", "-resize 50% -blur 0x0.6"),
+            ("despeckle", "-resize 40% -despeckle"),
+            ("noise", "-resize 40% -attenuate 0.2 +noise Gaussian"),
+        )
+    ),
     # Kept unseen
     Edit("s-curve", "convert in.jpg -sigmoidal-contrast 3x50% out.jpg", "trial"),
     Edit("warm", f"{FFMPEG} in.jpg -vf colortemperature=5000 -q:v 2 out.jpg", "trial"),
