@@ -2,7 +2,7 @@
 
     python -m benchmarks colour_sources DATA SOURCES WORK
 
-SOURCES is the `test` folder that sources.py writes. Each user in turn hides data in all of their images, among the
+SOURCES is the `test` folder of the corpus's `sources`. Each user in turn hides data in all of their images, among the
 innocent others. The processing is Pillow's, and shares no code with the histories of training.
 """
 
@@ -147,10 +147,12 @@ def innocents(data, sources, work):
     return [user(folder, work, *rest) for folder, *rest in plans]
 
 
-def treated_among_others(bench, people, place, treatment, amount=0.0):
+def treated_among_others(bench, people, place, treatment, amount=0.0, without=None):
     person = people[place]
     treated = replace(person, photos=tuple(ColourPhoto(each.path, treatment, amount) for each in person.photos))
-    return bench.judge([treated, *people[:place], *people[place + 1 :]], ModelSet())[0][0]
+    return bench.judge(
+        [treated, *people[:place], *people[place + 1 :]], bench.without(without) if without else ModelSet()
+    )[0][0]
 
 
 def table(bench, people):
@@ -208,6 +210,24 @@ def limits(bench, people, results):
     ]
 
 
+def ablation(bench, people):
+    """The leads when each statistic in turn abstains."""
+    statistics = {"All": None, "Without the trained detector": "learned", "Without the colour model": "colour-noise"}
+    lines = [["Leads", *statistics]]
+    for method, payload in (family.target for family in FAMILIES):
+        leads = (
+            sum(
+                treated_among_others(bench, people, at, method, payload, name).verdict == LEAD
+                for at in range(len(people))
+            )
+            for name in statistics.values()
+        )
+        lines.append(
+            [f"{len(people)} people's colour images: {METHODS[method].label} at {payload} bpp", *map(str, leads)]
+        )
+    return lines
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data", "sources", "work"):
@@ -218,3 +238,4 @@ if __name__ == "__main__":
     study, results = table(bench, people)
     publish("colour_sources", study)
     write_table("colour_limits", limits(bench, people, results))
+    write_table("colour_ablation", ablation(bench, people))

@@ -2,7 +2,7 @@
 
     python -m benchmarks error_rates DATA SOURCES WORK [--studies NAME...]
 
-DATA holds the public image sets, and SOURCES is the `train` folder that sources.py writes. WORK keeps every
+DATA holds the public image sets, and SOURCES is the `train` folder of the corpus's `sources`. WORK keeps every
 measurement, so a second run takes minutes and not hours. No user of any case was seen by the models that judge it.
 """
 

@@ -26,7 +26,7 @@ from mepesd_gui.statistics.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE
 
 
 def stored_case(path, users, images):
-    reference, rng = detector_for(ModelSet(), "grey").references_for("grey")[-1], np.random.default_rng(0)
+    reference, rng = detector_for(ModelSet(), "grey").reference_for("grey", ""), np.random.default_rng(0)
     first, *later = (
         Request.of(work, DEFAULT_SEED, ModelSet()).recipe for work in (FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING)
     )

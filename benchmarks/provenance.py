@@ -1,8 +1,8 @@
 """Count how real sources' files are labelled, as they are and after rewriting.
 
-    python -m benchmarks provenance SOURCES --list DATA/sources.csv
+    python -m benchmarks provenance SOURCES
 
-SOURCES is the `train` or the `test` folder that sources.py writes. Every second file is labelled, and the first file of
+SOURCES is `sources/train` or `sources/test` of the corpus. Every second file is labelled, and the first file of
 every second source is rewritten. Steghide must be on the PATH.
 """
 
@@ -56,9 +56,8 @@ def labels(data, device):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", type=Path)
-    parser.add_argument("--list", type=Path, required=True, help="sources.csv, which names each source's device")
     options = parser.parse_args()
-    with options.list.open(newline="", encoding="utf-8") as listed:
+    with (Path(__file__).parent / "corpus/sources.csv").open(newline="", encoding="utf-8") as listed:
         devices = {row["source"]: row["device"] for row in csv.DictReader(listed)}
     counts = defaultdict(Counter)
     for kind in KINDS:

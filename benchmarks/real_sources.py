@@ -1,112 +1,98 @@
-"""Hiders among real cameras, messengers and photo accounts. It rewrites its tables in docs/error-rates.md.
+"""Hiders among real cameras and messenger users. It rewrites its tables in docs/error-rates.md.
 
-    python -m benchmarks real_sources SOURCES WORK
+    python -m benchmarks real_sources CORPUS WORK [--studies NAME...]
 
-SOURCES is the `test` folder that sources.py writes. Each of its JPEG sources in turn hides data in all of 12 photos,
-among 29 others drawn at random. The others pass through the writer that planted the data, less the message.
+CORPUS is what `python -m benchmarks corpus` builds. Each source in turn hides data in all of 12 photos, among 29
+others drawn at random. Their files are as they came, or else pass through the hider's writer, less the message.
 """
 
 import argparse
-from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.support.rate_tables import Rate, publish
 from benchmarks.support.real_users import Bench, Person
 from mepesd_gui.networks.weights import ModelSet
-from mepesd_gui.records.arrays import keyed_rng
+from mepesd_gui.records.arrays import keyed_rng, stable_number
+from mepesd_gui.records.domains import COARSE, FINE
 from mepesd_gui.records.methods import METHODS
-from mepesd_gui.records.results import CLEAN, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND
+from mepesd_gui.records.results import LEAD
 
-CASE_SIZE, PHOTOS, INNOCENT_CASES = 30, 12, 150
+CASE_SIZE, PHOTOS, MOST_CAMERAS = 30, 12, 15
 PAYLOADS = {"j-uniward": 0.4, "uerd": 0.4, "nsf5": 0.2, "outguess": 0.25, "steghide": 0.25}
-# Each kind of source: its heading, its words, and the stratum under which the report prints it.
+# Each kind of source: its words, and the stratum under which the report prints it.
 KINDS = {
-    "camera": ("Cameras", "cameras and phones", "jpeg-fine"),
-    "messenger": ("Messengers", "messenger users", "jpeg-coarse"),
-    "flickr": ("Flickr", "Flickr accounts", "jpeg-fine"),
+    "messenger": ("messenger photos", COARSE),
+    "camera": ("camera originals", FINE),
+    "flickr": ("Flickr photos", FINE),
 }
+_STATISTICS = {"learned": "the trained detector", "sign-test": "the sign test", "exchange-rate": "the exchange rate"}
+_HEADINGS = ("Hidden in all of 12", "A lead", "Among the first three", "A lead, one writer", "First three, one writer")
 
 
-def kind_of(person):
-    return person.source.split("/")[1].split("-")[0]
+def people_of(folder, kind):
+    found = sorted(folder.glob(f"{kind}-*"), key=lambda each: stable_number(each.name))
+    return [Person.of(each, PHOTOS) for each in found[: MOST_CAMERAS if kind == "camera" else None]]
 
 
-class Study:
-    def __init__(self, sources, work):
-        self.bench = Bench(work)
-        self.everyone = [Person.of(folder, PHOTOS) for folder in sorted(sources.iterdir()) if folder.is_dir()]
-        self.people = [each for each in self.everyone if kind_of(each) in KINDS]
-
-    def through(self, writer):
-        return [each.treated(writer) if each in self.people else each for each in self.everyone]
-
-    def hiding(self, person, method):
-        writer = "resaved" if method == "outguess" else "rewritten"
-        others = [each.treated(writer) for each in self.people if each != person]
-        drawn = keyed_rng("others", person.source, method).permutation(len(others))[: CASE_SIZE - 1]
-        case = [person.treated(method, PAYLOADS[method]), *(others[place] for place in drawn)]
-        result = self.bench.judge(case, ModelSet())[0][0]
-        if result.verdict != LEAD and result.score < INNOCENT_BAND_TOP:  # only then could the hider be cleared
-            result = self.bench.judge(case, ModelSet(), (0,), re_embed_carriers=True)[0][0]
-        print(person.source, method, result.verdict, f"{result.score:.1f}", result.family, flush=True)
-        return result
-
-    def by_kind(self, results, holds):
-        pairs = list(zip(self.people, results, strict=True))
-        return [Rate.of(holds(result) for person, result in pairs if kind_of(person) == kind) for kind in KINDS]
+def outcome(bench, hider, others, models):
+    """Whether the hider is a lead, and whether among the first three."""
+    own, *rest = bench.judge([hider, *others], models)[0]
+    return own.verdict == LEAD, sum((each.score or 0) > (own.score or 0) for each in rest) < 3
 
 
-def real_hiders(study):
+def conditions(kinds, everyone):
+    """For each kind of source and method: its words, and each hider with the others of their case."""
+    for kind, people in kinds.items():
+        for method, payload in PAYLOADS.items():
+            cases = []
+            for person in people:
+                others = [each for each in everyone if each != person]
+                drawn = keyed_rng("others", person.source, method).permutation(len(others))[: CASE_SIZE - 1]
+                cases.append((person.treated(method, payload), [others[place] for place in drawn]))
+            yield kind, f"{METHODS[method].label} at {METHODS[method].amount(payload)}", cases
+
+
+def hiders(bench, kinds, everyone):
     rows, reported = [], []
-    for method, payload in PAYLOADS.items():
-        results = [study.hiding(person, method) for person in study.people]
-        cleared = Rate.of(each.verdict == NOTHING_FOUND for each in results)
-        leads = study.by_kind(results, lambda result: result.verdict == LEAD)
-        case = f"{METHODS[method].label} at {METHODS[method].amount(payload)}"
-        rows.append(("", case, *leads, cleared))
-        for (_, words, stratum), rate in zip(KINDS.values(), leads, strict=True):
-            reported.append((stratum, f"{case} in all of {PHOTOS} photos ({words}) made a lead", rate))
-    headings = ("Method", *(each[0] for each in KINDS.values()), "Wrongly cleared")
-    return {"headings": headings, "rows": rows, "reported": reported}
+    for kind, hiding, cases in conditions(kinds, everyone):
+        (words, stratum), found = KINDS[kind], []
+        for hider, others in cases:
+            rewritten = [each.treated("rewritten") for each in others]
+            found.append([*outcome(bench, hider, others, ModelSet()), *outcome(bench, hider, rewritten, ModelSet())])
+        rows.append(("", f"{words[0].upper()}{words[1:]}: {hiding}", *map(Rate.of, zip(*found, strict=True))))
+        reported.append((stratum, f"{hiding} in all of {PHOTOS} {words} made a lead", rows[-1][2]))
+        print(*rows[-1], sep=" | ", flush=True)
+    return {"headings": _HEADINGS, "rows": rows, "reported": reported}
 
 
-def _verdicts(results):
-    rates = [Rate.of(each.verdict == verdict for each in results) for verdict in (LEAD, NOTHING_FOUND)]
-    return *rates, Rate.of(each.checks == CLEAN for each in results)
+def jpeg_ablation(corpus, bench):
+    """The leads among files as they came, when each statistic in turn abstains."""
+    kinds = {kind: people_of(corpus / "trial", kind) for kind in ("messenger", "camera")}
+    models = {"All": ModelSet()} | {f"Without {words}": bench.without(name) for name, words in _STATISTICS.items()}
+    rows = []
+    for kind, hiding, cases in conditions(kinds, [person for people in kinds.values() for person in people]):
+        leads = (sum(outcome(bench, *case, each)[0] for case in cases) for each in models.values())
+        rows.append(("", f"{len(cases)} people's {KINDS[kind][0]}: {hiding}", *leads))
+    return {"headings": ("Leads", *models), "rows": rows, "reported": []}
 
 
-def real_innocents(study):
-    """All the sources as one case."""
-    results, by_kind = study.bench.judge(study.through("rewritten"), ModelSet(), None)[0], defaultdict(list)
-    for person, result in zip(study.everyone, results, strict=True):
-        print(person.source, result.verdict, result.score, result.reason)
-        by_kind[kind_of(person) if person in study.people else ""].append(result)
-    rows = [(stratum, f"Innocent {words}", *_verdicts(by_kind[kind])) for kind, (_, words, stratum) in KINDS.items()]
-    rows.append(("", "Innocent sets of HEIC, lossless photos and screenshots", *_verdicts(by_kind[""])))
-    resaved = study.bench.judge([each.treated("resaved") for each in study.people], ModelSet(), None)[0]
-    rows.append(("", "The JPEG sources, saved again at quality 75", *_verdicts(resaved)))
-    return {"headings": ("Users", "Leads", "Nothing found", "Clean checks"), "rows": rows}
+def unseen_hiders(corpus, bench):
+    kinds = {kind: people_of(corpus / "trial", kind) for kind in ("messenger", "camera")}
+    return hiders(bench, kinds, [person for people in kinds.values() for person in people])
 
 
-def real_cases(study):
-    """Cases of 1 to 30 innocent users."""
-    rng, people, accused = keyed_rng("real cases"), study.through("rewritten"), []
-    for _ in range(INNOCENT_CASES):
-        drawn = [people[place] for place in rng.permutation(len(people))[: rng.choice([1, 3, 8, 15, 30])]]
-        results = study.bench.judge(drawn, ModelSet())[0]
-        accused.append([each.source for each, result in zip(drawn, results, strict=True) if result.verdict == LEAD])
-    print([each for each in accused if each])
-    what = "Cases of only innocent users, drawn from real cameras, messengers and photo sites, that showed any lead"
-    return {"headings": ("Case", "Result"), "rows": [("any", what, Rate.of(accused))]}
+def flickr_hiders(corpus, bench):
+    """The calibration saw these accounts' innocent photos."""
+    kinds = {kind: people_of(corpus / "sources/test", kind) for kind in KINDS}
+    return hiders(bench, {"flickr": kinds["flickr"]}, [person for people in kinds.values() for person in people])
 
 
 if __name__ == "__main__":
-    studies = {each.__name__: each for each in (real_innocents, real_cases, real_hiders)}
+    studies = {each.__name__: each for each in (unseen_hiders, jpeg_ablation, flickr_hiders)}
     parser = argparse.ArgumentParser(description=__doc__)
-    for argument in ("sources", "work"):
+    for argument in ("corpus", "work"):
         parser.add_argument(argument, type=Path)
     parser.add_argument("--studies", nargs="*", choices=studies, default=list(studies))
     options = parser.parse_args()
-    whole = Study(options.sources, options.work)
     for name in options.studies:
-        publish(name, studies[name](whole))
+        publish(name, studies[name](options.corpus, Bench(options.work)))

@@ -1,4 +1,4 @@
-"""Write measured rates into the docs and the report's resource, with exact binomial intervals."""
+"""Write measured rates into the docs and the report's resource. Independent trials get exact binomial intervals."""
 
 import json
 import re
@@ -19,6 +19,7 @@ _REPORTED = {
 class Rate(NamedTuple):
     hits: int
     trials: int
+    independent: bool = True  # files of one origin, and cases that share people, give no interval
 
     @classmethod
     def of(cls, outcomes):
@@ -28,6 +29,8 @@ class Rate(NamedTuple):
     def __str__(self):
         if not self.trials:
             return "–"
+        if not self.independent:
+            return f"{self.hits:,} of {self.trials:,}"
         low, high = binomtest(self.hits, self.trials).proportion_ci(method="exact")
         places = int(high < 0.1)
         return f"{self.hits:,} of {self.trials:,} ({100 * low:.{places}f}–{100 * high:.{places}f}%)"

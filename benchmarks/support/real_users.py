@@ -10,7 +10,7 @@ import os
 import pickle
 import sqlite3
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -26,10 +26,11 @@ from mepesd_gui.records.arrays import keyed_rng, stable_number
 from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.held import HeldImage
-from mepesd_gui.records.methods import METHODS
+from mepesd_gui.records.models import CALIBRATION
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.statistics.measure import FIRST_PASS, SECOND_PASS, Request, measure
+from mepesd_gui.scoring.calibration import as_weights, cells_of
+from mepesd_gui.statistics.measure import FIRST_PASS, Request, measure
 from mepesd_gui.training.detector import TUNING, training_groups
 from mepesd_gui.training.fitting import fit_detector
 from mepesd_gui.training.history.files import History
@@ -154,29 +155,39 @@ class Bench:
         self._photos[sha256] = photo
         return HeldImage(number, photo.path.name, sha256, found.measurement, found.checks, found.skip_reason or "")
 
-    def judge(self, people, models, with_power=(), re_embed_carriers=False):
+    def judge(self, people, models, with_power=()):
         """The judgement, and each person's file results. No slow search runs, so the figures are the statistics' own.
 
-        A hider's own re-embedding decides only whether they are cleared, so it is left out unless that is asked.
+        Re-embedding decides only who is cleared, so it is done for the places in `with_power`, or with None for all.
         """
-
-        def later_pass(stage, request, files):
-            recipe, found = request.recipe, {}
-            for sha256, readings in files.items():
-                photo = self._photos[sha256]
-                if request.work == SECOND_PASS or re_embed_carriers or photo.treatment not in METHODS:
-                    found[sha256] = self._kept(
-                        (sha256, recipe), lambda photo=photo, first=readings: measure(self.data(photo), request, first)
-                    )
-            return found
-
         numbers = itertools.count()
         images = {
             user: [self.held(photo, models, next(numbers)) for photo in person.photos]
             for user, person in enumerate(people)
         }
-        found = judge_case(images, self._request(models), DEFAULT_FALSE_ALARM, later_pass, None, Monitor(), with_power)
+        wanted = {
+            each.sha256 for user, held in images.items() if with_power is None or user in with_power for each in held
+        }
+
+        def later_pass(stage, request, files):
+            def re_embedded(sha256):
+                data = partial(self.data, self._photos[sha256])
+                return self._kept((sha256, request.recipe), lambda: measure(data(), request, files[sha256]))
+
+            return {sha256: re_embedded(sha256) for sha256 in files if sha256 in wanted}
+
+        found = judge_case(images, self._request(models), DEFAULT_FALSE_ALARM, later_pass, None, Monitor())
         return list(found.users.values()), [[found.files[each.id] for each in held] for held in images.values()]
+
+    def without(self, statistic):
+        """The shipped models, with a calibration in which this statistic abstains. The others share its budget."""
+        folder = self.work / f"without-{statistic}-{ModelSet().sha256(CALIBRATION)[:8]}"
+        if not folder.exists():
+            cells = cells_of(ModelSet())
+            for row in cells.values():
+                row.pop(statistic, None)
+            save_model(folder, CALIBRATION, as_weights(cells), {})
+        return ModelSet(folder)
 
     def held_out_models(self, data, sources, fold_of):
         """For each fold, the shipped JPEG detector, fitted without anything made from that fold's users."""

@@ -48,11 +48,6 @@ def _roots(counts: Array) -> Array:
     return np.sqrt(counts / (counts.sum(axis=-1, keepdims=True) + 30)).ravel()
 
 
-def size_shares(coefficients: Array) -> Array:
-    """The shares of small magnitudes in one component, by frequency and by the activity around them."""
-    return _roots(_conditional_shares(coefficients))
-
-
 def _step_pairs(coefficients: Array) -> Array:
     """Joint counts of neighbouring DC steps, and of each step with the slope that the blocks store."""
     counts = np.zeros((2, 49))

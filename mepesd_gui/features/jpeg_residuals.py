@@ -24,10 +24,10 @@ class Bank(NamedTuple):
 
 
 @cache
-def filter_bank(scales: tuple[float, ...] = _SCALES, cosine_reach: int = _COSINE_REACH) -> Bank:
+def filter_bank() -> Bank:
     filters, kinds = [], []
     y, x = np.mgrid[-3.5:4, -3.5:4]
-    for scale in scales:
+    for scale in _SCALES:
         for phase in (0, np.pi / 2):
             for turn in range(_ORIENTATIONS):
                 angle = np.pi * turn / _ORIENTATIONS
@@ -38,8 +38,8 @@ def filter_bank(scales: tuple[float, ...] = _SCALES, cosine_reach: int = _COSINE
                 filters.append(gabor - gabor.mean())
                 folded = min(turn, _ORIENTATIONS - turn)
                 kinds.append(((scale, phase), folded, _ORIENTATIONS // 2 - folded))
-    for v in range(cosine_reach):
-        for u in range(v == 0, cosine_reach):
+    for v in range(_COSINE_REACH):
+        for u in range(v == 0, _COSINE_REACH):
             filters.append(np.outer(COSINES[v], COSINES[u]))
             kinds.append(((0, 0), v, u))
     folds = [min(shift, 8 - shift) for shift in range(8)]
@@ -106,22 +106,19 @@ def _weighted_blocks(luminance: Component, probabilities: Array) -> tuple[Array,
     return (luminance.pixels() - 128) / coarseness(luminance.table), np.argwhere(chosen) * 8, weights[chosen]
 
 
-def residual_shares(
-    pixels: Array, corners: Array, weights: Array, filters: Bank | None = None, caps: Array = _CAPS
-) -> Array:
-    """By cap, filter and phase, the smoothed share of residuals above the cap: a difference of capped means."""
-    even, odd, classes = filters or filter_bank()
-    arrays = pixels, even, odd, corners, weights, caps
+def phase_features(luminance: Component, probabilities: Array) -> Array:
+    """By cap, filter and phase, the smoothed share of residuals above the cap: a difference of capped means.
+
+    `probabilities` is the chance that each coefficient changes.
+    """
+    pixels, corners, weights = _weighted_blocks(luminance, probabilities)
+    even, odd, classes = filter_bank()
+    arrays = pixels, even, odd, corners, weights, _CAPS
     sums = device_link.on_device(_capped_sums_on, *arrays)
     above = np.diff(_capped_sums(*arrays) if sums is None else sums, axis=0, prepend=0)
-    above /= np.diff(caps, prepend=0)[:, None, None]
+    above /= np.diff(_CAPS, prepend=0)[:, None, None]
     merged = [np.bincount(classes, level.T.ravel()) / np.bincount(classes) for level in above]
     return np.concatenate(merged).astype(np.float32)
-
-
-def phase_features(luminance: Component, probabilities: Array) -> Array:
-    """`probabilities` is the chance that each coefficient changes."""
-    return residual_shares(*_weighted_blocks(luminance, probabilities))
 
 
 def edge_alternation(luminance: Component) -> Array:

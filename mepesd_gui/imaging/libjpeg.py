@@ -89,13 +89,3 @@ def read_coefficients(data: bytes, planes: Sequence[Array] = ()) -> Outcome:
     if "insufficient memory" in complaint:
         raise MemoryError
     return Outcome(tables[numbers % _MOST_COMPONENTS].astype(np.int32) if finished else None, complaint)
-
-
-def with_trellis(pixels: Array, table: Array) -> bytes:
-    """A grey picture as mozjpeg compresses it. Not for evidence: it passes through a named file."""
-    import jpeglib
-
-    with tempfile.TemporaryDirectory(prefix="mepesd-") as folder, utf8_paths(), jpeglib.version("mozjpeg403"):
-        path = Path(folder, "image.jpg")
-        jpeglib.from_spatial(np.ascontiguousarray(pixels)[..., None]).write_spatial(str(path), qt=table[None])
-        return path.read_bytes()

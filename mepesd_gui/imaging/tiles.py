@@ -29,23 +29,21 @@ def _cut(picture: Picture, corners: list[tuple[int, int]], height: int, width: i
     return Jpeg(tuple(components))
 
 
-def views(picture: Picture, key: object, count: int) -> list[Picture]:
-    """Up to `count` disjoint samples of an image. A small image is its own single view.
+def view_of(picture: Picture, key: object) -> Picture:
+    """A sample of an image, or the image if it is small.
 
     A view stacks randomly placed tiles, so that simulated embedding shares its payload among
-    smooth and busy parts as it would in the whole image. The first views do not depend on `count`.
+    smooth and busy parts as it would in the whole image.
     """
     full_height, full_width = picture.shape
     if full_height * full_width <= VIEW_PIXELS:
-        return [picture]
+        return picture
     height, width = min(TILE, full_height), min(TILE, full_width)
     corners = [
         (y, x) for y in range(0, full_height - height + 1, height) for x in range(0, full_width - width + 1, width)
     ]
-    order = keyed_rng("tiles", key).permutation(len(corners))
-    size = min(len(corners), VIEW_PIXELS // (height * width))
-    groups = order[: min(count, len(corners) // size) * size].reshape(-1, size)
-    return [_cut(picture, [corners[index] for index in sorted(group)], height, width) for group in groups]
+    chosen = keyed_rng("tiles", key).permutation(len(corners))[: VIEW_PIXELS // (height * width)]
+    return _cut(picture, [corners[index] for index in sorted(chosen)], height, width)
 
 
 def crop(picture: Picture, top: int, left: int, size: int) -> Picture:

@@ -15,9 +15,12 @@ from mepesd_gui.records.methods import (
 )
 from mepesd_gui.records.models import BOUNDARY_MODEL
 
-SAVED_TWICE = "jpeg-twice"  # this stratum is told from all of an owner's files
+SAVED_TWICE = "jpeg-twice"  # this history is told from all of an owner's files
 COARSE = "jpeg-coarse"
 FINE = "jpeg-fine"  # each device writes these its own way, while a service that shrinks photos makes them alike
+CRUSHED, COARSEST, FINEST = "jpeg-crushed", "jpeg-coarsest", "jpeg-finest"
+# The least quality of each stratum. Of the fine ones, those that were saved twice are a stratum of their own.
+JPEG_STRATA = {CRUSHED: 0, COARSEST: 25, COARSE: 58, FINE: 83, FINEST: 97}
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Domain:
     label: str  # its images, in words
     reference: Family  # whose embedding must be ruled out before anyone is cleared
     other_families: tuple[Family, ...]
-    strata: tuple[tuple[int, str], ...]  # the least JPEG quality of each, and its name
+    histories: tuple[tuple[int, str], ...]  # of images that were saved once: the least JPEG quality, and a name
     re_embedded: int  # of a user's images in one stratum, how many get the reference embedding
     blocks: tuple[str, ...]  # the features that a new detector is trained on
     cover_model: str  # the network that they come from
@@ -38,9 +41,9 @@ class Domain:
     def families(self) -> tuple[Family, ...]:
         return self.reference, *self.other_families
 
-    def stratum(self, quality: int) -> str:
-        """Images are compared only with others of their stratum."""
-        return max(each for each in self.strata if each[0] <= quality)[1]
+    def history(self, quality: int) -> str:
+        """The trained detector has references for each."""
+        return max(each for each in self.histories if each[0] <= quality)[1]
 
 
 GREY = Domain(
@@ -77,11 +80,11 @@ JPEG = Domain(
     "JPEGs",
     ADAPTIVE_JPEG,
     (F5, STEGHIDE, OUTGUESS),
-    ((0, COARSE), (83, FINE)),  # messengers lie below that quality, cameras and photo sites above
+    ((0, COARSE), (JPEG_STRATA[FINE], FINE)),  # messengers lie below that quality, cameras and photo sites above
     20,
     ("jpeg-phases", "jpeg-coefficients", "jpeg-edges", "jpeg-boundaries"),
     BOUNDARY_MODEL,
-    (ADAPTIVE_JPEG.target, Target("uerd", 0.4), F5.target, STEGHIDE.target),
+    (ADAPTIVE_JPEG.target, Target("uerd", 0.4), F5.target),
 )
 LOSSLESS = (GREY, COLOUR)
 DOMAINS = {each.name: each for each in (*LOSSLESS, JPEG)}

@@ -60,6 +60,10 @@ class CheckResults:
     def unsearched(self) -> bool:
         return any(name not in self.ran for name in self.searchable)
 
+    def rules_out(self, search: str) -> bool:
+        """Whether this search covered the file, and no check found anything in it."""
+        return search in self.ran and not any(each.weight == Weight.TRACE for each in self.findings)
+
 
 @dataclass(frozen=True)
 class CheckPass:

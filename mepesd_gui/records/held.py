@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.measurements import Measurement
+from mepesd_gui.records.provenance import Provenance
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,10 @@ class HeldImage:
     measurement: Measurement | None = None
     checks: CheckResults | None = None  # None if they never ran
     skip_reason: str = ""  # why there is no measurement
+
+    @property
+    def provenance(self) -> Provenance | None:
+        return self.checks.provenance if self.checks else None
 
     @property
     def folder(self) -> str:

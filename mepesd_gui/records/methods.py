@@ -58,6 +58,7 @@ class Family:
     # The multiples of the payload at which re-embedding is measured. No power is claimed above the largest.
     trained_steps: tuple[float, ...]  # by the trained detector, which is costly; none if it is blind to the family
     whole_file_steps: tuple[float, ...] = ()  # by the cheap statistics
+    search: str = ""  # the slow check that finds all of its carriers, and so overrules the statistics
 
     @property
     def target(self) -> Target:
@@ -73,7 +74,7 @@ LSB_MATCHING = Family("lsb-matching", 0.2, "LSB matching", (1.0, 2.0))
 LSB_REPLACEMENT = Family("lsb-replacement", 0.1, "LSB replacement", (), _UP_TO_FULL)
 ADAPTIVE_JPEG = Family("j-uniward", 0.4, "adaptive JPEG (such as J-UNIWARD)", (1.0, 2.0))
 F5 = Family("nsf5", 0.2, "F5 and its kin", (1.0, 2.0))
-STEGHIDE = Family("steghide", 0.25, "Steghide", (1.0,), _UP_TO_FULL)
+STEGHIDE = Family("steghide", 0.25, "Steghide", (), _UP_TO_FULL, "steghide-seeds")
 OUTGUESS = Family("outguess", 0.25, "OutGuess or JSteg", (), _UP_TO_FULL)
 
 FAMILIES = {

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from mepesd_gui.records.lazy import Lazy
 
-BOUNDARY_MODEL, COEFFICIENT_MODEL, TRACE_MODEL = "jpeg-boundary-model", "coefficient-model", "trace-model"
-COLOUR_MODEL, COLOUR_EXTRACTOR = "colour-model", "colour-extractor"
+BOUNDARY_MODEL, COEFFICIENT_MODEL = "jpeg-boundary-model", "coefficient-model"
+COLOUR_MODEL, COLOUR_EXTRACTOR, CALIBRATION = "colour-model", "colour-extractor", "calibration"
 
 
 class Steps(NamedTuple):
@@ -55,7 +55,7 @@ _TABLE = (
         Lazy("training.detector:train_detector"),
         features=Lazy("papers.zhong.second_opinions:weighted_residuals"),
     ),
-    Model(TRACE_MODEL, Lazy("training.trace_model:train_trace_model")),
+    Model(CALIBRATION, Lazy("training.calibration:train_calibration")),
     Model(COEFFICIENT_MODEL, Lazy("training.coefficient_model:train_coefficient_model")),
     Model(
         COLOUR_MODEL,

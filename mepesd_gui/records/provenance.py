@@ -1,4 +1,4 @@
-"""What last wrote a JPEG, as far as its tables and structure tell. It never bears on a status or a verdict."""
+"""What last wrote a JPEG, as far as its tables and structure tell."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ class Provenance:
     name: str = ""  # of the service or library; a camera's comes from EXIF, and is untrusted text
     remark: str = ""  # in our own words
     foreign_tables: bool = False  # a library's layout around tables that are not its own
+    camera_like: bool = False  # a library's layout around a picture with a camera's size and quality
 
     @property
     def label(self) -> str:

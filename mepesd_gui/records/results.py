@@ -13,7 +13,7 @@ LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"  # a
 FOUND, CLEAN, INCOMPLETE = "found", "clean", "incomplete"  # a user's checks
 CONFIRMED, SUSPECTED, NOT_EXAMINED = "confirmed", "suspected", "not-examined"  # a file's status, or NOTHING_FOUND
 STATUSES = (CONFIRMED, SUSPECTED, NOTHING_FOUND, NOT_EXAMINED)  # the weightiest first
-FEW, POOLED = "few", "pooled"  # what a lead rests on, or CONFIRMED or SUSPECTED
+FEW, POOLED = "few", "pooled"  # what a lead rests on, or CONFIRMED or SUSPECTED; FEW is only in stored cases
 
 INNOCENT_BAND_TOP = 1.3  # -log10(0.05): 19 in 20 innocent users score less
 POWER_STEPS = (0.125, 0.1875, 0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0)  # times the family's payload

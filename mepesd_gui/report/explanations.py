@@ -1,7 +1,7 @@
 """How the statistics work, in the words that the report and the window's glossary share."""
 
 SAMPLING = (
-    "The trace model and the colour model also read only samples of an image. Weighted stego, the sign test and "
+    "The colour model also reads only samples of an image. Weighted stego, the sign test and "
     "the exchange rate read all of it."
 )
 CALIBRATION = (

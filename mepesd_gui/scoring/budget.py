@@ -3,15 +3,17 @@
 Every test's p-value is divided by its share of the budget, and the shares sum to 1 (weighted Bonferroni).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.scoring.parts import Part
 
 # Pooling gets most, since it alone finds faint embedding, where a little more budget buys the most power.
-POOLED_SHARE, FILE_SHARE, FEW_SHARE, WEAK_TRACE_SHARE = 0.75, 0.15, 0.05, 0.05
-CONFIRMING_CHANCE = 0.001  # that any innocent file of the case gives such a trace
+POOLED_SHARE, FILE_SHARE, WEAK_TRACE_SHARE = 0.75, 0.2, 0.05
+CONFIRMING_CHANCE = 0.001  # that any check gives such a trace in any innocent file of the case
 LOWEST_SCORE = -2.0  # for a user whom no test could read
 
 
@@ -20,28 +22,35 @@ def threshold(users: int, false_alarm: float) -> float:
     return float(np.log10(max(users, 1) / false_alarm))
 
 
-def log_shares(weights: list[float]) -> Array:
-    return np.log(np.divide(weights, sum(weights)))
-
-
 def as_score(log_p: Array | float) -> Array:
     return np.asarray(-log_p / np.log(10))
 
 
 @dataclass(frozen=True)
 class Budget:
+    """Shares are given as parts of the average user's."""
+
     users: int
-    files: int  # that the statistics read
     false_alarm: float
+    user_weights: float  # summed over the users: the mean weight of each one's photographs
+    file_weights: float  # summed over all photographs
+
+    @classmethod
+    def of(cls, parts: Sequence[Part], users: int, false_alarm: float) -> "Budget":
+        user_weights = sum(part.share * float(part.weights.mean()) for part in parts)
+        return cls(users, false_alarm, user_weights, sum(float(part.weights.sum()) for part in parts))
 
     @property
     def threshold(self) -> float:
         return threshold(self.users, self.false_alarm)
 
+    def log_pooled_share(self, weight: float) -> float:
+        return float(np.log(POOLED_SHARE * self.users * weight / self.user_weights))
+
     @property
     def log_file_share(self) -> float:
-        """One file's share of one user's budget. Every file of the case has the same, whoever holds it."""
-        return float(np.log(FILE_SHARE * max(self.users, 1) / max(self.files, 1)))
+        """That of a file of weight 1, whoever holds it."""
+        return float(np.log(FILE_SHARE * max(self.users, 1) / (self.file_weights or 1)))
 
     @property
     def log_limit(self) -> float:

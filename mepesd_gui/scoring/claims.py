@@ -7,7 +7,7 @@ import numpy as np
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.results import POWER_STEPS, Amount
-from mepesd_gui.scoring.parts import PartResult
+from mepesd_gui.scoring.part_results import PartResult
 from mepesd_gui.scoring.power import ONE_IMAGE_STEPS, WANTED, Power
 
 COVERED_SHARE = 0.9  # of the images, for a claim to be made of the user
@@ -19,7 +19,7 @@ def rules_out_the_reference(result: PartResult) -> bool:
 
 
 def is_cleared(result: PartResult) -> bool:
-    return rules_out_the_reference(result) and not result.looks_embedded
+    return rules_out_the_reference(result) and not result.power[result.part.domain.reference.method].looks_embedded
 
 
 class Claim:

@@ -1,16 +1,19 @@
-"""What would have been caught: add what re-embedding did to a user's own readings, and run the real scorer."""
+"""What would have been caught: add what re-embedding did to a user's own scores, and run the real scorer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mepesd_gui.records.arrays import Array, keyed_rng
-from mepesd_gui.records.measurements import Measurement, Readings
+from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.records.results import POWER_STEPS
+from mepesd_gui.scoring.calibration import Battery
+from mepesd_gui.scoring.null import Pool
 from mepesd_gui.scoring.scorer import Scorer
+from mepesd_gui.statistics.interface import Scores
 
 WANTED = 0.8  # the usual power of a study
 FEWEST_RE_EMBEDDED = 3  # fewer say nothing of how the effect varies
@@ -18,6 +21,7 @@ ONE_IMAGE_STEPS = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)  # times the family's pay
 _TRIALS = 40
 _FADING = 1.3  # below the least payload measured, effects are taken to shrink faster than the payload
 _IMITATION = 0.9  # the real tools change somewhat less than our imitations of them
+_CREDIBLE_Z = 1.5  # pooled evidence past this may come from data that is there now
 
 
 @dataclass(frozen=True)
@@ -26,77 +30,78 @@ class Power:
 
     in_every_image: Sequence[float]  # at POWER_STEPS
     in_one_image: Sequence[float]  # at ONE_IMAGE_STEPS
+    looks_embedded: bool  # by the corpus alone, the user lies nearer to the family's payload than to innocence
 
 
-class _Effects:
-    """How one family's embedding moved each statistic's reading, at each multiple of its payload that was measured."""
-
-    def __init__(self, images: Sequence[Measurement], family: Family, statistics: Collection[str]) -> None:
-        found: dict[str, dict[float, list[Array]]] = defaultdict(lambda: defaultdict(list))
-        for image in images:
-            for target, shifts in image.shifts.items():
-                for name in shifts.keys() & statistics if target.method == family.method else ():
-                    found[name][target.payload / family.payload].append(shifts[name])
-        strength = _IMITATION if METHODS[family.method].imitated else 1.0
-        self.ladders = {
-            name: {
-                step: strength * np.array(each)
-                for step, each in sorted(ladder.items())
-                if len(each) >= FEWEST_RE_EMBEDDED
-            }
-            for name, ladder in found.items()
-            if any(len(each) >= FEWEST_RE_EMBEDDED for each in ladder.values())
-        }
-
-    def drawn(self, name: str, multiple: float, draws: Array) -> Array:
-        """`draws`, between 0 and 1, choose among the re-embedded images. Nothing grows past the last step measured."""
-        ladder = self.ladders[name]
-        steps = list(ladder)
-        weights = [
-            np.interp(multiple, steps, row) * min(multiple / steps[0], 1) ** _FADING for row in np.eye(len(steps))
-        ]
-        return np.sum(
-            [
-                weight * each[(draws * len(each)).astype(int)]
-                for weight, each in zip(weights, ladder.values(), strict=True)
-            ],
-            axis=0,
-        )
+Ladder = dict[float, Array]  # by multiple of the family's payload: [re-embedded image, test], how the scores moved
 
 
-def _in_every_image(scorer: Scorer, start: Readings, effects: _Effects, rng: np.random.Generator) -> list[float]:
+def _ladder(family: Family, images: Sequence[Measurement], battery: Battery) -> Ladder:
+    """Another family's test may answer to our imitation of a tool and not to the tool, so its moves are NaN."""
+    strength = _IMITATION if METHODS[family.method].imitated else 1.0
+    meant, found = (
+        np.array([strength if test.family == family else np.nan for test in battery.tests]),
+        defaultdict(list),
+    )
+    for target, shifts in (each for image in images for each in image.shifts.items()):
+        if target.method == family.method and np.isfinite(moves := meant * battery.shift(shifts)).any():
+            found[target.payload / family.payload].append(moves)
+    return {step: np.array(each) for step, each in sorted(found.items()) if len(each) >= FEWEST_RE_EMBEDDED}
+
+
+def _planted(start: Scores, ladder: Ladder, multiple: float, draws: Array) -> Scores:
+    """`draws`, between 0 and 1, choose among the re-embedded images. Nothing grows past the last step measured."""
+    steps = list(ladder)
+    weights = [np.interp(multiple, steps, row) * min(multiple / steps[0], 1) ** _FADING for row in np.eye(len(steps))]
+    moves = sum(
+        weight * np.nan_to_num(each)[(draws * len(each)).astype(int)]
+        for weight, each in zip(weights, ladder.values(), strict=True)
+    )
+    return replace(start, values=start.values + moves)
+
+
+def _in_every_image(scorer: Scorer, start: Scores, ladder: Ladder, rng: np.random.Generator) -> list[float]:
     """The images that were not re-embedded may differ from the sample, so theirs are drawn from a resample of it."""
-    sampled = max(len(each) for ladder in effects.ladders.values() for each in ladder.values())
-    images = len(next(iter(start.values())))
+    sampled, images = max(map(len, ladder.values())), len(start.values)
     draws = np.take_along_axis(rng.random((_TRIALS, sampled)), rng.integers(sampled, size=(_TRIALS, images)), axis=1)
     draws[:, :sampled] = rng.random((_TRIALS, sampled))
     chances = [1.0]
     for step in reversed(POWER_STEPS):
         if chances[-1]:
-            planted = {name: each + effects.drawn(name, step, draws) for name, each in start.items()}
-            caught = scorer.least(scorer.test(planted)) <= scorer.budget.log_limit
+            planted = _planted(start, ladder, step, draws)
+            caught = scorer.least(scorer.files(planted), scorer.pooled(planted)) <= scorer.budget.log_limit
         chances.append(min(chances[-1], float(caught.mean())))
     return chances[:0:-1]
 
 
-def _in_one_image(scorer: Scorer, start: Readings, effects: _Effects) -> list[float]:
+def _in_one_image(scorer: Scorer, start: Scores, ladder: Ladder) -> list[float]:
     """Every image in turn, with the effect on every re-embedded image. The rule of succession allows for so few."""
-    sampled = min(len(each) for ladder in effects.ladders.values() for each in ladder.values())
+    sampled = min(map(len, ladder.values()))
     draws, chances = (np.arange(sampled)[:, None] + 0.5) / sampled, []
     for step in ONE_IMAGE_STEPS:
-        planted = {name: each + effects.drawn(name, step, draws) for name, each in start.items()}
-        log_p = scorer.files(planted, start)[0].min(axis=-1) - scorer.budget.log_file_share
+        log_p = scorer.files(_planted(start, ladder, step, draws)).min(axis=-1) - scorer.budget.log_file_share
         chances.append(float((log_p <= scorer.budget.log_limit).mean()) * (sampled + 1) / (sampled + 2))
     return np.minimum.accumulate(chances[::-1])[::-1].tolist()
 
 
-def power_against(family: Family, images: Sequence[Measurement], readings: Readings, scorer: Scorer) -> Power | None:
+def power_against(
+    family: Family, images: Sequence[Measurement], battery: Battery, scorer: Scorer, scores: Scores
+) -> Power | None:
     """None if too few of the images were re-embedded."""
-    # Another family's statistic may answer to our imitation of a tool, and not to the tool.
-    meant = {name for name, test in zip(scorer.owners, scorer.tests, strict=True) if test.family == family}
-    effects = _Effects(images, family, meant)
-    if not effects.ladders:
+    if not (ladder := _ladder(family, images, battery)):
         return None
-    start = {name: scorer.engines[name].without_credit(readings[name], family) for name in effects.ladders}
-    rng = keyed_rng("power", images[0].digest, family.method)
-    return Power(_in_every_image(scorer, start, effects, rng), _in_one_image(scorer, start, effects))
+    meant = np.isfinite(np.concatenate(list(ladder.values()))).any(axis=0)
+    scorer, ladder = scorer.only(meant), {step: each[:, meant] for step, each in ladder.items()}
+    scores = replace(scores, values=scores.values[:, meant])
+    # What already looks embedded must not help a test embedding over the threshold. A high mean even goes below the
+    # centre, since the data do not rule out what it hints at.
+    pool = Pool.of(scores, scorer.measured.within)
+    z = (pool.mean - scorer.null.centre) / (error := scorer.null.error(pool))
+    start = replace(scores, values=scores.values - (z - np.minimum(np.minimum(z, 0), _CREDIBLE_Z - z)) * error)
+    effect = np.nan_to_num(ladder.get(1.0, next(iter(ladder.values())))).mean(axis=0)
+    sharpest = int((effect / error).argmax())
+    return Power(
+        _in_every_image(scorer, start, ladder, keyed_rng("power", images[0].digest, family.method)),
+        _in_one_image(scorer, start, ladder),
+        bool((pool.mean - scorer.measured.centre > effect / 2)[sharpest]),
+    )

@@ -1,102 +1,104 @@
-"""Test one user's photographs of one stratum: each file, a few that stand out, and all of them pooled.
+"""Test one part of a user's photographs: each file alone, and all of them pooled.
 
 Every result is the log of a p-value divided by its share. Verdicts, power and the experiments all come through here.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import gammaln
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.measurements import Readings
-from mepesd_gui.records.nulls import Tail
-from mepesd_gui.scoring.budget import FEW_SHARE, POOLED_SHARE, Budget, log_shares
-from mepesd_gui.scoring.engines import Engine
-from mepesd_gui.scoring.null_mixture import median_along
-from mepesd_gui.scoring.tails import log_t_tail
+from mepesd_gui.scoring.budget import Budget
+from mepesd_gui.scoring.calibration import Battery, Calibration
+from mepesd_gui.scoring.null import FEWEST_PEERS, Null, Pool
+from mepesd_gui.scoring.parts import Part
+from mepesd_gui.statistics.interface import Scores
 
-FEWEST_SIBLINGS = 5  # with fewer, one or two carriers would move the median
-_FEW = (2, 3, 6)  # how many files are asked to stand out together
 _FOLDERS_SHARE = 0.5  # of the pooled tests, for a user's folders taken apart
-
-
-def _log_tails(scores: Array, tails: Sequence[Tail]) -> Array:
-    return log_t_tail(scores / np.array([tail.scale for tail in tails]), np.array([tail.freedom for tail in tails]))
-
-
-@dataclass(frozen=True)
-class Grouping:
-    """How a user's images belong together, as arrays of their places."""
-
-    siblings: Sequence[Array] = ()  # from one source
-    folders: Sequence[Array] = ()  # tested apart, besides all together
-    log_share: float = 0.0  # of all the user's photographs, and so of their false alarms
+_ONE_SOURCE = 0.4  # the squared distance of controls within which people count as sharing a source
+_SUSPECT = np.log(0.002)  # users this unlikely by the corpus alone are not used as peers
 
 
 @dataclass(frozen=True)
-class Tested:
-    """Each array may have the readings' leading axes."""
-
-    files: Array  # [image, test], over the test's share of one file's budget
-    few: Array  # over its share of the user's
-    pooled: Array  # [group, test], likewise; the first group is all the images, and the rest are the folders
-
-
 class Scorer:
-    def __init__(self, engines: Mapping[str, Engine], grouping: Grouping, budget: Budget) -> None:
-        self.engines, self.grouping, self.budget = engines, grouping, budget
-        self.tests = [test for engine in engines.values() for test in engine.tests]
-        self.owners = np.array([name for name, engine in engines.items() for _ in engine.tests])
-        self.file_shares = log_shares([test.file_weight for test in self.tests])
-        self.pooled_shares = log_shares([test.pooled_weight for test in self.tests])
+    measured: Null  # on the corpus
+    null: Null  # the same, after the user's peers
+    file_shares: Array  # [test], as logs
+    pooled_shares: Array
+    budget: Budget
+    weights: Array  # of each file's writer
+    share: float = 1.0  # of the user's photographs
+    folders: Sequence[Array] = ()
 
-    def _by_test(self, parts: Mapping[str, Array]) -> Array:
-        """Join along the last axis. A statistic that is left out never speaks."""
-        shape = next(iter(parts.values())).shape[:-1]
-        silent = {name: np.full((*shape, len(engine.tests)), np.inf) for name, engine in self.engines.items()}
-        return np.concatenate(list((silent | dict(parts)).values()), axis=-1)
+    @classmethod
+    def of(cls, battery: Battery, budget: Budget) -> "Scorer":
+        """With no peers, for files of weight 1."""
+        weights = zip(*((test.file_weight, test.pooled_weight) for test in battery.tests), strict=True)
+        file_shares, pooled_shares = (np.log(np.divide(each, sum(each))) for each in weights)
+        return cls(battery.null, battery.null, file_shares, pooled_shares, budget, np.ones(1))
 
-    def pooled(self, readings: Readings) -> Array:
-        images, folders = next(iter(readings.values())).shape[-2], self.grouping.folders
-        apart = [_FOLDERS_SHARE * len(folder) / images for folder in folders]
-        log_p = [
-            self._by_test({name: self.engines[name].pooled(each[..., group, :]) for name, each in readings.items()})
-            for group in (np.arange(images), *folders)
-        ]
-        shares = np.log(POOLED_SHARE * np.array([1 - sum(apart), *apart]))[:, None] + self.pooled_shares
-        return np.stack(log_p, axis=-2) - shares - self.grouping.log_share
+    def among(self, people: Pool) -> tuple[Array, "Scorer"]:
+        """Which of the people have one source, and their scorer. The first axis of `people` is the person."""
+        alike = people.distance(np.median(people.controls, axis=0))[:, 0] < _ONE_SOURCE
+        least = self.measured.pooled(people).min(axis=-1)
+        peers = people.of_people(alike & np.isfinite(least) & (least > _SUSPECT))
+        return alike, replace(self, null=self.measured.among(peers))
 
-    def files(self, readings: Readings, surroundings: Readings) -> tuple[Array, Array]:
-        """Each file alone or among its siblings, and the latter apart. Siblings are read from `surroundings`."""
-        alone, among = {}, {}
-        for name, each in readings.items():
-            engine = self.engines[name]
-            alone[name] = _log_tails(engine.alone(each), [test.alone for test in engine.tests])
-            among[name] = np.full_like(alone[name], np.inf)
-            for group in self.grouping.siblings:
-                centre = median_along(surroundings[name][..., group, :], -2)
-                scores = engine.among_siblings(each[..., group, :] - centre)
-                among[name][..., group, :] = _log_tails(scores, [test.among_siblings for test in engine.tests])
-        by_itself, relative = self._by_test(alone) - self.file_shares, self._by_test(among) - self.file_shares
-        return np.where(np.isinf(relative), by_itself, np.minimum(by_itself, relative) + np.log(2)), relative
+    def only(self, tests: Array) -> "Scorer":
+        """The chosen tests keep their shares."""
+        shares = self.file_shares[tests], self.pooled_shares[tests]
+        return Scorer(
+            self.measured.only(tests),
+            self.null.only(tests),
+            *shares,
+            self.budget,
+            self.weights,
+            self.share,
+            self.folders,
+        )
 
-    def few(self, relative: Array) -> Array:
-        """The chance that k files stand out as far as the k-th does. Similar photos err alike, so those after the
-        first count half."""
-        images, ordered = sum(map(len, self.grouping.siblings)), np.sort(relative, axis=-2)
-        log_p = np.full(relative.shape[:-2], np.inf)
-        for count in (each for each in _FEW if 2 * each <= images):
-            expected, independent = np.log(images) + ordered[..., count - 1, :].min(axis=-1), (count + 1) / 2
-            log_p = np.minimum(log_p, independent * expected - gammaln(independent + 1))
-        return log_p - np.log(FEW_SHARE / len(_FEW)) - self.grouping.log_share
+    def files(self, scores: Scores) -> Array:
+        """[file, test], over the test's share of the budget of a file of weight 1. Peers play no part."""
+        return self.measured.files(scores) - self.file_shares - np.log(self.weights)[:, None]
 
-    def test(self, readings: Readings) -> Tested:
-        files, relative = self.files(readings, readings)
-        return Tested(files, self.few(relative), self.pooled(readings))
+    def of_pool(self, pool: Pool, weight: float) -> Array:
+        """[test], over the test's share of the average user's budget."""
+        return self.null.pooled(pool) - self.pooled_shares - self.budget.log_pooled_share(weight)
 
-    def least(self, tested: Tested) -> Array:
-        """The strongest of the three, over its share of the user's budget."""
-        one_file = tested.files.min(axis=(-2, -1)) - self.budget.log_file_share
-        return np.minimum(np.minimum(one_file, tested.few), tested.pooled.min(axis=(-2, -1)))
+    @cached_property
+    def group_weights(self) -> list[float]:
+        """Of all the files, and then of each folder."""
+        weights = self.share * self.weights / len(self.weights)
+        apart = [_FOLDERS_SHARE * weights[folder].sum() for folder in self.folders]
+        return [weights.sum() - sum(apart), *apart]
+
+    def pooled(self, scores: Scores) -> Array:
+        """[group, test]. The first group is all the files, and the rest are the folders."""
+        pools = (Pool.of(each, self.measured.within) for each in (scores, *map(scores.of_files, self.folders)))
+        return np.stack(list(map(self.of_pool, pools, self.group_weights)), axis=-2)
+
+    def least(self, files: Array, pooled: Array) -> Array:
+        """The stronger of the two, over its share of the average user's budget."""
+        return np.minimum(files.min(axis=(-2, -1)) - self.budget.log_file_share, pooled.min(axis=(-2, -1)))
+
+
+def scorers(
+    parts: Sequence[Part], calibration: Calibration, budget: Budget
+) -> Iterator[tuple[int, Battery, Scorer, Scores]]:
+    """By place in `parts`. Peers share a stratum and a table. A part in which every statistic abstains is left out."""
+    services = defaultdict(list)
+    for place, part in enumerate(parts):
+        services[part.domain, part.stratum, part.table].append(place)
+    for (domain, stratum, table), places in services.items():
+        if battery := calibration.battery(domain, stratum, table):
+            scores, scorer = [battery.scores(parts[place].readings) for place in places], Scorer.of(battery, budget)
+            alike, among_peers = np.zeros(len(places), bool), scorer
+            # JPEGs of many tables vouch for nobody.
+            if len(places) >= FEWEST_PEERS and (table or not parts[places[0]].images[0].table):
+                alike, among_peers = scorer.among(Pool.stacked([Pool.of(each, battery.null.within) for each in scores]))
+            for place, own, has_peers in zip(places, scores, alike, strict=True):
+                part, chosen = parts[place], among_peers if has_peers else scorer
+                yield place, battery, replace(chosen, weights=part.weights, share=part.share, folders=part.folders), own

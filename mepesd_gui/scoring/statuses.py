@@ -10,14 +10,15 @@ from mepesd_gui.records.findings import CheckResults, Weight
 from mepesd_gui.records.held import HeldImage
 from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, FileResult
 from mepesd_gui.scoring.budget import CONFIRMING_CHANCE, WEAK_TRACE_SHARE, Budget, as_score
-from mepesd_gui.scoring.parts import FileScores
+from mepesd_gui.scoring.part_results import FileScores
 
 _NOT_A_PHOTOGRAPH = "a screenshot, drawing, blank or tiny image, which only the exact checks can judge"
+_ABSTAINED = "a kind of image that no statistic is calibrated for, so only the exact checks can judge it"
 
 
 @dataclass(frozen=True)
 class TraceScale:
-    """Turns the chance of a trace in one innocent file into that of one anywhere in the case."""
+    """Turns the chance of a trace in one innocent file into that of one by any check, anywhere in the case."""
 
     runs: Counter[str]  # by check: the distinct files that it ran on
     budget: Budget
@@ -27,10 +28,14 @@ class TraceScale:
         ran = {image.sha256: image.checks.ran for image in images if image.checks}
         return cls(Counter(name for names in ran.values() for name in names), budget)
 
+    def _chances_of(self, check: str) -> int:
+        """Every check that ran has an equal share, which it spreads over its files."""
+        return max(len(self.runs) * self.runs[check], 1)
+
     def case_chance(self, checks: CheckResults | None) -> float:
         """Of the file's strongest trace; infinite if it has none."""
         traces = [each for each in (checks.findings if checks else ()) if each.weight == Weight.TRACE]
-        return min((each.chance * max(self.runs[each.check], 1) for each in traces), default=np.inf)
+        return min((each.chance * self._chances_of(each.check) for each in traces), default=np.inf)
 
     def weak_score(self, checks: CheckResults | None) -> float:
         """On the scale of users' scores, for a trace that chance may explain."""
@@ -47,6 +52,10 @@ def _gap(image: HeldImage) -> str:
     return f"these checks failed on this file: {', '.join(image.checks.failed)}" if image.checks.failed else ""
 
 
+def _why_no_score(image: HeldImage) -> str:
+    return _ABSTAINED if image.measurement and image.measurement.photograph else _NOT_A_PHOTOGRAPH
+
+
 def file_result(image: HeldImage, scores: FileScores | None, traces: TraceScale) -> FileResult:
     gap = _gap(image)
     if traces.case_chance(image.checks) < CONFIRMING_CHANCE:
@@ -57,7 +66,7 @@ def file_result(image: HeldImage, scores: FileScores | None, traces: TraceScale)
         status = NOT_EXAMINED if gap else NOTHING_FOUND
     unsearched = status != CONFIRMED and image.checks is not None and image.checks.unsearched
     if scores is None:
-        return FileResult(status, reason=gap or _NOT_A_PHOTOGRAPH, unsearched=unsearched)
+        return FileResult(status, reason=gap or _why_no_score(image), unsearched=unsearched)
     return FileResult(status, scores.score, scores.by_family, scores.family, gap, unsearched)
 
 

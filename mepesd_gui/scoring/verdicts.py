@@ -1,15 +1,13 @@
 """From everything that each user holds to files' statuses and users' verdicts."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.domains import SAVED_TWICE
 from mepesd_gui.records.held import HeldImage, ImagesByUser
-from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import (
     CLEAN,
@@ -26,12 +24,14 @@ from mepesd_gui.records.results import (
     UserResult,
 )
 from mepesd_gui.scoring.budget import LOWEST_SCORE, Budget
+from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.claims import COVERED_SHARE, Claim, is_cleared, rules_out_the_reference
-from mepesd_gui.scoring.parts import PartResult, judge_part
+from mepesd_gui.scoring.null import as_deviations
+from mepesd_gui.scoring.part_results import PartResult, judge_part
+from mepesd_gui.scoring.parts import parts_of
+from mepesd_gui.scoring.scorer import scorers
 from mepesd_gui.scoring.statuses import TraceScale, checks_gap, file_result
-from mepesd_gui.scoring.stratum import Part, scorers
-from mepesd_gui.scoring.tails import as_deviations
-from mepesd_gui.statistics.strata import strata_of
+from mepesd_gui.statistics.strata import histories_of
 
 _ENOUGH_TO_KNOW_A_SOURCE = 10  # images
 _HIGH = "the images score high, but not high enough for a lead"
@@ -45,32 +45,19 @@ class Judgement:
     file_threshold: float
 
 
-def parts_of(user: int, held: Sequence[HeldImage], deep: bool) -> list[Part]:
-    """Copies count once, in the first folder that holds them."""
-    distinct: dict[str, tuple[Measurement, str]] = {}
-    for image in sorted(held, key=lambda image: (image.content, image.path)):
-        if image.measurement and image.measurement.photograph:
-            distinct.setdefault(image.content, (image.measurement, image.folder))
-    grouped, photographs = defaultdict(list), list(distinct.values())
-    for each, stratum in zip(photographs, strata_of([image for image, _ in photographs]), strict=True):
-        grouped[stratum].append(each)
-    return [
-        Part(user, stratum, [image for image, _ in each], [folder for _, folder in each], share, deep)
-        for stratum, each in grouped.items()
-        for share in [float(np.log(len(each) / len(photographs)))]
-    ]
-
-
 def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], score: float) -> str:
     """Empty if the user is cleared. The largest group of images that stands in the way gives the reason."""
     if score >= INNOCENT_BAND_TOP:
         return _HIGH
     distinct, obstacles = list({image.content: image for image in held}.values()), Counter[str]()
+    scored = {image.digest for each in results for image in each.part.images}
     for image in distinct:
         if image.measurement is None:
             obstacles["more than a tenth of the images are damaged, unreadable or of a kind with no detector"] += 1
         elif not image.measurement.photograph:
             obstacles["too many images are screenshots, drawings, blank or tiny, which statistics cannot judge"] += 1
+        elif image.content not in scored:
+            obstacles["too many images are of a kind that no statistic is calibrated for"] += 1
     for result in (each for each in results if not is_cleared(each)):
         images = len(result.part.images)
         if rules_out_the_reference(result):
@@ -108,7 +95,7 @@ def _user_result(
         LEAD,
         score,
         len(measured),
-        saved_twice=any(each.part.stratum == SAVED_TWICE for each in results),
+        saved_twice=any(SAVED_TWICE in histories_of(each.part.images) for each in results),
         examined=float(np.mean([image.examined for image in measured.values()] or [0.0])),
         checks=FOUND if statuses[CONFIRMED] else INCOMPLETE if any(map(checks_gap, held)) else CLEAN,
         confirmed=statuses[CONFIRMED],
@@ -140,30 +127,17 @@ def _confirmed_first(users: dict[int, UserResult], limit: float) -> dict[int, Us
 
 
 def judge(
-    by_user: ImagesByUser,
-    models: ModelSet,
-    false_alarm: float,
-    monitor: Monitor,
-    deep: Collection[int] = (),
-    with_power: Collection[int] | None = None,
+    by_user: ImagesByUser, calibration: Calibration, false_alarm: float, monitor: Monitor, with_power: bool = True
 ) -> Judgement:
-    """`deep` users had more of their large images examined. Power is costly, and by default found for everyone."""
+    """Power is costly, and without it nobody is cleared."""
     by_user = {user: held for user, held in by_user.items() if held}
-    strata: dict[str, list[Part]] = defaultdict(list)
-    for part in (part for user, held in by_user.items() for part in parts_of(user, held, user in deep)):
-        strata[part.stratum].append(part)
-    holders = Counter(image.digest for parts in strata.values() for part in parts for image in part.images)
-    shared, budget = (
-        {digest for digest, count in holders.items() if count > 1},
-        Budget(len(by_user), holders.total(), false_alarm),
-    )
+    owned = [(user, part) for user, held in by_user.items() for part in parts_of(held)]
+    parts = [part for _, part in owned]
+    budget = Budget.of(parts, len(by_user), false_alarm)
     results: dict[int, list[PartResult]] = {user: [] for user in by_user}
-    total, finished = sum(map(len, strata.values())), 0
-    for _, parts in sorted(strata.items()):
-        for part, scorer in scorers(parts, models, shared, budget):
-            results[part.user].append(judge_part(part, scorer, with_power is None or part.user in with_power))
-            finished += 1
-            monitor.report("Scoring users", finished, total)
+    for finished, (place, battery, scorer, own) in enumerate(scorers(parts, calibration, budget), 1):
+        results[owned[place][0]].append(judge_part(parts[place], battery, scorer, own, with_power))
+        monitor.report("Scoring users", finished, len(parts))
     traces = TraceScale.of((image for held in by_user.values() for image in held), budget)
     files: dict[int, FileResult] = {}
     for user, held in by_user.items():

@@ -10,21 +10,19 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import COLOUR, Domain
 from mepesd_gui.records.methods import ADAPTIVE, LSB_MATCHING
 from mepesd_gui.records.models import COLOUR_MODEL
-from mepesd_gui.records.nulls import ScalarNull, Tail, Test
-from mepesd_gui.statistics.interface import Statistic
+from mepesd_gui.statistics.interface import Filters, Statistic, Test
 
 # Scores for each unit of log-odds. A source too noisy to judge has log-odds of 0, and few innocent ones pass 1.
 _SCALE = np.array([2.0, 1.8])
-# How plainly innocent a file is must not make its siblings stand out, nor how plainly embedded promise more power.
+# How plainly innocent a file is must not widen its owner's spread, nor how plainly embedded promise more power.
 _RANGE = (-1.0, 10.0)
-_ALONE, _AMONG_SIBLINGS = Tail(1.3, 8), Tail(1.3, 8)
 
 
 class ColourNoise(Statistic):
     """Reads two scores: of changes anywhere, and of changes in the busy parts."""
 
     name, label, domains = "colour-noise", "changes that the colour channels do not share", (COLOUR,)
-    models = (COLOUR_MODEL,)
+    models, version = (COLOUR_MODEL,), 2
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         from mepesd_gui.networks.runtime import run_batched
@@ -32,14 +30,12 @@ class ColourNoise(Statistic):
         assert isinstance(picture, Raster)
         patches, busy = chosen_patches(picture)
         if not busy:
-            return np.zeros(2, np.float32)
+            return np.full(2, np.nan, np.float32)
         odds = run_batched(describer.network(COLOUR_MODEL), patches, batch=4)
         # One more patch, of no evidence, keeps a small image from saying much.
         means = [odds[:, 0].sum() / (len(odds) + 1), odds[:busy, 1].sum() / (busy + 1)]
         return np.clip(_SCALE * means, *_RANGE).astype(np.float32)
 
-    def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull:
+    def filters(self, models: ModelSet, domain: Domain, stratum: str, table: str) -> Filters:
         """On sources that training never saw these find far more than the trained detector, so they weigh more."""
-        return ScalarNull(
-            (Test(LSB_MATCHING, 0.6, 0.5, _ALONE, _AMONG_SIBLINGS), Test(ADAPTIVE, 1.0, 0.5, _ALONE, _AMONG_SIBLINGS))
-        )
+        return Filters.plain(Test("anywhere", LSB_MATCHING, 0.6, 0.5), Test("busy", ADAPTIVE, 1.0, 0.5))

@@ -17,8 +17,7 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import JPEG, Domain
 from mepesd_gui.records.methods import STEGHIDE
 from mepesd_gui.records.models import COEFFICIENT_MODEL
-from mepesd_gui.records.nulls import ScalarNull, Tail, Test
-from mepesd_gui.statistics.interface import Statistic
+from mepesd_gui.statistics.interface import Filters, Statistic, Test
 
 # Coefficients are counted in bins of the model's log odds. Where a 2 is likelier than 1 in 11, they say too little.
 _LOWEST_LOGIT, _BINS_A_LOGIT, _BINS = -8, 3, 17
@@ -37,7 +36,6 @@ _MODEL_ERROR = 0.002  # of the rate, however large the file
 _GROUP_ALLOWANCE = 1.5  # standard errors by which one part of the file may fall short of the whole
 _UNEVEN = 4.0  # times the rate of the whole
 _GAP_DEPTH, _WIDEST_GAP, _FEWEST_SIGNS = 0.4, 48, 2  # of a coarser first save
-_TAIL = Tail(0.7, 9)
 
 _FREQUENCY = np.add.outer(np.arange(8), np.arange(8)).ravel()
 _LOWEST_MODES = np.flatnonzero((_FREQUENCY > 0) & (_FREQUENCY <= 3))
@@ -120,5 +118,5 @@ class ExchangeRate(Statistic):
         doubt = max(rate, 0) if uneven or _was_coarser(picture, whole) else 0
         return np.array([rate / np.linalg.norm([error, _MODEL_ERROR, doubt])], np.float32)
 
-    def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull:
-        return ScalarNull((Test(STEGHIDE, 0.05, 2.0, _TAIL, _TAIL),))
+    def filters(self, models: ModelSet, domain: Domain, stratum: str, table: str) -> Filters:
+        return Filters.plain(Test("steghide", STEGHIDE, 0.1, 2.0))

@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-import numpy as np
-
 from mepesd_gui.embedding.methods import embed, room
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
@@ -17,7 +15,7 @@ from mepesd_gui.features.jpeg_coefficients import magnitude_histograms
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.imaging.provenance.tables import table_name
-from mepesd_gui.imaging.tiles import views
+from mepesd_gui.imaging.tiles import view_of
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng, stable_number
@@ -25,12 +23,11 @@ from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.measurements import Measurement, Readings
 from mepesd_gui.records.methods import Target
-from mepesd_gui.statistics.interface import Measure, SelfEmbedding
+from mepesd_gui.statistics.interface import Measure
 from mepesd_gui.statistics.registry import STATISTICS
 
-FIRST_PASS, SECOND_PASS = "first pass", "second pass"
+FIRST_PASS = "first pass"
 RE_EMBEDDING, REFERENCE_RE_EMBEDDING = "re-embedding", "reference re-embedding"
-_SECOND_PASS_VIEWS = 4
 
 
 @dataclass(frozen=True)
@@ -88,12 +85,11 @@ class _Reader:
     def __init__(self, picture: Picture, request: Request) -> None:
         self.domain, self.digest = DOMAINS[picture.domain], picture.digest()
         self.key = request.seed, self.digest
-        self._picture, self._describer = picture, describer_for(request.models, request.device)
+        self._describer = describer_for(request.models, request.device)
         self._measures = [each for each in request.measures if self.domain in each.domains]
 
-    def read(self, picture: Picture, whole_file: bool, twin: bool = False) -> Readings:
+    def read(self, picture: Picture, whole_file: bool) -> Readings:
         chosen = [each for each in self._measures if each.whole_file == whole_file]
-        chosen = [each for each in chosen if not (twin and isinstance(each, SelfEmbedding))]
         return {each.name: each.read(picture, self._describer, self.key) for each in chosen}
 
     def shifts(self, view: Picture, first_pass: Readings, every_family: bool) -> dict[Target, Readings]:
@@ -103,41 +99,30 @@ class _Reader:
             for whole_file, steps in ((False, family.trained_steps), (True, family.whole_file_steps)):
                 for step in steps:
                     wanted[family.at(step)].append(whole_file)
-        before = first_pass | (self.read(view, True, twin=True) if every_family else {})
+        before = first_pass | (self.read(view, True) if every_family else {})
         shifts: dict[Target, Readings] = defaultdict(dict)
         wanted = wanted or {self.domain.reference.target: [False]}
         for target, kinds in wanted.items():
             stego = embed(target.method, view, target.payload, keyed_rng("re-embedding", self.key, target))
             for whole_file in kinds:
-                after = self.read(stego, whole_file, twin=True)
+                after = self.read(stego, whole_file)
                 shifts[target] |= {name: reading - before[name] for name, reading in after.items()}
-        for each in self._measures:
-            if isinstance(each, SelfEmbedding):
-                for target, reading in each.read_twins(self._picture, list(wanted), self._describer, self.key).items():
-                    shifts[target][each.name] = reading - first_pass[each.name]
         return dict(shifts)
 
 
 def measure_picture(picture: Picture, request: Request, first_pass: Readings | None = None) -> Measurement:
-    """Later passes are given the first pass's readings, which they build on."""
+    """Re-embedding is given the first pass's readings, which it builds on."""
     _check_models(request.models, request.hashes)
     reader = _Reader(picture, request)
-    seen = views(picture, reader.key, _SECOND_PASS_VIEWS if request.work == SECOND_PASS else 1)
-    examined = sum(view.shape[0] * view.shape[1] for view in seen) / (picture.shape[0] * picture.shape[1])
-    result = Measurement(reader.digest, picture.domain, first_pass is not None or is_photograph(seen[0]), examined)
+    view = view_of(picture, reader.key)
+    examined = view.shape[0] * view.shape[1] / (picture.shape[0] * picture.shape[1])
+    result = Measurement(reader.digest, picture.domain, first_pass is not None or is_photograph(view), examined)
     if not result.photograph:
         return result
     if first_pass is None:
-        readings = reader.read(seen[0], False) | reader.read(picture, True)
+        readings = reader.read(view, False) | reader.read(picture, True)
         return replace(survey(picture), digest=reader.digest, examined=examined, readings=readings)
-    if request.work == SECOND_PASS:
-        more = [reader.read(view, False) for view in seen[1:]]
-        means = {
-            name: np.mean([reading, *(each[name] for each in more if name in each)], axis=0)
-            for name, reading in first_pass.items()
-        }
-        return replace(result, readings=means)
-    return replace(result, shifts=reader.shifts(seen[0], first_pass, request.work == RE_EMBEDDING))
+    return replace(result, shifts=reader.shifts(view, first_pass, request.work == RE_EMBEDDING))
 
 
 def measure(data: bytes, request: Request, first_pass: Readings | None = None) -> Measurement:

@@ -2,11 +2,9 @@
 
 from mepesd_gui.statistics.colour_noise import ColourNoise
 from mepesd_gui.statistics.exchange_rate import ExchangeRate
-from mepesd_gui.statistics.filled_gaps import FilledGaps
 from mepesd_gui.statistics.interface import Statistic
 from mepesd_gui.statistics.learned.statistic import Learned
 from mepesd_gui.statistics.sign_test import SignTest
-from mepesd_gui.statistics.traces.statistic import Traces
 from mepesd_gui.statistics.weighted_stego import WeightedStego
 
 _IN_ORDER: tuple[Statistic, ...] = (
@@ -15,8 +13,6 @@ _IN_ORDER: tuple[Statistic, ...] = (
     SignTest(),
     ExchangeRate(),
     ColourNoise(),
-    FilledGaps(),
-    Traces(),
     Learned(),
 )
 

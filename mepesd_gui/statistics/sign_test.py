@@ -14,9 +14,8 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import JPEG, Domain
 from mepesd_gui.records.methods import OUTGUESS
-from mepesd_gui.records.nulls import ScalarNull, Tail, Test
 from mepesd_gui.statistics.coefficient_counts import CONTEXTS, count_coefficients
-from mepesd_gui.statistics.interface import Statistic
+from mepesd_gui.statistics.interface import Filters, Statistic, Test
 from mepesd_gui.statistics.levelled_pairs import levelled_score
 
 _FREQUENCIES = np.setdiff1d(np.arange(64), (0, 1, 8))  # the lowest follow the lighting, and are lopsided
@@ -34,7 +33,6 @@ _BIAS_MISFIT = 0.025  # the share of a measured imbalance that the fit may leave
 _ONES_DISTRUST = 0.05  # a dead zone moves ones in ways that nothing else shows, so they fade as the imbalance grows
 _CHANCE_IMBALANCE = 2.5  # standard deviations of a chi-square
 _MOST_DISPERSION = 1.5  # from repeated blocks; what lies above it is a bias
-_ALONE, _AMONG_SIBLINGS = Tail(1.2, 8), Tail(1.1, 10)
 
 
 def _imbalance(sizes: Array, surplus: Array) -> tuple[float, float]:
@@ -131,6 +129,7 @@ class SignTest(Statistic):
         counts = count_coefficients(picture)
         return np.array([*sign_scores(counts.signed), levelled_score(counts)], np.float32)
 
-    def null(self, models: ModelSet, domain: Domain, stratum: str) -> ScalarNull:
-        jsteg = Test(OUTGUESS, 0.02, 0.25, _ALONE, _AMONG_SIBLINGS)
-        return ScalarNull((Test(OUTGUESS, 0.04, 0.5, _ALONE, _AMONG_SIBLINGS), jsteg, jsteg))
+    def filters(self, models: ModelSet, domain: Domain, stratum: str, table: str) -> Filters:
+        """The last score is 0 in nearly every innocent file, so a mean of it says little that its files do not."""
+        weights = {"outguess": (0.06, 0.5), "classic-jsteg": (0.02, 0.25), "go-jsteg": (0.001, 0.25)}
+        return Filters.plain(*(Test(name, OUTGUESS, *each) for name, each in weights.items()))

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from mepesd_gui.execution.pool import WorkerPool, run_all
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Jpeg, Picture
-from mepesd_gui.imaging.tiles import views
+from mepesd_gui.imaging.tiles import view_of
 from mepesd_gui.records import limits
 from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.errors import MepesdError, UnusableImage
@@ -39,7 +39,7 @@ class CoverFile:
 
     def view(self) -> Picture:
         """The image, or a sample of its tiles if it is large."""
-        return views(decode(self.path.read_bytes()), self.digest, 1)[0]
+        return view_of(decode(self.path.read_bytes()), self.digest)
 
 
 def source_of(path: Path, folder: Path) -> str:

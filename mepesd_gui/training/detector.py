@@ -25,7 +25,7 @@ from mepesd_gui.training.fitting import Group, Tuning, fit_detector
 from mepesd_gui.training.groups import Budget, collect, heavy_targets, plan
 from mepesd_gui.training.total_error import total_error
 
-_THOROUGH = {"grey": Budget(130, 5, faint_twins=3), "colour": Budget(110, 3), "jpeg": Budget(300, 4)}
+_THOROUGH = {"grey": Budget(130, 5, faint_twins=3), "colour": Budget(110, 3), "jpeg": Budget(300, 2)}
 _QUICK = {"grey": Budget(60, 2), "colour": Budget(30, 1), "jpeg": Budget(90, 2)}
 TUNING = {
     "grey": Tuning(0.012, 1.0, 0.01, gated=True),
@@ -92,10 +92,7 @@ def _error(model: DetectorModel, groups: Sequence[Group], target: Target) -> flo
     covers, stegos = [], []
     for group in groups:
         vectors = model.projection(group.covers)
-        reference = min(
-            model.references_for(group.stratum),
-            key=lambda each: float(np.linalg.norm(each.mean - vectors.mean(axis=0))),
-        )
+        reference = model.reference_for(group.stratum, group.table)
         direction = np.linalg.solve(reference.within + reference.between, reference.shifts[number])
         direction /= np.sqrt(direction @ reference.shifts[number]) + 1e-12
         covers.append((vectors - reference.mean) @ direction)

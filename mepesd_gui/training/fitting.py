@@ -9,12 +9,12 @@ from scipy.linalg import cho_factor, cho_solve
 
 from mepesd_gui.records.arrays import Array, keyed_rng, stable_number
 from mepesd_gui.records.methods import Target
-from mepesd_gui.records.nulls import Reference
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.scoring.null_mixture import whitener_of, winsorised
-from mepesd_gui.statistics.learned.model import DetectorModel, Projection, is_adaptive
+from mepesd_gui.statistics.learned.model import DetectorModel, Projection, Reference, is_adaptive, whitener_of
+from mepesd_gui.statistics.learned.statistic import filters_of
 from mepesd_gui.statistics.learned.tail import HeavyTail
 from mepesd_gui.training.gate_fitting import Examples, with_gate
+from mepesd_gui.training.null_fitting import fit_nulls
 
 _FOLDS = 5
 _COMPONENTS = 12
@@ -23,6 +23,10 @@ _LEAST_EFFECT = 0.08  # of a crude method's shift: innocent processing can imita
 _ENOUGH_SOURCES = 8
 _ENOUGH_IMAGES = 150
 _FEWEST_GROUPS = 12
+_WILDEST_IMAGE = 4.0  # times a source's median distance
+_LEAST_MEDIAN_DISTANCE = 0.8  # times the reference's: a few alike images must not make the next one wild
+_RETOUCHED_SHARE = 0.1  # of sources
+_RETOUCH_WEIGHT = 3.0  # of an edit's effect, beside the scatter of a source's images
 _FEWEST_GATE_TWINS, _SIMULATED_GATE_WEIGHT = 500, 0.05
 _SUBSPACE_DIRECTIONS, _SUBSPACE_REACH = 8, 5.0  # the reach allows for payloads well above those trained on
 
@@ -38,6 +42,7 @@ class Group:
     covers: Array  # [image, feature]
     shifts: dict[Target, Array] = field(default_factory=dict)  # stego minus cover
     table: str = ""  # names the quantisation table that most of its JPEGs have
+    retouches: Array | None = None  # how innocent edits moved some of its images
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,12 @@ def principal_components(rows: Array, count: int) -> Array:
     return (basis @ np.linalg.svd(rows @ basis, full_matrices=False)[2].T)[:, :count]
 
 
+def _innocent_moves(group: Group) -> Array:
+    """[row, feature]: what a discriminant must not answer to. One edit moves all of a user's images alike."""
+    deviations = group.covers - group.covers.mean(axis=0)
+    return deviations if group.retouches is None else np.concatenate([deviations, _RETOUCH_WEIGHT * group.retouches])
+
+
 def _discriminants(
     groups: Sequence[Group], targets: Sequence[Target], folds: Array, tuning: Tuning, monitor: Monitor
 ) -> Array:
@@ -98,9 +109,11 @@ def _discriminants(
         alike = [group.stratum == stratum for group in groups]
         means[alike] -= means[alike].mean(axis=0)
     sizes = np.array([len(group.covers) for group in groups])
-    rows = np.concatenate([*(group.covers - group.covers.mean(axis=0) for group in groups), means])
-    owner = np.concatenate([np.repeat(np.arange(len(groups)), sizes), np.arange(len(groups))])
-    is_mean = np.arange(len(rows)) >= sizes.sum()
+    scatter = [_innocent_moves(group) for group in groups]
+    rows = np.concatenate([*scatter, means])
+    owner = np.concatenate([np.repeat(np.arange(len(groups)), list(map(len, scatter))), np.arange(len(groups))])
+    is_mean = np.arange(len(rows)) >= len(rows) - len(groups)
+    del scatter
     gram = rows @ rows.T
     typical = float(np.median(gram.diagonal()[~is_mean]))
     # Wild images and sources would otherwise use up the fit.
@@ -140,6 +153,14 @@ def _discriminants(
         .transpose(1, 2, 0, 3)
         .reshape(_FOLDS, rows.shape[1], -1)
     )
+
+
+def winsorised(vectors: Array, whitener: Array) -> Array:
+    """Pull wild images in towards the median, so that no one of them decides."""
+    median = np.median(vectors, axis=0)
+    distances = np.linalg.norm((vectors - median) @ whitener, axis=1, keepdims=True)
+    usual = max(float(np.median(distances)), _LEAST_MEDIAN_DISTANCE * len(whitener) ** 0.5)
+    return median + (vectors - median) * np.minimum(1, _WILDEST_IMAGE * usual / np.maximum(distances, 1e-9))
 
 
 def _spread(means: Array, sizes: Array, within: Array) -> tuple[Array, Array]:
@@ -185,6 +206,9 @@ def _reference(
         mean, between = np.concatenate(vectors).mean(axis=0), np.zeros_like(within)
     else:
         mean, between = _spread(np.stack([each.mean(axis=0) for each in vectors]), sizes, within)
+    if retouches := [group.retouches for group in groups if group.retouches is not None]:
+        edits = winsorised(np.concatenate(retouches), whitener)
+        between = between + _RETOUCHED_SHARE * edits.T @ edits / len(edits)
     shifts = np.zeros((len(targets), len(mean))) if fallback is None else fallback.copy()
     for number, target in enumerate(targets):
         if samples := [group.shifts[target] for group in groups if target in group.shifts]:
@@ -243,7 +267,8 @@ def _tails(groups: list[Group], targets: Sequence[Target], folds: Array, gated: 
 def _tailed(group: Group, tail: HeavyTail) -> Group:
     covers = tail.appended_to(group.covers).astype(np.float64)
     shifts = {target: tail.appended_to(group.covers + moves) - covers for target, moves in group.shifts.items()}
-    return replace(group, covers=covers, shifts=shifts)
+    retouches = None if group.retouches is None else np.pad(group.retouches, ((0, 0), (0, 1)))
+    return replace(group, covers=covers, shifts=shifts, retouches=retouches)
 
 
 def _widened(reference: Reference, targets: Sequence[Target], tail_spread: float) -> Reference:
@@ -262,6 +287,16 @@ def _widened(reference: Reference, targets: Sequence[Target], tail_spread: float
         )
         between[-1, -1] += (tail_spread / 3) ** 2
     return replace(reference, within=within, between=between)
+
+
+def _with_nulls(model: DetectorModel, held_out: Sequence[Group]) -> DetectorModel:
+    """By the fitter of the calibration, so that a retrained detector's p-values come from measured scores too."""
+    nulls = {}
+    for history, members in _strata(held_out).items():
+        groups = [held_out[index] for index in members]
+        scores = [filters_of(model, history, group.table)(group.covers) for group in groups]
+        nulls[history] = fit_nulls(filters_of(model, history, ""), scores)
+    return replace(model, nulls=nulls)
 
 
 def fit_detector(
@@ -286,6 +321,7 @@ def fit_detector(
             group,
             covers=(group.covers - centre) @ matrices[fold],
             shifts={target: moves @ matrices[fold] for target, moves in group.shifts.items()},
+            retouches=None if group.retouches is None else group.retouches @ matrices[fold],
         )
         for group, fold in zip(groups, folds, strict=True)
     ]
@@ -293,4 +329,4 @@ def fit_detector(
     tailed = [_tailed(group, tails[fold]) for group, fold in zip(projected, folds, strict=True)]
     references = tuple(_widened(each, targets, tails[-1].least_spread) for each in _references(tailed, targets))
     projection = Projection(centre, matrices.mean(axis=0).astype(np.float32), tails[-1])
-    return DetectorModel(domain, tuple(targets), projection, references)
+    return _with_nulls(DetectorModel(domain, tuple(targets), projection, references), tailed)

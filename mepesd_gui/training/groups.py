@@ -18,8 +18,8 @@ from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.header import opened
-from mepesd_gui.imaging.picture import Picture
-from mepesd_gui.imaging.tiles import views
+from mepesd_gui.imaging.picture import Jpeg, Picture
+from mepesd_gui.imaging.tiles import view_of
 from mepesd_gui.networks.weights import ModelSet, Weights, read_weights, write_weights
 from mepesd_gui.records.arrays import keyed_rng, stable_number
 from mepesd_gui.records.domains import DOMAINS
@@ -29,14 +29,16 @@ from mepesd_gui.records.methods import Target
 from mepesd_gui.records.models import MODELS
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.statistics.measure import survey
-from mepesd_gui.statistics.strata import strata_of
+from mepesd_gui.statistics.strata import histories_of
 from mepesd_gui.training.covers import CoverFile
 from mepesd_gui.training.fitting import Group
 from mepesd_gui.training.history.files import History, random_history
+from mepesd_gui.training.history.retouch import retouched
 from mepesd_gui.training.learning_curve import learning_point
 
 _GROUP_SIZE, _SIMULATED_SIZE = 40, 12
 _CURVE_POINTS = 10
+_VERSION = 2  # of what a saved group holds
 _SMALLEST_SIDE = 160  # below this, simulated scaling leaves too little
 
 
@@ -74,7 +76,7 @@ def _pictures(planned: GroupPlan, rng: np.random.Generator) -> list[tuple[Pictur
                     picture = planned.history.apply(image, rng)
         except UnusableImage:
             continue
-        view = views(picture, file.digest, 1)[0]
+        view = view_of(picture, file.digest)
         if view.domain == planned.domain and is_photograph(view):
             pictures.append((view, survey(picture)))
     return pictures
@@ -87,7 +89,7 @@ def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group
     rng, describe = keyed_rng("training", planned.key), partial(features, describer_for(models, device))
     pictures, by_stratum = _pictures(planned, rng), defaultdict(list)
     tables = defaultdict[str, Counter[str]](Counter)
-    for (picture, surveyed), stratum in zip(pictures, strata_of([each for _, each in pictures]), strict=True):
+    for (picture, surveyed), stratum in zip(pictures, histories_of([each for _, each in pictures]), strict=True):
         by_stratum[stratum].append(picture)
         tables[stratum][surveyed.table] += 1
     groups, first = [], planned.files[0]
@@ -99,7 +101,9 @@ def make_groups(planned: GroupPlan, models: ModelSet, device: str) -> list[Group
                 twins[target].append([describe(embed(target.method, each, target.payload, rng)) for each in members])
             shifts = {target: np.mean(described, axis=0) - covers for target, described in twins.items()}
             collection, table = "" if planned.history else first.collection, tables[stratum].most_common(1)[0][0]
-            groups.append(Group(collection, first.source, planned.unit, stratum, covers, shifts, table))
+            edited = [describe(retouched(each, rng)) for each in members[::2] if isinstance(each, Jpeg)]
+            retouches = np.stack(edited) - covers[::2] if edited else None
+            groups.append(Group(collection, first.source, planned.unit, stratum, covers, shifts, table, retouches))
     return groups
 
 
@@ -170,7 +174,7 @@ def plan(
 def _saved_name(planned: GroupPlan, folder: Path) -> Path:
     digests, targets = [file.digest for file in planned.files], tuple(map(str, planned.targets))
     blocks = DOMAINS[planned.domain].blocks  # groups that another version left are made again
-    key = stable_number(blocks, planned.key, planned.kind, planned.domain, planned.history, targets, digests)
+    key = stable_number(_VERSION, blocks, planned.key, planned.kind, planned.domain, planned.history, targets, digests)
     return folder / f"{key:x}.safetensors"
 
 
@@ -178,7 +182,8 @@ def _save(groups: list[Group], path: Path) -> None:
     arrays = {
         f"{number}/{name}": array
         for number, group in enumerate(groups)
-        for name, array in [("covers", group.covers), *group.shifts.items()]
+        for name, array in [("covers", group.covers), ("retouches", group.retouches), *group.shifts.items()]
+        if array is not None
     }
     write_weights(
         path,
@@ -212,6 +217,7 @@ def _load(path: Path) -> list[Group]:
             saved.arrays[f"{number}/covers"],
             {Target.parse(each): saved.arrays[f"{number}/{each}"] for each in targets},
             table,
+            saved.arrays.get(f"{number}/retouches"),
         )
         for number, (collection, source, unit, stratum, targets, table) in enumerate(saved.settings["groups"])
     ]

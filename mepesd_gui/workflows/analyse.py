@@ -17,6 +17,7 @@ from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM, DEFAULT_SEED, Analy
 from mepesd_gui.records.errors import Cancelled, MepesdError
 from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.held import HeldImage, ImagesByUser
+from mepesd_gui.records.models import CALIBRATION
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import Outcome
 from mepesd_gui.scoring.verdicts import Judgement
@@ -105,7 +106,11 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
             }
             with case.transaction():
                 run_id = case.results.start_run(
-                    device, recorded, dict(request.hashes + (second.hashes if second else ()))
+                    device,
+                    recorded,
+                    dict(
+                        [*request.hashes, (CALIBRATION, models.sha256(CALIBRATION)), *(second.hashes if second else ())]
+                    ),
                 )
                 case.log("analysis started", f"run {run_id} on {device}")
             passes = Passes(case, workers, run_id, monitor)

@@ -17,6 +17,7 @@ from mepesd_gui.papers.progonov.spam import spam_features
 from mepesd_gui.papers.registry import SECOND_OPINIONS
 from mepesd_gui.papers.zhong.vote import GaussianVote
 from mepesd_gui.records.arrays import keyed_rng
+from mepesd_gui.records.models import CALIBRATION
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.statistics.registry import STATISTICS
@@ -27,7 +28,7 @@ from mepesd_gui.workflows.write_report import write_report
 
 def _models() -> bool:
     shipped = [*STATISTICS.values(), SECOND_OPINIONS["residuals"], SECOND_OPINIONS["extractor"]]
-    return all(ModelSet().sha256(name) for each in shipped for name in each.models)
+    return all(ModelSet().sha256(name) for each in shipped for name in (CALIBRATION, *each.models))
 
 
 def _costs() -> bool:

@@ -95,13 +95,13 @@ def test_a_mixed_case(ranked, tmp_path):
     assert fingerprint(root) == before
 
 
-def test_large_images_are_sampled_and_the_leaders_looked_at_again(ranked, tmp_path):
+def test_large_images_are_sampled_alike_whatever_their_owners_rank(ranked, tmp_path):
     large = {
         f"{name}/0.jpg": encoded(photo(number, (280, 280), "RGB").resize((1280, 1024)), "JPEG")
         for number, name in enumerate("abcde")
     }
     users, _ = ranked(write(tmp_path / "e", large))
-    assert sorted(user["examined"] for user in users.values()) == [0.2, 0.2, 0.8, 0.8, 0.8]
+    assert sorted(user["examined"] for user in users.values()) == [0.2] * 5
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such file names")

@@ -36,13 +36,15 @@ def test_real_tools_in_a_few_photos_are_found_and_named(mepesd, data, tmp_path):
     mepesd("analyse", case)
     users = {each["name"]: each for each in printed(mepesd, "rank", case)["users"]}
     leads = {name: each["family"] for name, each in users.items() if each["verdict"] == "lead"}
-    assert leads == {"few": "steghide", "all": "steghide", "outguess": "outguess"}
+    assert leads["outguess"] == "outguess" and "none" not in leads
+    mepesd("analyse", case, "--searches", 6)  # the statistics must send the searches to exactly the carriers
+    users = {each["name"]: each for each in printed(mepesd, "rank", case)["users"]}
+    assert {name for name, each in users.items() if each["verdict"] == "lead"} == {"few", "all", "outguess"}
     assert sorted(users["few"]["named_files"]) == [f"few/{number}.jpg" for number in range(3)]
-    assert "3 of the 20 images carry traces" in mepesd("rank", case).stdout
     files = printed(mepesd, "files", case)["files"]
-    suspected = [each["path"].removesuffix(".jpg").split("/") for each in files if each["status"] == "suspected"]
-    assert len(suspected) >= 6 and all(int(number) < plan[user][1] for user, number in suspected)
-    assert {each["status"] for each in files[: len(suspected)]} == {"suspected"}
+    accused = [each["path"].removesuffix(".jpg").split("/") for each in files if each["status"] != "nothing-found"]
+    assert len(accused) >= 6 and all(int(number) < plan[user][1] for user, number in accused)
+    assert {each["status"] for each in files[:6]} == {"confirmed"}
     assert (users["none"]["checks"], users["none"]["carriers"], users["none"]["unsearched"]) == ("clean", 0, 12)
 
 
@@ -98,3 +100,16 @@ def test_a_case_and_a_model_of_format_1_work_and_a_new_analysis_adds_statuses(me
     ]
     assert printed(mepesd, "rank", case)["users"][0]["notes"] == "A note"
     mepesd("verify", case)
+
+
+@pytest.mark.real_data
+def test_edited_files_that_look_like_hiding_accuse_nobody(mepesd, data, tmp_path):
+    evidence, case = tmp_path / "e", tmp_path / "case.mepesd"
+    for path in (data / "innocents").rglob("*.*"):
+        write(evidence, {f"{path.parent.name}/{path.name}": path.read_bytes()})
+    for folder in sorted((data / "senders").iterdir())[:8]:
+        write(evidence, {f"{folder.name}/{path.name}": path.read_bytes() for path in sorted(folder.iterdir())[:10]})
+    mepesd("import", case, evidence)
+    mepesd("analyse", case)
+    assert {each["status"] for each in printed(mepesd, "files", case)["files"]} == {"nothing-found"}
+    assert "lead" not in {each["verdict"] for each in printed(mepesd, "rank", case)["users"]}

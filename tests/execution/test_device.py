@@ -64,14 +64,14 @@ def test_features_through_the_device_equal_the_cpus(served, kind, file_format, l
 @pytest.mark.parametrize(("mode", "sends"), [("L", False), ("RGB", True)])
 def test_of_lossless_images_auto_sends_the_device_only_the_colour_models_work(served, mode, sends):
     (gpu, pool), data = served, encoded(photo(2, mode=mode))
-    before, expected = gpu.calls_served, traced(data)
-    found = pool.call(traced, data)
+    before, expected = gpu.calls_served, readings_of(data)
+    found = pool.call(readings_of, data)
     assert gpu.calls_served - before == sends
     for name in expected:
         np.testing.assert_allclose(found[name], expected[name], atol=0.01)
 
 
-def traced(data):
+def readings_of(data):
     return measure(data, Request.of(FIRST_PASS, 0, ModelSet())).readings
 
 
@@ -80,11 +80,10 @@ def test_a_jpegs_readings_through_the_device_equal_the_cpus(served, flat_rows):
     image = photo(1, (288, 288), "RGB").resize((420, 400))
     image.paste((90, 90, 90), (0, 0, 420, flat_rows))
     (gpu, pool), data = served, encoded(image, "JPEG")
-    before, expected = gpu.calls_served, traced(data)
-    found = pool.call(traced, data)
-    assert gpu.calls_served - before >= 3  # the detector's bank, and the trace model's two
-    for name in ("learned", "traces"):
-        np.testing.assert_allclose(found[name], expected[name], atol=0.01)
+    before, expected = gpu.calls_served, readings_of(data)
+    found = pool.call(readings_of, data)
+    assert gpu.calls_served - before == 1  # the detector's filter bank
+    np.testing.assert_allclose(found["learned"], expected["learned"], atol=0.01)
 
 
 def searched(data):

@@ -16,7 +16,7 @@ from mepesd_gui.features.on_device import features_and_map
 from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Raster
-from mepesd_gui.imaging.tiles import views
+from mepesd_gui.imaging.tiles import view_of
 from mepesd_gui.networks.runtime import run_batched
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.domains import GREY, SAVED_TWICE
@@ -64,7 +64,7 @@ def test_structural_tests_see_replacement(method, test):
         np.mean([WeightedStego().read(decode(encoded(each)), DESCRIBER, 0)[test] for each in images])
         for images in (covers, [hidden(each, method, 0.2, key) for key, each in enumerate(covers)])
     )
-    assert clean < 1 and stego > 3.5
+    assert clean < (1, 2.2)[test] and stego > (3.5, 4)[test]  # the second is the largest of 18 prefixes
 
 
 def test_a_stretched_histogram_is_not_replacement():
@@ -80,7 +80,7 @@ def _stratum(first_step):
     pictures = [
         decode(encoded(first_step(photo(number, (288, 288), "RGB")), "JPEG", quality=75)) for number in range(8)
     ]
-    return set(history.strata_of([survey(each) for each in pictures]))
+    return set(history.histories_of([survey(each) for each in pictures]))
 
 
 def _saved(image, quality):
@@ -94,14 +94,14 @@ def test_processing_history_is_recognised():
 
 def test_block_edges_alternate_after_a_save_at_half_the_size_and_not_where_tiles_meet():
     def alternation(image):
-        return edge_alternation(views(decode(encoded(image, "JPEG")), 0, 1)[0].luminance).item()
+        return edge_alternation(view_of(decode(encoded(image, "JPEG")), 0).luminance).item()
 
     plain = photo(0, (288, 288)).resize((1100, 800))
     assert abs(alternation(plain)) < 0.03 and alternation(_saved(plain.reduce(2), 50).resize(plain.size)) > 0.1
 
 
 def test_training_takes_a_large_photos_stratum_from_the_whole_of_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(groups, "strata_of", lambda images: [str(each.history.sum()) for each in images])
+    monkeypatch.setattr(groups, "histories_of", lambda images: [str(each.history.sum()) for each in images])
     (path := tmp_path / "large.jpg").write_bytes(encoded(photo(0, (288, 288)).resize((800, 600)), "JPEG", quality=95))
     files = (CoverFile(path, "set", "set/a", "digest", "jpeg", False, 600),) * 3
     [group] = groups.make_groups(groups.GroupPlan("combined", "jpeg", files, "a", None, (), ""), ModelSet(), "cpu")

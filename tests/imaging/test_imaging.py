@@ -159,12 +159,11 @@ def test_tiles_join_to_the_image(height, width):
 
 
 @given(height=st.integers(40, 1500), width=st.integers(40, 1500))
-def test_views_are_bounded_disjoint_and_stable(height, width):
+def test_a_view_is_bounded_stable_and_repeats_no_pixel(height, width):
     picture = Raster(np.arange(height * width).reshape(1, height, width))
-    views = [view.planes for view in tiles.views(picture, "key", 3)]
-    assert all(view.size <= tiles.VIEW_PIXELS for view in views)
-    assert len(np.unique(np.concatenate(views, axis=None))) == sum(view.size for view in views)
-    assert np.array_equal(views[0], tiles.views(picture, "key", 1)[0].planes)
+    view = tiles.view_of(picture, "key").planes
+    assert len(np.unique(view)) == view.size <= tiles.VIEW_PIXELS
+    assert np.array_equal(view, tiles.view_of(picture, "key").planes)
 
 
 @pytest.mark.real_data

@@ -107,7 +107,7 @@ def test_the_report_says_what_was_found_and_keeps_its_secrets(original, case, tm
     assert "chose no exhibits" in text and "reveal -p PASSPHRASE FILE" in text and "Signature" in pages[-1]
     assert hashlib.sha256(MESSAGE.encode()).hexdigest() in text and sha256(original.parent / "e" / TEXT) in text
     assert "old mill" not in text and "sesame" not in text and "50 4b 03 04" not in text
-    assert "also read only samples" in text and "one calibration" in text and f"of MEPESD {program_version()}" in text
+    assert "also reads only samples" in text and "one calibration" in text and f"of MEPESD {program_version()}" in text
     assert min(map(len, pages)) > 600  # no page is nearly empty
     assert all(sha256(tmp_path / name) in text for name in ("r-manifest.csv", "r-audit-log.json"))
     assert json.loads((tmp_path / "r-audit-log.json").read_text())["entries"][-1]["hash"] in text
@@ -175,10 +175,11 @@ def test_page_one_gives_amounts_only_for_whom_they_hold(record):
 
 
 def test_rates_are_those_of_the_cases_kinds(record):
-    shown = rates.describe(record, Counter({"jpeg-coarse": 5, "jpeg-twice": 1}))
+    shown = rates.describe(record, Counter({"jpeg-coarse": 5}))
     wanted = [each["what"] for kind in ("any", "jpeg-coarse") for each in measured()["rates"] if each["kind"] == kind]
     assert wanted and [what for group in shown.groups for what, _ in group.rows] == wanted
-    assert shown.unmeasured == ["JPEG photographs that look saved twice (1 image here)"]
+    assert set(rates.KINDS) - {each["kind"] for each in measured()["rates"]} <= {"jpeg-crushed"}
+    assert rates.describe(record, Counter({"new": 1})).unmeasured == ["new (1 image here)"]
 
 
 def test_unchosen_files_stop_at_the_stated_number(record):

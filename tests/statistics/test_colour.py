@@ -14,7 +14,6 @@ from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.models import COLOUR_MODEL
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
-from mepesd_gui.scoring.engines import ScalarEngine
 from mepesd_gui.statistics.colour_noise import ColourNoise
 from mepesd_gui.training.colour_covers import Cut
 from mepesd_gui.training.covers import hold_back_sources
@@ -49,7 +48,7 @@ def test_any_shape_and_the_hardest_edges_give_a_bounded_reading(shape):
     )
     patches, busy = chosen_patches(Raster(planes))
     assert busy <= len(patches) <= 26 and bool(busy) == (min(shape) >= PATCH)
-    assert np.isfinite(read(Raster(planes))).all()
+    assert np.isfinite(read(Raster(planes))).all() if busy else np.isnan(read(Raster(planes))).all()
 
 
 def test_flat_and_grey_parts_are_not_read():
@@ -59,14 +58,14 @@ def test_flat_and_grey_parts_are_not_read():
 
 
 def test_hiding_in_reduced_photographs_is_found_and_innocent_noise_is_not():
-    rng, engine = np.random.default_rng(0), ScalarEngine(ColourNoise().null(ModelSet(), None, ""))
+    rng = np.random.default_rng(0)
     covers = [raster(photo(4 * number + number % 2, (280, 280), "RGB").resize((192, 192))) for number in range(10)]
     noisy = [Raster(np.clip(each.planes + rng.normal(0.5, 1.5, (3, 192, 192)), 0, 255).astype("u1")) for each in covers]
     for innocent in (covers, noisy):
-        assert engine.pooled(np.array(list(map(read, innocent)))).min() > np.log(0.05)
-    for number, test in enumerate(engine.tests):
+        assert np.mean(list(map(read, innocent)), axis=0).max() < 1
+    for number, test in enumerate(ColourNoise().filters(ModelSet(), None, "", "").tests):
         stegos = [embed(test.family.method, each, test.family.payload, rng) for each in covers]
-        assert engine.pooled(np.array(list(map(read, stegos))))[number] < np.log(0.01)
+        assert np.mean(list(map(read, stegos)), axis=0)[number] > 1.6
 
 
 def test_whole_sources_are_held_back():

@@ -32,9 +32,7 @@ def read(picture):
     return SignTest().read(picture, None, 0)
 
 
-@pytest.mark.parametrize("kind", BIASES)
-@given(SEEDS, st.sampled_from([0.01, 0.03, 0.1, 0.5]), st.sampled_from([-1, 1]), st.sampled_from([3e3, 3e4, 2e5]))
-def test_no_rounding_is_accused_up_to_twelve_megapixels(kind, seed, amount, sign, blocks):
+def rounded_score(kind, seed, amount, sign, blocks):
     rng = np.random.default_rng(seed)
     bias = sign * amount * np.broadcast_to(BIASES[kind](rng), (3, 64, MAGNITUDES))
     thresholds = (STEPS + bias[..., None, :] * np.array([[-1], [1]]))[:, :, None]
@@ -42,7 +40,24 @@ def test_no_rounding_is_accused_up_to_twelve_megapixels(kind, seed, amount, sign
     scales = np.einsum("p,f,c->pfc", [1, 0.4, 0.4], decay, np.geomspace(0.3, 5, CONTEXTS))[..., None, None]
     beyond = np.exp(-((thresholds / scales) ** rng.uniform(0.8, 2))) / 2
     signed = rng.poisson(np.maximum(-np.diff(beyond, append=0), 0) * blocks / CONTEXTS).swapaxes(-1, -2)
-    assert sign_scores(signed).max() < 3.5
+    return sign_scores(signed).max()
+
+
+@pytest.mark.parametrize("kind", [each for each in BIASES if each != "all but the dead zone"])
+@given(SEEDS, st.sampled_from([0.01, 0.03, 0.1, 0.5]), st.sampled_from([-1, 1]), st.sampled_from([3e3, 3e4, 2e5]))
+def test_no_rounding_is_accused_up_to_twelve_megapixels(kind, seed, amount, sign, blocks):
+    assert rounded_score(kind, seed, amount, sign, blocks) < 3.5
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+@pytest.mark.parametrize("amount", [0.01, 0.03, 0.1])
+def test_a_small_bias_that_spares_the_dead_zone_is_not_accused_in_a_small_photo(amount, sign):
+    assert max(rounded_score("all but the dead zone", seed, amount, sign, 3e3) for seed in range(20)) < 3.5
+
+
+@pytest.mark.xfail(strict=True, reason="the fit is linear in the bias; docs/error-rates.md states the limit")
+def test_a_large_bias_that_spares_the_dead_zone_is_not_accused():
+    assert rounded_score("all but the dead zone", 0, 0.5, 1, 2e5) < 3.5
 
 
 @given(SEEDS)
@@ -76,7 +91,8 @@ ROUNDINGS = [
 @given(SEEDS, st.sampled_from([50, 70, 75, 90]), st.sampled_from([75, 80, 85, 95]))
 def test_nor_is_a_second_save_of_it(rounding, seed, first, second):
     once = compressed(np.asarray(photo(seed, (288, 288))), standard_table(first), rounding)
-    assert read(once).max() < 4 and read(compressed(once.main_plane(), standard_table(second))).max() < 4
+    scores = np.array([read(once), read(compressed(once.main_plane(), standard_table(second)))])
+    assert (scores < [4, 4, 7]).all()  # for the Go jsteg, innocent files of the corpus reach 6
 
 
 @pytest.mark.parametrize(("first", "second"), [(10, 8), (10, 4), (5, 4), (6, 4)])

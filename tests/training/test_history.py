@@ -3,11 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from mepesd_gui.imaging.picture import standard_table
+from mepesd_gui.imaging.decode import decode
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.training.history.colour import ColourHistory, random_colour_history
-from mepesd_gui.training.history.luminance import random_pipeline
-from tests.support.samples import photo
+from mepesd_gui.training.history.retouch import retouched
+from tests.support.samples import encoded, photo
 
 
 @settings(max_examples=80, derandomize=True, deadline=None)
@@ -26,10 +26,14 @@ def test_an_empty_history_only_crops():
     )
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
-@given(st.integers(0, 10_000), st.sampled_from([(9, 9), (900, 20), (200, 150)]))
-def test_any_pipeline_gives_a_jpeg_of_any_picture(seed, size):
-    image = Image.fromarray(keyed_rng(seed).integers(0, 256, size, np.uint8))
-    steps = random_pipeline([standard_table(60), standard_table(96)], keyed_rng("pipeline", seed))
-    part = steps(image, keyed_rng(seed))
-    assert part.coefficients.size and np.array_equal(part.table, steps.last_save.table)
+@given(
+    st.integers(0, 10_000),
+    st.sampled_from([(9, 9), (200, 20), (72, 88)]),
+    st.sampled_from(["L", "RGB"]),
+    st.integers(0, 2),
+)
+def test_a_retouched_jpeg_keeps_its_grid_its_tables_and_most_coefficients(seed, size, mode, subsampling):
+    cover = decode(encoded(photo(seed % 5, size, mode), "JPEG", subsampling=subsampling))
+    for before, after in zip(cover.components, retouched(cover, keyed_rng(seed)).components, strict=True):
+        assert np.array_equal(before.table, after.table)
+        assert (before.coefficients == after.coefficients).mean() > 0.6

@@ -35,8 +35,3 @@ def libjpeg_quality(table: Array) -> int | None:
 
 def mozjpeg_quality(table: Array) -> int | None:
     return _MOZJPEG.get(_key(table))
-
-
-def is_fine(table: Array) -> bool:
-    """As cameras compress: libjpeg's quality 90 or more."""
-    return bool(table[:4, :4].mean() < 3.5)

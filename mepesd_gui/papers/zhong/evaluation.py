@@ -34,9 +34,12 @@ from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.report.experiments import evaluation_files, rates_table, times_table
 from mepesd_gui.scoring.budget import Budget
+from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.simulated_cases import SimulatedCases, SimulatedUser
 from mepesd_gui.statistics.learned.statistic import Learned
 from mepesd_gui.statistics.measure import FIRST_PASS, Request, measure_picture
+from mepesd_gui.statistics.registry import STATISTICS
+from mepesd_gui.statistics.strata import stratum_of
 from mepesd_gui.training.covers import CoverFile, list_covers, lossless, require
 
 _USUAL_OMEGA = 0.17  # sets the F-beta target for an estimator trained without normalisation
@@ -109,15 +112,28 @@ Judges = tuple[Callable[[Array], Any], dict[str, Ranker]]  # what makes a user o
 
 
 def _default_judges(models: ModelSet, domain: Domain, settings: EvaluationSettings) -> Judges:
-    budget = Budget(settings.users, settings.users * settings.images, DEFAULT_FALSE_ALARM)
+    budget = Budget(settings.users, DEFAULT_FALSE_ALARM, settings.users, settings.users * settings.images)
     table = table_name(standard_table(settings.quality)) if settings.quality else ""
-    cases = SimulatedCases(models, domain, domain.stratum(settings.quality or 0), table, budget)
+    stratum = stratum_of(domain.history(settings.quality or 0), settings.quality or 0)
+    if not (battery := Calibration(models).battery(domain, stratum, table)):
+        raise MepesdError("No statistic is calibrated for such images.")
+    cases = SimulatedCases(battery, budget)
+    filters = {
+        name: each.filters(models, domain, stratum, table)
+        for name, each in STATISTICS.items()
+        if domain in each.domains
+    }
+    names = sorted(filters)
+    ends = np.cumsum([len(filters[name].centre) for name in names])
+
+    def user(drawn: Array) -> SimulatedUser:
+        return cases.user(dict(zip(names, np.split(_judged(drawn), ends[:-1], axis=1), strict=True)))
 
     def by_features(ranking: str, users: Sequence[SimulatedUser]) -> Array:
         rows = (np.pad(user.readings[Learned.name], ((0, 0), (FEATURES.start, 0))) for user in users)
         return rank_users(ranking, [UserFeatures.of(each) for each in rows], {})
 
-    return lambda drawn: cases.user(_judged(drawn)), {
+    return user, {
         name: Ranker(cases.scores, budget.threshold) if name == "pooled" else Ranker(partial(by_features, name))
         for name in settings.rankings
     }

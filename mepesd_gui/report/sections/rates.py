@@ -4,21 +4,26 @@ from collections import Counter
 from dataclasses import dataclass
 
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
-from mepesd_gui.records.domains import JPEG, SAVED_TWICE
+from mepesd_gui.records.domains import COARSE, COARSEST, CRUSHED, FINE, FINEST, JPEG_STRATA, SAVED_TWICE
+from mepesd_gui.records.models import CALIBRATION
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.measured import measured
 from mepesd_gui.report.words import counted
 
 NOT_PHOTOGRAPHS = "not-photographs"
 _ANY = "any"
-_FINE_QUALITY = JPEG.strata[-1][0]
-_KINDS = {
-    "jpeg-coarse": f"JPEG photographs of quality below {_FINE_QUALITY}, as messengers save them",
-    "jpeg-fine": f"JPEG photographs of quality {_FINE_QUALITY} or more, as cameras and photo sites save them",
+_LEAST = JPEG_STRATA
+_FINE_QUALITIES = f"JPEG photographs of quality {_LEAST[FINE]} to {_LEAST[FINEST] - 1}"
+KINDS = {
+    CRUSHED: f"JPEG photographs of quality below {_LEAST[COARSEST]}, which get only the exact checks",
+    COARSEST: f"JPEG photographs of quality {_LEAST[COARSEST]} to {_LEAST[COARSE] - 1}",
+    COARSE: f"JPEG photographs of quality {_LEAST[COARSE]} to {_LEAST[FINE] - 1}, as messengers save them",
+    FINE: f"{_FINE_QUALITIES}, as cameras and photo sites save them",
+    SAVED_TWICE: f"{_FINE_QUALITIES} that look saved twice",
+    FINEST: f"JPEG photographs of quality {_LEAST[FINEST]} or more",
     "grey": "Lossless grey photographs",
     "colour": "Lossless colour photographs",
-    SAVED_TWICE: "JPEG photographs that look saved twice",
-    NOT_PHOTOGRAPHS: "Screenshots, drawings and blank or tiny images",
+    NOT_PHOTOGRAPHS: "Screenshots, drawings and other images that get only the exact checks",
 }
 
 
@@ -41,7 +46,7 @@ def _rows(kind: str) -> list[tuple[str, str]]:
 
 def describe(record: CaseRecord, kinds: Counter[str]) -> Rates:
     """`kinds` counts the case's images by stratum."""
-    if not record.has_statuses:
+    if CALIBRATION not in record.run.models:
         stale = "This release's error rates do not apply to an analysis by an earlier release, so none is given."
         return Rates(stale, [], [])
     about, outcome = [measured()["about"]], record.outcome
@@ -52,7 +57,7 @@ def describe(record: CaseRecord, kinds: Counter[str]) -> Rates:
             f"The rates are for a false-alarm setting of {100 * DEFAULT_FALSE_ALARM:g}%, and this case used "
             f"{100 * outcome.false_alarm:g}%."
         )
-    titles = {kind: f"{_KINDS.get(kind, kind)} ({counted(count, 'image')} here)" for kind, count in kinds.most_common()}
+    titles = {kind: f"{KINDS.get(kind, kind)} ({counted(count, 'image')} here)" for kind, count in kinds.most_common()}
     groups = {_ANY: "All kinds of image", **titles}
     return Rates(
         about=" ".join(about),

@@ -1,14 +1,13 @@
 """A trained detector: a projection of the features, and how innocent sources spread in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mepesd_gui.networks.weights import Weights
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.methods import Target, family_of
-from mepesd_gui.records.nulls import Reference
 from mepesd_gui.statistics.learned.tail import HeavyTail
 
 # Model files of format 1 do not name their feature blocks.
@@ -24,8 +23,23 @@ def is_adaptive(targets: Sequence[Target]) -> Array:
     return np.array([family_of(target.method) == family_of(targets[0].method) for target in targets])
 
 
-_UNSEEN_STRATUM = 8  # times the widest spread between sources
-_USUAL_IMAGES = 30  # of a user, when references are compared
+@dataclass(frozen=True)
+class Reference:
+    """What innocent users of one kind look like."""
+
+    name: str
+    stratum: str
+    general: bool  # made of every source, not of one collection
+    mean: Array
+    within: Array  # covariance of one user's images
+    between: Array  # covariance of users' means
+    shifts: Array  # [target, vector]: the mean effect of each embedding
+    subspace: Array  # [direction, vector]: the embedding subspace, in which any embedding moves a user
+    table: str = ""  # names the quantisation table, if these are the users of one service
+
+
+def whitener_of(covariance: Array) -> Array:
+    return np.linalg.inv(np.linalg.cholesky(covariance)).T
 
 
 @dataclass(frozen=True)
@@ -52,27 +66,20 @@ class DetectorModel:
     references: tuple[Reference, ...]
     blocks: tuple[str, ...] = ()  # the feature blocks that it reads, in order
     cover_model: str = ""  # the hash of the pixel model or boundary model that its features came from
+    nulls: dict[str, dict[str, list[float]]] = field(default_factory=dict)  # by history and test, from held-out covers
 
-    def references_for(self, stratum: str) -> list[Reference]:
-        """The general reference first. A stratum that training never saw gets the widest one, widened further."""
-        found = [each for each in self.references if each.stratum == stratum]
-        if not found:
-            general = [each for each in self.references if each.general]
-            widest = min(
-                general,
-                key=lambda each: (
-                    each.shifts[0] @ np.linalg.solve(each.between + each.within / _USUAL_IMAGES, each.shifts[0])
-                ),
-            )
-            found = [replace(widest, between=_UNSEEN_STRATUM * widest.between)]
-        return sorted(found, key=lambda each: not each.general)
+    def reference_for(self, history: str, table: str) -> Reference:
+        """The collection or service with this table, or else all sources of this history, or else the first history."""
+        alike = [each for each in self.references if each.stratum == history] or [self.references[0]]
+        own = [each for each in alike if not each.general and each.table == table and (table or self.domain != "jpeg")]
+        return (own or alike)[0]
 
     def to_weights(self) -> Weights:
         arrays = {"centre": self.projection.centre, "matrix": self.projection.matrix} | self.projection.tail.to_arrays()
         arrays |= {
-            f"{number}.{name}": getattr(each, field)
+            f"{number}.{name}": getattr(each, kind)
             for number, each in enumerate(self.references)
-            for field, name in _REFERENCE_ARRAYS.items()
+            for kind, name in _REFERENCE_ARRAYS.items()
         }
         references = [[each.name, each.stratum, each.general] for each in self.references]
         settings = {
@@ -82,6 +89,7 @@ class DetectorModel:
             "tables": [each.table for each in self.references],
             "blocks": self.blocks,
             "pixel_model": self.cover_model,
+            "nulls": self.nulls,
         }
         return Weights(arrays, settings)
 
@@ -94,7 +102,7 @@ class DetectorModel:
                 name,
                 stratum,
                 general,
-                **{field: arrays[f"{number}.{part}"] for field, part in _REFERENCE_ARRAYS.items()},
+                **{kind: arrays[f"{number}.{part}"] for kind, part in _REFERENCE_ARRAYS.items()},
                 table=tables[number],
             )
             for number, (name, stratum, general) in enumerate(settings["references"])
@@ -106,4 +114,5 @@ class DetectorModel:
             references,
             tuple(settings.get("blocks", _FORMAT_1_BLOCKS[settings["domain"]])),
             settings["pixel_model"],
+            settings.get("nulls", {}),
         )

@@ -2,24 +2,25 @@
 
 from functools import lru_cache
 
+import numpy as np
+from scipy.linalg import null_space
+
 from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import COLOUR, DOMAINS, JPEG, Domain
+from mepesd_gui.records.domains import DOMAINS, JPEG, Domain
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.methods import family_of
-from mepesd_gui.records.nulls import MixtureNull, Tail, Test
-from mepesd_gui.statistics.interface import Statistic
-from mepesd_gui.statistics.learned.model import DetectorModel, is_adaptive
+from mepesd_gui.statistics.interface import Filters, Statistic, Test
+from mepesd_gui.statistics.learned.model import DetectorModel, is_adaptive, whitener_of
+from mepesd_gui.statistics.strata import history_of
 
 # The faintest adaptive target is the hardest to find and weighs most. The reference's test also finds those who hide in
 # only some images. The other adaptive tests are sharper, and crude methods show plainly, so both need little.
-_FAINTEST_WEIGHT, _REFERENCE_WEIGHT, _OTHER_ADAPTIVE_WEIGHT, _CRUDE_WEIGHT = 0.55, 0.2, 0.06, 0.07
+_FAINTEST_WEIGHT, _REFERENCE_WEIGHT, _OTHER_ADAPTIVE_WEIGHT, _CRUDE_WEIGHT = 0.55, 0.2, 0.06, 0.15
 _FILE_WEIGHT = 0.5  # for all its targets together: one image seldom shows them
-_ALONE, _AMONG_SIBLINGS = Tail(1.6, 8), Tail(1.2, 8)
-# Processing that training never saw strays further than the spread of its sources says.
-_UNFAMILIAR = {JPEG: Tail(1.4, 4), COLOUR: Tail(2.0, 8)}
+_USUAL_IMAGES = 12  # of a user: the filters weigh the spread of sources against the noise of so many
 
 
 @lru_cache(maxsize=8)
@@ -34,6 +35,31 @@ def detector_for(models: ModelSet, domain: str) -> DetectorModel:
     return model
 
 
+def _tests(model: DetectorModel) -> tuple[Test, ...]:
+    adaptive = is_adaptive(model.targets)
+    weights = [_OTHER_ADAPTIVE_WEIGHT if each else _CRUDE_WEIGHT / int((~adaptive).sum()) for each in adaptive]
+    weights[0] = _REFERENCE_WEIGHT
+    weights[min(adaptive.nonzero()[0], key=lambda number: model.targets[number].payload)] = _FAINTEST_WEIGHT
+    return tuple(
+        Test(str(target), family_of(target.method), weight, _FILE_WEIGHT / len(weights))
+        for target, weight in zip(model.targets, weights, strict=True)
+    )
+
+
+def filters_of(model: DetectorModel, stratum: str, table: str) -> Filters:
+    """A matched filter for each target, and as controls the directions in which no embedding moves an image.
+
+    Within a source of the reference, each score has a variance of 1, and so have the controls together.
+    """
+    reference = model.reference_for(history_of(stratum), table)
+    along = np.linalg.solve(reference.within + _USUAL_IMAGES * reference.between, reference.shifts.T)
+    along /= np.sqrt((along * (reference.within @ along)).sum(axis=0)) + 1e-12
+    whitener, nulls = whitener_of(reference.within), model.nulls.get(reference.stratum, {})
+    across = whitener @ null_space(np.concatenate([reference.shifts, reference.subspace]) @ whitener)
+    across /= np.sqrt(max(across.shape[1], 1))
+    return Filters(_tests(model), reference.mean, along, across, not reference.between.any(), nulls)
+
+
 class Learned(Statistic):
     name, label, domains = "learned", "the traces of adaptive and other embedding", tuple(DOMAINS.values())
     models = ("pixel-model", JPEG.cover_model, *(f"detector-{name}" for name in DOMAINS))
@@ -42,14 +68,8 @@ class Learned(Statistic):
         model = detector_for(describer.models, picture.domain)
         return model.projection(describer.combined(picture, model.blocks))
 
-    def null(self, models: ModelSet, domain: Domain, stratum: str) -> MixtureNull:
-        model = detector_for(models, domain.name)
-        adaptive = is_adaptive(model.targets)
-        weights = [_OTHER_ADAPTIVE_WEIGHT if each else _CRUDE_WEIGHT / int((~adaptive).sum()) for each in adaptive]
-        weights[0] = _REFERENCE_WEIGHT
-        weights[min(adaptive.nonzero()[0], key=lambda number: model.targets[number].payload)] = _FAINTEST_WEIGHT
-        tests = tuple(
-            Test(family_of(target.method), weight, _FILE_WEIGHT / len(weights), _ALONE, _AMONG_SIBLINGS)
-            for target, weight in zip(model.targets, weights, strict=True)
-        )
-        return MixtureNull(tests, tuple(model.references_for(stratum)), model.targets, _UNFAMILIAR.get(domain))
+    def models_for(self, domain: Domain) -> tuple[str, ...]:
+        return (f"detector-{domain.name}",)
+
+    def filters(self, models: ModelSet, domain: Domain, stratum: str, table: str) -> Filters:
+        return filters_of(detector_for(models, domain.name), stratum, table)

@@ -3,7 +3,7 @@
 Module       Makes                            For
 -----------  -------------------------------  ---------------------
 files        A whole PNG or JPEG file         The default detectors
-luminance    A JPEG's luminance coefficients  The trace model
+retouch      A JPEG's edited twin             The JPEG detector
 colour       A square of lossless colour      The colour model
 
 Each draws its random numbers in an order of its own, on which the shipped models' training data depends.

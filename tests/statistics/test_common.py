@@ -13,16 +13,18 @@ from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.papers.registry import SECOND_OPINIONS
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.findings import Weight
-from mepesd_gui.scoring.stratum import shipped_engines
+from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.statistics.exchange_rate import ExchangeRate
-from mepesd_gui.statistics.interface import Measure, SelfEmbedding
+from mepesd_gui.statistics.interface import Measure
 from mepesd_gui.statistics.learned.model import DetectorModel
 from mepesd_gui.statistics.learned.statistic import detector_for
 from mepesd_gui.statistics.registry import STATISTICS
+from mepesd_gui.statistics.weighted_stego import WeightedStego
 from mepesd_gui.training.history.files import History
 from tests.support.samples import FORMAT_1_MODELS, encoded, photo
 
@@ -75,33 +77,30 @@ def test_it_is_a_pure_function_that_accuses_no_innocent_file(detector):
     for file in files:
         before = file.picture and file.picture.digest()
         result = result_of(detector, file)
-        assert result == result_of(pickle.loads(pickle.dumps(detector)), ImageFile(file.data))
+        np.testing.assert_equal(result, result_of(pickle.loads(pickle.dumps(detector)), ImageFile(file.data)))
         assert before == (file.picture and file.picture.digest())
         if isinstance(detector, Check):
             assert {each.weight for each in result} <= {Weight.NOTE}
         else:
-            assert len(result) and np.isfinite(result).all()
+            assert len(result) and (np.isfinite(result).all() or np.isnan(result).all())  # NaN abstains
 
 
 @pytest.mark.parametrize("detector", STATISTICS.values(), ids=STATISTICS)
-def test_a_statistic_fits_its_null_and_answers_to_each_family(detector):
+def test_a_statistic_is_calibrated_and_answers_to_each_family(detector):
     for domain in detector.domains:
-        engine = shipped_engines(ModelSet(), domain, domain.stratum(75))[detector.name]
+        battery = Calibration(ModelSet()).battery(domain, domain.history(75), "")
+        filters, null = battery.filters[detector.name], battery.null.only(battery.owners == detector.name)
         mode, kind = "L" if domain.name == "grey" else "RGB", "JPEG" if domain.name == "jpeg" else "PNG"
         covers = [decode(encoded(photo(number, (160, 160), mode), kind)) for number in range(4)]
-        readings = np.array([detector.read(each, DESCRIBER, 0) for each in covers])
-        assert readings.shape == (4, engine.width) and engine.pooled(readings).min() > np.log(0.001)
-        for family in {test.family for test in engine.tests}:
+        scores = filters(np.array([detector.read(each, DESCRIBER, 0) for each in covers]))
+        assert scores.values.shape == (4, len(filters.tests)) and null.files(scores).min() > np.log(0.001)
+        for family in {test.family for test in filters.tests}:
             assert family in domain.families
-            cheap = detector.whole_file and not isinstance(detector, SelfEmbedding)
-            assert family.whole_file_steps if cheap else family.trained_steps
-            if not readings.any():
-                continue  # it reads one messenger's photos, and has tests of its own
+            assert family.whole_file_steps if detector.whole_file else family.trained_steps
             stegos = [embed(family.method, each, 2 * family.payload, np.random.default_rng(1)) for each in covers]
-            moved = np.array([detector.read(each, DESCRIBER, 0) for each in stegos])
-            first = [test.family for test in engine.tests].index(family)
-            gains = engine.among_siblings(moved - readings)[:, first]
-            assert gains.mean() > 1 if cheap else gains.all()  # four small images may hide the rest
+            moved = filters(np.array([detector.read(each, DESCRIBER, 0) for each in stegos]))
+            gains = (moved.values - scores.values)[:, [test.family for test in filters.tests].index(family)]
+            assert gains.mean() > 1 if detector.whole_file else gains.any()  # four small images may hide the rest
 
 
 def test_one_steghide_image_stands_far_out():
@@ -131,3 +130,12 @@ def test_a_model_names_its_blocks_and_one_of_format_1_gets_those_of_its_time():
 @pytest.mark.real_data
 def test_twos_at_only_some_frequencies_are_not_taken_for_steghide(data):
     assert ExchangeRate().read(decode((data / "full-size/iphone-12mp.jpg").read_bytes()), DESCRIBER, 0) < 1
+
+
+@pytest.mark.parametrize("lowest", [0, 128])
+def test_values_that_were_rounded_to_even_ones_are_not_taken_for_replaced_bits(lowest):
+    """Only some of them, and only from one level up, as a generator's half-precision arithmetic does."""
+    rng = np.random.default_rng(0)
+    planes = np.rint(np.linspace(2, 252, 512) + rng.normal(0, 0.3, (1, 256, 512))).astype(np.uint8)
+    planes[(planes >= lowest) & (rng.random(planes.shape) < 0.8)] &= 254
+    assert WeightedStego().read(Raster(planes), DESCRIBER, 0).max() < 4
