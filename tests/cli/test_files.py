@@ -37,7 +37,7 @@ def test_real_tools_in_a_few_photos_are_found_and_named(mepesd, data, tmp_path):
     users = {each["name"]: each for each in printed(mepesd, "rank", case)["users"]}
     leads = {name: each["family"] for name, each in users.items() if each["verdict"] == "lead"}
     assert leads["outguess"] == "outguess" and "none" not in leads
-    mepesd("analyse", case, "--searches", 6)  # the statistics must send the searches to exactly the carriers
+    mepesd("analyse", case, "--searches", 14)  # the statistics must send them to the 14 carriers among 43 files
     users = {each["name"]: each for each in printed(mepesd, "rank", case)["users"]}
     assert {name for name, each in users.items() if each["verdict"] == "lead"} == {"few", "all", "outguess"}
     assert sorted(users["few"]["named_files"]) == [f"few/{number}.jpg" for number in range(3)]

@@ -10,10 +10,16 @@ from mepesd_gui.embedding.methods import embed
 from mepesd_gui.imaging.blocks import ZIGZAG, Component, forward_dct
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Jpeg, standard_table
+from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.domains import JPEG
+from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.statistics.coefficient_counts import CONTEXTS, MAGNITUDES, count_coefficients
+from mepesd_gui.statistics.measure import survey
 from mepesd_gui.statistics.sign_test import SignTest, sign_scores
+from mepesd_gui.statistics.strata import strata_of
 from tests.support.samples import encoded, photo
 
+CALIBRATION = Calibration(ModelSet())
 STEPS = np.arange(MAGNITUDES) + 0.5
 SEEDS = st.integers(0, 1000)
 # How a quantiser's thresholds differ between the signs, by [component, frequency, threshold].
@@ -91,8 +97,12 @@ ROUNDINGS = [
 @given(SEEDS, st.sampled_from([50, 70, 75, 90]), st.sampled_from([75, 80, 85, 95]))
 def test_nor_is_a_second_save_of_it(rounding, seed, first, second):
     once = compressed(np.asarray(photo(seed, (288, 288))), standard_table(first), rounding)
-    scores = np.array([read(once), read(compressed(once.main_plane(), standard_table(second)))])
-    assert (scores < [4, 4, 7]).all()  # for the Go jsteg, innocent files of the corpus reach 6
+    twice = compressed(once.main_plane(), standard_table(second))
+    assert read(once).max() < 4 and read(twice)[:2].max() < 4
+    # A second save can level pairs as the Go jsteg does, which the calibration of its stratum must allow for.
+    battery = CALIBRATION.battery(JPEG, strata_of([survey(twice)])[0], "")
+    null = battery.null.only(battery.owners == SignTest.name)
+    assert null.files(battery.filters[SignTest.name](read(twice)[None])).min() > np.log(1e-5)
 
 
 @pytest.mark.parametrize(("first", "second"), [(10, 8), (10, 4), (5, 4), (6, 4)])

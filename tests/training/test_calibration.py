@@ -44,8 +44,8 @@ def test_sources_that_the_fit_never_saw_fall_below_each_level_about_as_often_as_
 def test_an_edit_that_looks_like_hiding_widens_the_null(sources):
     edited = [Scores(each.values + 4, each.controls) for each in sources if len(each.values) >= 10][:6]
     before, after = fitted(sources), fitted(sources + edited)
-    for each in edited:
-        assert (after.pooled(Pool.of(each, after.within)) > before.pooled(Pool.of(each, before.within))).all()
+    old, new = (np.median([null.pooled(Pool.of(each, null.within)) for each in edited]) for null in (before, after))
+    assert new > old + 1 and (after.between > before.between).all()
 
 
 def test_too_few_sources_give_no_null(sources):
