@@ -74,9 +74,17 @@ def _file_scores(part: Part, battery: Battery, scorer: Scorer, files: Array, lim
     }
 
 
-def judge_part(part: Part, battery: Battery, scorer: Scorer, scores: Scores, with_power: bool) -> PartResult:
-    overruled = np.column_stack([part.searched(test.family) for test in battery.tests])
-    standing, budget = replace(scores, values=np.where(overruled, np.nan, scores.values)), scorer.budget
+def _after_searches(part: Part, battery: Battery, scores: Scores) -> Scores:
+    """A search that found nothing overrules its family's scores."""
+    values = scores.values.copy()
+    for place, test in enumerate(battery.tests):
+        if test.family.search:
+            values[part.searched(test.family), place] = np.nan
+    return replace(scores, values=values)
+
+
+def judge_part(part: Part, battery: Battery, scorer: Scorer, scores: Scores, final: bool) -> PartResult:
+    standing, budget = _after_searches(part, battery, scores) if final else scores, scorer.budget
     files, pooled = scorer.files(standing), scorer.pooled(standing)
     each_file = _file_scores(part, battery, scorer, files, budget.log_limit + budget.log_file_share)
     basis = SUSPECTED if any(each.family for each in each_file.values()) else POOLED
@@ -85,7 +93,7 @@ def judge_part(part: Part, battery: Battery, scorer: Scorer, scores: Scores, wit
     spoken = np.minimum(files.min(axis=0) - budget.log_file_share, pooled[group])
     family = _family(battery, spoken, scorer.pooled_shares, budget.log_limit)
     score = float(as_score(scorer.least(files, pooled)))
-    with_power = with_power and score < budget.threshold  # nothing is claimed of a lead
+    with_power = final and score < budget.threshold  # nothing is claimed of a lead
     powers = {
         each.method: power
         for each in (part.domain.families if with_power else ())

@@ -127,16 +127,19 @@ def _confirmed_first(users: dict[int, UserResult], limit: float) -> dict[int, Us
 
 
 def judge(
-    by_user: ImagesByUser, calibration: Calibration, false_alarm: float, monitor: Monitor, with_power: bool = True
+    by_user: ImagesByUser, calibration: Calibration, false_alarm: float, monitor: Monitor, final: bool = True
 ) -> Judgement:
-    """Power is costly, and without it nobody is cleared."""
+    """A judgement that is not `final` only orders the searches, and clears nobody.
+
+    No search overrules a score in it, so that analysing again chooses the same files.
+    """
     by_user = {user: held for user, held in by_user.items() if held}
     owned = [(user, part) for user, held in by_user.items() for part in parts_of(held)]
     parts = [part for _, part in owned]
     budget = Budget.of(parts, len(by_user), false_alarm)
     results: dict[int, list[PartResult]] = {user: [] for user in by_user}
     for finished, (place, battery, scorer, own) in enumerate(scorers(parts, calibration, budget), 1):
-        results[owned[place][0]].append(judge_part(parts[place], battery, scorer, own, with_power))
+        results[owned[place][0]].append(judge_part(parts[place], battery, scorer, own, final))
         monitor.report("Scoring users", finished, len(parts))
     traces = TraceScale.of((image for held in by_user.values() for image in held), budget)
     files: dict[int, FileResult] = {}

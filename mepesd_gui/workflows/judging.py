@@ -56,11 +56,11 @@ def judge_case(
         for user, sample in samples.items():
             images[user] = _with_shifts(images[user], [found[sha256] for sha256 in sample[part] if sha256 in found])
 
-    def judged(with_power: bool) -> Judgement:
+    def judged(final: bool) -> Judgement:
         with threadpool_limits(1):  # the matrices are small, and one thread sums in one order
-            return judge(images, calibration, false_alarm, monitor, with_power)
+            return judge(images, calibration, false_alarm, monitor, final)
 
-    if search and (checks := search(sampling.search_order(images, judged(False)))) is not None:
+    if search and (checks := search(sampling.search_order(images, judged(final=False)))) is not None:
         for user, held in images.items():
             images[user] = [replace(image, checks=checks.get(image.sha256)) for image in held]
-    return judged(True)
+    return judged(final=True)

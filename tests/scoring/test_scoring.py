@@ -235,7 +235,15 @@ def test_the_threshold_counts_users_and_the_rate():
 
 
 def first_searched(users, files):
-    return set(sampling.search_order(dict(enumerate(users)), judged(users))[:files])
+    by_user = dict(enumerate(users))
+    return set(sampling.search_order(by_user, judge(by_user, CALIBRATION, 0.05, Monitor(), final=False))[:files])
+
+
+def test_searches_that_found_nothing_do_not_change_which_files_come_first():
+    held = checked(user(1), searchable=(SEARCH,))
+    first = first_searched([held], 8)
+    after = [checked([each], searchable=(SEARCH,), ran=(SEARCH,))[0] if each.sha256 in first else each for each in held]
+    assert first_searched([after], 8) == first
 
 
 def test_searches_begin_with_the_files_that_a_steghide_lead_rests_on():
