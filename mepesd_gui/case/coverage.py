@@ -55,7 +55,7 @@ def present_result(stored: UserResult | None, confirmed: list[str], awaiting: in
 
     More files cannot take evidence away, so a lead stands. Whatever speaks for the person does not.
     """
-    if stored is None or stored.confirmed > len(confirmed):  # the verdicts were withdrawn, or a carrier was replaced
+    if stored is None or stored.confirmed != len(confirmed):  # an analysis is under way, or a carrier was replaced
         score, images = (stored.score, stored.images) if stored else (None, 0)
         lead = UserResult(LEAD, score, images, checks=FOUND, basis=CONFIRMED, confirmed=len(confirmed), named=confirmed)
         stored = lead if confirmed else None

@@ -11,6 +11,7 @@ from safetensors import numpy as safetensors
 from sqlite_utils import Database
 
 from mepesd_gui.case import audit
+from mepesd_gui.case.checks import IS_IMAGE
 from mepesd_gui.case.coverage import AWAITS, STATUS, present_result
 from mepesd_gui.case.pairs import Pairs
 from mepesd_gui.records.arrays import Array
@@ -130,6 +131,11 @@ class Results:
                 AND EXISTS (SELECT 1 FROM measurements WHERE recipe = ? AND sha256 = files.sha256)""",
             ((each.score, number, recipe) for number, each in files.items()),
         )
+
+    def confirm(self, sha256: str) -> int:
+        """Ahead of the verdicts, for a trace that nothing else in the case can weaken. Returns the number of copies."""
+        query = f"REPLACE INTO file_results SELECT id, ?, '{{}}', '', '', 0 FROM files WHERE sha256 = ? AND {IS_IMAGE}"
+        return self._db.execute(query, [CONFIRMED, sha256]).rowcount
 
     def withdraw_verdicts(self) -> None:
         """Everything that depends on who holds which files. A confirmed file is confirmed whoever holds it."""

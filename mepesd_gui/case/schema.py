@@ -9,8 +9,9 @@ from mepesd_gui.case.migrations.format_2_results import version_2_results
 from mepesd_gui.case.migrations.format_3_comparisons import version_3_comparisons
 from mepesd_gui.case.migrations.format_3_containers import version_3_containers
 from mepesd_gui.case.migrations.format_3_messages import version_3_messages
+from mepesd_gui.case.migrations.format_4 import version_4
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 migrations = Migrations("mepesd")
 for step in (
@@ -21,5 +22,6 @@ for step in (
     version_3_containers,
     version_3_messages,
     version_3_comparisons,
+    version_4,
 ):
     migrations()(step)

@@ -27,6 +27,7 @@ from mepesd_gui.records.evidence import (
     Header,
     Message,
     Place,
+    Queued,
     User,
 )
 from mepesd_gui.records.importing import PlannedFile
@@ -205,6 +206,15 @@ class Case:
         query = f"""SELECT id, path, COALESCE(sha256, ''), COALESCE(skip_reason, problem, '{NOT_YET_ANALYSED}')
                     FROM files WHERE user_id = ? AND {IS_IMAGE} ORDER BY id"""
         return self._db.execute(query, [user_id]).fetchall()
+
+    def queued(self) -> Iterator[Queued]:
+        """Every image that counts in a verdict and could be read."""
+        query = f"""SELECT sha256, user_id, path, format, width * height, camera, arrangement, root_id,
+                    CAST(location AS BLOB), CAST(member AS TEXT) FROM files
+                    WHERE {IS_IMAGE} AND sha256 NOTNULL ORDER BY id"""
+        for *facts, root, location, member in self._db.execute(query).fetchall():
+            inside = Place(Path(str(root)), os.fsdecode(location), member).containers if member else ()
+            yield Queued(*facts, inside)  # type: ignore[call-arg]
 
     def copies(self, sha256: str) -> list[EvidenceFile]:
         return list(self._files("sha256 = ?", sha256))

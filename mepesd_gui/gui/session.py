@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from mepesd_gui.execution.elsewhere import Arguments, Result, run_elsewhere
 from mepesd_gui.execution.pool import WorkerPool
@@ -22,6 +22,7 @@ from mepesd_gui.workflows.files import files_with, query_files
 View = tuple[str, str, str | None]  # the detector, the ranking, and the kind of image that it compares
 DEFAULT_VIEW: View = (DEFAULT_DETECTOR, "pooled", None)
 HELPERS = ("files", "maps", "thumbnails", "tables")  # one process each, so that slow work never holds up quick work
+_REFRESH_MILLISECONDS = 2000  # at least, between two readings of a case that is being analysed
 
 
 class Session(QObject):
@@ -54,6 +55,8 @@ class Session(QObject):
         self._helpers = {name: (Jobs(self, threads=1), WorkerPool(1)) for name in HELPERS}
         self._long_job: Job | None = None
         self._latest: dict[str, Job] = {}
+        self._confirmed = 0  # by the running analysis, when the case was last read
+        self._catching_up = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
 
     # Work
 
@@ -86,13 +89,17 @@ class Session(QObject):
             return
 
         def ended(then: Callable[[Any], object], outcome: object) -> None:
-            self._long_job = None
+            self._long_job, self._confirmed = None, 0
             self.busy_changed.emit()
             self.refresh()
             then(outcome)
 
         def on_progress(progress: Progress) -> None:
             self.progressed.emit(progress)
+            if progress.confirmed != self._confirmed and not self._catching_up.isActive():
+                self._confirmed = progress.confirmed
+                self._catching_up.start()
+                self.refresh()
             if progressed:
                 progressed(progress)
 

@@ -5,9 +5,8 @@ from mepesd_gui.imaging.picture import Picture, Raster
 from mepesd_gui.records.errors import UnusableImage
 
 
-def any_picture(data: bytes) -> Picture:
+def picture_in(file: ImageFile) -> Picture:
     """Raises UnusableImage with the reason if no statistic reads the file."""
-    file = ImageFile(data)
     if file.picture is None:
         raise UnusableImage(file.skip_reason)
     return file.picture
@@ -15,7 +14,7 @@ def any_picture(data: bytes) -> Picture:
 
 def decode(data: bytes) -> Picture:
     """For the models of noise, which read only JPEGs and 8-bit levels."""
-    picture = any_picture(data)
+    picture = picture_in(ImageFile(data))
     if isinstance(picture, Raster) and picture.drawn:
         raise UnusableImage("no model of noise for a palette, or for samples that do not have 8 bits")
     return picture

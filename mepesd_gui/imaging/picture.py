@@ -86,6 +86,10 @@ class Jpeg:
     def main_plane(self) -> Array:
         return self.luminance.rounded_pixels()
 
+    def outline(self) -> str:
+        """A digest of the blocks' brightness alone, which takes a hundredth of the time."""
+        return _digest([self.luminance.coefficients[..., 0, 0]])
+
     def digest(self) -> str:
         return _digest(
             [array for part in self.components for array in (part.coefficients, part.table.astype(np.int32))]

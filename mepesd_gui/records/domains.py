@@ -18,6 +18,7 @@ from mepesd_gui.records.models import BOUNDARY_MODEL
 SAVED_TWICE = "jpeg-twice"  # this history is told from all of an owner's files
 COARSE = "jpeg-coarse"
 FINE = "jpeg-fine"  # each device writes these its own way, while a service that shrinks photos makes them alike
+AS_TAKEN = "jpeg-as-taken"  # still in a camera's own layout, whatever its quality
 CRUSHED, COARSEST, FINEST = "jpeg-crushed", "jpeg-coarsest", "jpeg-finest"
 # The least quality of each stratum. Of the fine ones, those that were saved twice are a stratum of their own.
 JPEG_STRATA = {CRUSHED: 0, COARSEST: 25, COARSE: 58, FINE: 83, FINEST: 97}

@@ -2,10 +2,11 @@
 
 import os
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.messages import ChatLine, storable
@@ -113,6 +114,20 @@ class Header:
     camera: str = ""
     trailer: str = ""  # what follows the end of the image, in words
     skip_reason: str | None = None
+    arrangement: str = ""  # a digest of the names of its first parts, which files of one writer share
+
+
+class Queued(NamedTuple):
+    """What is known of an image before it is examined."""
+
+    sha256: str
+    user_id: int
+    path: str
+    format: str
+    pixels: int
+    camera: str
+    arrangement: str
+    containers: Sequence[Place]  # that it lies in, from the outermost in
 
 
 @dataclass(frozen=True)

@@ -20,3 +20,8 @@ class Measurement:
     history: Array | None = None  # the traces of a JPEG's earlier saves
     room: dict[str, float] = field(default_factory=dict)  # by family: the bytes that a payload of 1 stands for
     shifts: dict[Target, Readings] = field(default_factory=dict)  # how re-embedding moved the readings
+
+    @property
+    def as_taken(self) -> bool:
+        """Whether it is of a camera's own file, which has no earlier saves and is read only as a sample."""
+        return bool(self.table) and self.history is None

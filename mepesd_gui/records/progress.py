@@ -19,22 +19,44 @@ class Progress:
     per_second: float = 0.0
     curves: Mapping[str, float] = field(default_factory=dict)  # points of training curves
     where: str = ""  # the device
+    seconds_left: float | None = None  # of all stages, where the work has a plan
+    confirmed: int = 0  # files, so far
 
     def __str__(self) -> str:
         parts = [f"{self.stage} {self.done:,} of {self.total:,}" if self.total else self.stage]
         if self.per_second and self.done < self.total:
-            left = (self.total - self.done) / self.per_second
+            left = (self.total - self.done) / self.per_second if self.seconds_left is None else self.seconds_left
             parts.append(f"{self.per_second:.1f}/s")
             parts.append(f"{left / 60:.0f} min left" if left >= 90 else f"{left:.0f} s left")
+        parts += [f"{self.confirmed:,} confirmed"] if self.confirmed else []
         parts += [f"{name} {value:.4f}" for name, value in self.curves.items()]
         return " · ".join([*parts, self.where] if self.where else parts)
+
+
+class Plan:
+    """Tells the time left from the expected costs of a workflow's stages, which may have any one unit."""
+
+    def __init__(self) -> None:
+        self.to_do: dict[str, float] = {}  # by stage
+        self._done, self._since = 0.0, 0.0
+
+    def spend(self, stage: str, cost: float) -> None:
+        self.to_do[stage] -= cost
+        if self._since:
+            self._done += cost
+        else:  # the first result waits for the workers to start, which says nothing of the pace
+            self._since = time.monotonic()
+
+    @property
+    def seconds_left(self) -> float | None:
+        return (time.monotonic() - self._since) * sum(self.to_do.values()) / self._done if self._done else None
 
 
 class Monitor:
     """Handed to every workflow. Each report is also a point at which the work can stop."""
 
     def __init__(self, listener: Callable[[Progress], None] | None = None) -> None:
-        self.where = ""
+        self.where, self.plan, self.confirmed = "", Plan(), 0
         self._listener = listener
         self._cancelled = threading.Event()
         self._on_cancel: list[Callable[[], None]] = []
@@ -68,7 +90,8 @@ class Monitor:
         if self._listener and (fresh or curves or done == total > 0 or now - self._last_sent > 0.1):
             self._last_sent = now
             rate = (done - self._stage[1]) / max(now - self._stage[2], 1e-9)
-            self._listener(Progress(stage, done, total, rate, curves or {}, self.where))
+            left = self.plan.seconds_left
+            self._listener(Progress(stage, done, total, rate, curves or {}, self.where, left, self.confirmed))
 
     def each(self, stage: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):

@@ -53,7 +53,8 @@ def as_weights(cells: Cells) -> Weights:
 
 
 def cells_of(models: ModelSet) -> Cells:
-    stored = models.load(CALIBRATION).settings["cells"]
+    """A stratum that is newer than the analyst's own calibration has the shipped numbers."""
+    stored = ModelSet().load(CALIBRATION).settings["cells"] | models.load(CALIBRATION).settings["cells"]
     return {stratum: {name: Cell(**each) for name, each in row.items()} for stratum, row in stored.items()}
 
 

@@ -43,6 +43,11 @@ class TraceScale:
         return float(as_score(np.log(chance / WEAK_TRACE_SHARE / self.budget.users)))
 
 
+def surely_confirms(checks: CheckResults, most_runs: int) -> bool:
+    """Whatever the rest of the case shows. `most_runs` is the number of checks times the number of files."""
+    return any(each.weight == Weight.TRACE and each.chance * most_runs < CONFIRMING_CHANCE for each in checks.findings)
+
+
 def _gap(image: HeldImage) -> str:
     """What could not be examined."""
     if image.measurement is None:

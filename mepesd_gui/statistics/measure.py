@@ -12,9 +12,11 @@ from mepesd_gui.embedding.methods import embed, room
 from mepesd_gui.features.content import is_measurable, is_photograph
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.jpeg_coefficients import magnitude_histograms
-from mepesd_gui.imaging.decode import any_picture
+from mepesd_gui.imaging.decode import picture_in
+from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.imaging.provenance.tables import table_name
+from mepesd_gui.imaging.provenance.writers import is_as_taken
 from mepesd_gui.imaging.tiles import view_of
 from mepesd_gui.networks import model_library
 from mepesd_gui.networks.weights import ModelSet
@@ -28,6 +30,7 @@ from mepesd_gui.statistics.registry import STATISTICS
 
 FIRST_PASS = "first pass"
 RE_EMBEDDING, REFERENCE_RE_EMBEDDING = "re-embedding", "reference re-embedding"
+_VERDICTS_WORK = (FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING)
 
 
 @dataclass(frozen=True)
@@ -82,10 +85,13 @@ def survey(picture: Picture) -> Measurement:
 class _Reader:
     """Runs the measures of one request on one picture."""
 
-    def __init__(self, picture: Picture, digest: str, request: Request) -> None:
+    def __init__(self, picture: Picture, digest: str, request: Request, trained: bool = True) -> None:
+        """`trained` includes the costly measures, which read tiles."""
         self.domain, self.key = EVERY_DOMAIN[picture.domain], (request.seed, digest)
-        self._describer = describer_for(request.models, request.device)
-        self._measures = [each for each in request.measures if self.domain in each.domains]
+        self._describer, self._trained = describer_for(request.models, request.device), trained
+        self._measures = [
+            each for each in request.measures if self.domain in each.domains and (trained or each.whole_file)
+        ]
 
     def read(self, picture: Picture, whole_file: bool) -> Readings:
         chosen = [each for each in self._measures if each.whole_file == whole_file]
@@ -95,7 +101,8 @@ class _Reader:
         """Embed in memory, with a key of its own each time, and see how the readings move."""
         wanted: dict[Target, list[bool]] = defaultdict(list)
         for family in self.domain.families if every_family else ():
-            for whole_file, steps in ((False, family.trained_steps), (True, family.whole_file_steps)):
+            trained_steps = family.trained_steps if self._trained else ()
+            for whole_file, steps in ((False, trained_steps), (True, family.whole_file_steps)):
                 for step in steps:
                     wanted[family.at(step)].append(whole_file)
         before = first_pass | (self.read(view, True) if every_family else {})
@@ -109,12 +116,16 @@ class _Reader:
         return dict(shifts)
 
 
+def _share(view: Picture, picture: Picture) -> float:
+    return view.shape[0] * view.shape[1] / (picture.shape[0] * picture.shape[1])
+
+
 def measure_picture(picture: Picture, request: Request, first_pass: Readings | None = None) -> Measurement:
     """Re-embedding is given the first pass's readings, which it builds on."""
     _check_models(request.models, request.hashes)
     digest = picture.digest()
     view = view_of(picture, (request.seed, digest))
-    examined = view.shape[0] * view.shape[1] / (picture.shape[0] * picture.shape[1])
+    examined = _share(view, picture)
     result = Measurement(digest, picture.domain, first_pass is not None or is_photograph(view), examined)
     if not result.photograph:
         if isinstance(picture, Jpeg) or not is_measurable(picture):
@@ -128,5 +139,28 @@ def measure_picture(picture: Picture, request: Request, first_pass: Readings | N
     return replace(result, shifts=reader.shifts(view, first_pass, request.work == RE_EMBEDDING))
 
 
+def _measure_sample(picture: Jpeg, request: Request, first_pass: Readings | None) -> Measurement:
+    """Only the quick statistics, and only on a view, which stands for the file."""
+    _check_models(request.models, request.hashes)
+    view = view_of(picture, (request.seed, picture.outline()))
+    result = Measurement(view.digest(), picture.domain, first_pass is not None or is_photograph(view), 0.0)
+    reader = _Reader(view, result.digest, request, trained=False)
+    if first_pass is not None:
+        return replace(result, shifts=reader.shifts(view, first_pass, every_family=True))
+    examined, found = _share(view, picture), survey(view)
+    if not result.photograph:
+        return replace(result, examined=examined)
+    room, readings = {method: size / examined for method, size in found.room.items()}, reader.read(view, True)
+    return replace(found, digest=result.digest, examined=examined, readings=readings, history=None, room=room)
+
+
+def measure_file(file: ImageFile, request: Request, first_pass: Readings | None = None) -> Measurement:
+    """A camera's own file has a small share of the budget, and the trained detector finds nothing in one."""
+    picture = picture_in(file)
+    if isinstance(picture, Jpeg) and request.work in _VERDICTS_WORK and is_as_taken(file):
+        return _measure_sample(picture, request, first_pass)
+    return measure_picture(picture, request, first_pass)
+
+
 def measure(data: bytes, request: Request, first_pass: Readings | None = None) -> Measurement:
-    return measure_picture(any_picture(data), request, first_pass)
+    return measure_file(ImageFile(data), request, first_pass)

@@ -11,7 +11,7 @@ import numpy as np
 
 from mepesd_gui.features.jpeg_coefficients import HISTORY_SHAPE
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import EVERY_DOMAIN, FINE, JPEG, JPEG_STRATA, SAVED_TWICE
+from mepesd_gui.records.domains import AS_TAKEN, EVERY_DOMAIN, FINE, JPEG, JPEG_STRATA, SAVED_TWICE
 from mepesd_gui.records.measurements import Measurement
 
 # The ripple must be large enough to matter, and so many standard errors.
@@ -63,7 +63,8 @@ def stratum_of(history: str, quality: int) -> str:
 
 def strata_of(images: Sequence[Measurement]) -> list[str]:
     """The stratum of each of one user's photographs. Like is compared only with like."""
-    return [stratum_of(history, image.quality) for image, history in zip(images, histories_of(images), strict=True)]
+    histories = zip(images, histories_of(images), strict=True)
+    return [AS_TAKEN if image.as_taken else stratum_of(history, image.quality) for image, history in histories]
 
 
 def history_of(stratum: str) -> str:

@@ -45,7 +45,7 @@ def fit_cells(corpus: Corpus, models: ModelSet, monitor: Monitor) -> Cells:
         return Cell(signature(statistic, models, parts[0].domain), len(parts), nulls)
 
     for name, statistic in monitor.each("Fitting", list(STATISTICS.items())):
-        own = [stratum for stratum in sorted(strata) if strata[stratum][0].domain in statistic.domains]
+        own = [stratum for stratum in sorted(strata) if name in strata[stratum][0].images[0].readings]
         for stratum in own:
             if (cell := fitted(name, *(own if statistic.one_null else [stratum]))).nulls:
                 cells[stratum][name] = cell
@@ -99,8 +99,6 @@ def train_calibration(settings: TrainingSettings, monitor: Monitor) -> str:
         "Training": f"{(time.monotonic() - started) / 60:.0f} minutes in its last sitting ({platform.machine()})",
         "On the held-back images": f"{figures}. The saved calibration was then fitted on all sources.",
     }
-    save_model(
-        settings.out, CALIBRATION, as_weights((cells_of(models) if models.has(CALIBRATION) else {}) | cells), card
-    )
+    save_model(settings.out, CALIBRATION, as_weights(cells_of(models) | cells), card)
     shutil.rmtree(kept)
     return figures

@@ -56,6 +56,7 @@ def _judged(
             searching = passes if settings.scheduler else replace(passes, workers=patient)
             return case.checks.results() if searching.search(request, queue) else None
 
+    passes.expect(0 if settings.put_off_searches else case.file_count() if settings.deep else chosen["searches"])
     passes.first(request, settings.passphrases)
     passes.compare(request)
     images = _held_images(case, request.recipe, passes.monitor)

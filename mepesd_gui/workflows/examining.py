@@ -10,7 +10,7 @@ from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.pairs import Difference, PictureKey
-from mepesd_gui.statistics.measure import Request, measure_picture
+from mepesd_gui.statistics.measure import Request, measure_file
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def examine(
     key = key_of(file) if keyed else None
     if not measured or file.picture is None:
         return Examination(None, file.skip_reason if measured else None, checks, keyed, key)
-    return Examination(measure_picture(file.picture, request), None, checks, keyed, key)
+    return Examination(measure_file(file, request), None, checks, keyed, key)
 
 
 def compare_files(data: bytes, _: Request, other: bytes) -> Difference | None:

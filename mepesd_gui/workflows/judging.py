@@ -18,6 +18,8 @@ from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.verdicts import Judgement, judge
 from mepesd_gui.statistics.measure import RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
 
+CALIBRATING = ("Calibrating (1 of 2)", "Calibrating (2 of 2)")
+
 # Given the hashes of files to search, likeliest first, it returns all files' results if they have changed.
 Search = Callable[[list[str]], Mapping[str, CheckResults] | None]
 
@@ -52,7 +54,7 @@ def judge_case(
     samples = {user: sampling.re_embedding_sample(held, request.seed) for user, held in images.items()}
     for part, work in enumerate((RE_EMBEDDING, REFERENCE_RE_EMBEDDING)):
         wanted = {sha256: first_pass[sha256] for sample in samples.values() for sha256 in sample[part]}
-        found = later_pass(f"Calibrating ({part + 1} of 2)", replace(request, work=work), wanted)
+        found = later_pass(CALIBRATING[part], replace(request, work=work), wanted)
         for user, sample in samples.items():
             images[user] = _with_shifts(images[user], [found[sha256] for sha256 in sample[part] if sha256 in found])
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from mepesd_gui.imaging import display, tiles
-from mepesd_gui.imaging.decode import any_picture, decode
+from mepesd_gui.imaging.decode import decode, picture_in
 from mepesd_gui.imaging.header import read_header
+from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.records.errors import UnusableImage
 from tests.support.samples import HEIC, encoded, photo
@@ -133,16 +134,16 @@ def test_samples_that_are_no_8_bit_levels_make_a_drawn_image(kind):
         "16-bit PNG": encoded(wide),
         "16-bit PGM": encoded(wide, "PPM"),
     }[kind]
-    assert read_header(data).skip_reason is None and any_picture(data).domain == "drawn"
+    assert read_header(data).skip_reason is None and picture_in(ImageFile(data)).domain == "drawn"
     with pytest.raises(UnusableImage, match="no model of noise"):
         decode(data)
 
 
 def test_pictures_that_differ_only_in_alpha_are_not_copies():
     changed = COLOUR.convert("RGBA")
-    opaque = any_picture(encoded(changed)).digest()
+    opaque = picture_in(ImageFile(encoded(changed))).digest()
     changed.putpixel((0, 0), (*COLOUR.getpixel((0, 0)), 254))
-    assert any_picture(encoded(COLOUR)).digest() == opaque != any_picture(encoded(changed)).digest()
+    assert picture_in(ImageFile(encoded(COLOUR))).digest() == opaque != picture_in(ImageFile(encoded(changed))).digest()
 
 
 @pytest.mark.parametrize(
@@ -189,7 +190,7 @@ def test_no_valid_file_is_called_damaged(data):
     decoded = 0
     for path in (data / "formats").glob("*/*"):
         try:
-            decoded += bool(any_picture(path.read_bytes()))
+            decoded += bool(picture_in(ImageFile(path.read_bytes())))
         except UnusableImage as error:
             assert str(error).startswith(("no detector for", "too small")), (path, error)
     assert decoded >= 35

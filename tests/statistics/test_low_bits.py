@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from mepesd_gui.imaging.decode import any_picture
+from mepesd_gui.imaging.decode import picture_in
+from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.statistics.low_bits.runs import ALL_CHANNELS, strongest_run
 from mepesd_gui.statistics.low_bits.statistic import RandomRun, Specks
@@ -42,7 +43,7 @@ def anywhere(values, count):
 
 
 def score(statistic, picture):
-    picture = any_picture(encoded(picture)) if isinstance(picture, Image.Image) else picture
+    picture = picture_in(ImageFile(encoded(picture))) if isinstance(picture, Image.Image) else picture
     return statistic.read(picture, None, 0)[0]
 
 
@@ -95,7 +96,7 @@ def test_data_in_the_alpha_of_an_opaque_picture(lowest, levels):
     image, alpha = photo(1, (WIDTH, HEIGHT), "RGB"), np.full((HEIGHT, WIDTH), 255, np.uint8)
     alpha.flat[:2000] = lowest + np.random.default_rng(0).integers(levels, size=2000)
     image.putalpha(Image.fromarray(alpha))
-    reading = RandomRun().read(any_picture(encoded(image)), None, 0)
+    reading = RandomRun().read(picture_in(ImageFile(encoded(image))), None, 0)
     assert reading[0] > 25 and "alpha" in RandomRun().describe(reading)
 
 

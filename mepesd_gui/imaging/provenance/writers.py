@@ -24,6 +24,7 @@ _WHATSAPP_SCANS = (  # the second is for large photos
     ((0, 0, 2), (0, 0, 1), (0, 0, 0), (1, 63, 0), (1, 63, 0), (1, 63, 2), (1, 63, 1), (1, 63, 0)),
     ((0, 0, 2), (0, 0, 1), (1, 2, 2), (0, 0, 0), (1, 63, 0), (1, 63, 0), (3, 63, 2), (1, 63, 1), (1, 63, 0)),
 )
+_CAMERA_PIXELS = 1_900_000  # smaller photos are quick to read whole
 _TELEGRAM_SIDES, _TELEGRAM_DENSITY = (1280, 2560), b"\1\0\x48\0\x48"  # 72 dots an inch
 _TELEGRAM_LIBJPEG_QUALITY, _TELEGRAM_MOZJPEG_QUALITY = 87, 75
 
@@ -149,3 +150,10 @@ def provenance_of(image: ImageFile) -> Provenance | None:
     possible = tools.possible_tools(image)
     file = _File(structure_in(image), image.jpeg, image.header, family.source_family(image.jpeg), possible)
     return replace(_writer(file), tools=possible)
+
+
+def is_as_taken(image: ImageFile) -> bool:
+    """Whether a JPEG of a camera's size names its camera, and no library's layout shows that it was written again."""
+    if not image.header.camera or image.jpeg is None or image.header.width * image.header.height < _CAMERA_PIXELS:
+        return False
+    return (found := provenance_of(image)) is not None and found.kind != REWRITTEN
