@@ -1,19 +1,19 @@
-"""Time judging and ranking on large cases.
+"""Make a large case that only needs judging, for `python -m benchmarks pace`.
 
-    python -m benchmarks large_cases
+    python -m benchmarks large_cases CASE PEOPLE IMAGES
 
-The large cases hold random vectors drawn from the shipped reference, with no images behind them.
+It holds random vectors drawn from the shipped reference, with no images behind them.
 """
 
-import tempfile
+import sys
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed import run
 from mepesd_gui.case.file import create_case, open_case
 from mepesd_gui.checks.running import check_pass
+from mepesd_gui.imaging.encode import png_bytes
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_SEED
 from mepesd_gui.records.evidence import Header, Place
@@ -22,7 +22,8 @@ from mepesd_gui.records.importing import PlannedFile
 from mepesd_gui.records.measurements import Measurement
 from mepesd_gui.records.methods import ADAPTIVE
 from mepesd_gui.statistics.learned.statistic import detector_for
-from mepesd_gui.statistics.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
+from mepesd_gui.statistics.measure import FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request, measure
+from tests.support.samples import photo
 
 
 def stored_case(path, users, images):
@@ -31,6 +32,7 @@ def stored_case(path, users, images):
         Request.of(work, DEFAULT_SEED, ModelSet()).recipe for work in (FIRST_PASS, RE_EMBEDDING, REFERENCE_RE_EMBEDDING)
     )
     shifts = {ADAPTIVE.target: {"learned": reference.shifts[0]}}
+    others = measure(png_bytes(photo(0, (256, 256))), Request.of(FIRST_PASS, DEFAULT_SEED, ModelSet())).readings
     create_case(path)
     with open_case(path, write=True) as case, case.transaction():
         import_id = case.holdings.start_import("stored vectors")
@@ -51,22 +53,15 @@ def stored_case(path, users, images):
                 "grey",
                 True,
                 1.0,
-                {"learned": vector, "weighted-stego": rng.normal(size=2)},
+                others | {"learned": vector, "weighted-stego": rng.normal(size=len(others["weighted-stego"]))},
                 room={ADAPTIVE.method: 8192},
             )
             case.checks.add(check_pass(False, ()), sha256, run_id, CheckResults())
+            case.results.pairs.add_key(sha256, None)
             case.results.add_measurement(first, sha256, run_id, made())
             for recipe in later:
                 case.results.add_measurement(recipe, sha256, run_id, made(shifts=shifts))
-    seconds, peak = run("analyse", path)
-    print(
-        f"{users:,} users of {images} images: judged from stored vectors in {seconds:.0f} s with {peak:.2f} "
-        f"GB; `rank --json` takes {run('rank', path, '--json')[0]:.2f} s",
-        flush=True,
-    )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        stored_case(Path(folder, "10000.mepesd"), 10_000, 10)
-        stored_case(Path(folder, "1000.mepesd"), 1000, 100)
+    stored_case(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))

@@ -1,8 +1,8 @@
-"""Time MEPESD beside conseal and sealwatch in one run, with peak memory.
+"""Time MEPESD beside conseal in one run, and its largest jobs with their peak memory.
 
     python -m benchmarks speed DATA [--parts PART ...]
 
-DATA holds the public image sets. The peers part needs `pip install --no-deps sealwatch`.
+DATA holds the public image sets. `python -m benchmarks pace` times whole analyses.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.methods import embed
-from mepesd_gui.execution.pool import WorkerPool, default_workers
+from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.neighbourhood import Neighbourhoods
 from mepesd_gui.imaging.decode import decode
@@ -66,10 +66,10 @@ def bows2_case(data, folder, users, images):
 
 def milliseconds(work, inputs):
     work(inputs[0])  # compiles, and fills caches
-    started = time.perf_counter()
+    started = time.process_time()
     for each in inputs:
         work(each)
-    return 1000 * (time.perf_counter() - started) / len(inputs)
+    return 1000 * (time.process_time() - started) / len(inputs)
 
 
 def _srmq1():
@@ -77,6 +77,12 @@ def _srmq1():
     sys.modules["sealwatch"] = importlib.util.module_from_spec(importlib.util.find_spec("sealwatch"))
     sys.modules.update(dict.fromkeys(("sealwatch.tools.networks", "h5py"), MagicMock()))
     return importlib.import_module("sealwatch.srm.srmq1").extract
+
+
+def srmq1_milliseconds(data):
+    """Of CPU time. Run it in a worker."""
+    planes = [decode(path.read_bytes()).main_plane() for path in sorted((data / "bows2/test").iterdir())[:5]]
+    return milliseconds(_srmq1(), planes)
 
 
 def stage_times(data):
@@ -109,7 +115,6 @@ def stage_times(data):
             ),
             "J-UNIWARD": milliseconds(lambda picture: embed("j-uniward", picture, 0.4, rng), jpegs),
             "conseal J-UNIWARD": milliseconds(their_juniward, jpegs[:8]),
-            "sealwatch SRMQ1": milliseconds(_srmq1(), planes[:3]),
         }
 
 
@@ -122,26 +127,6 @@ def peers(data, work):
         print(f"{name}: {value:.1f} ms")
     for name in ("S-UNIWARD", "J-UNIWARD"):
         print(f"{name} is {times[f'conseal {name}'] / times[name]:.0f} times as fast as conseal's")
-    for users, images in ((3, 200), (30, 20), (30, 200)):
-        seconds, peak = whole_analysis(bows2_case(data, work / f"{users}x{images}", users, images))
-        each = 1000 * seconds * default_workers() / (users * images)
-        print(
-            f"{users} users of {images} images: {seconds:.0f} s, {peak:.2f} GB, {each:.0f} ms an image and "
-            f"core, {times['sealwatch SRMQ1'] / each:.0f} times as fast as SRMQ1",
-            flush=True,
-        )
-
-
-def large_jpegs(data, work):
-    """Two images a user are too few to calibrate, so this is the first pass and a second look at three users."""
-    originals = [path.read_bytes() for path in sorted((data / "full-size").iterdir())]
-    for number in range(40):
-        (work / f"large/{number // 2}").mkdir(parents=True, exist_ok=True)
-        (work / f"large/{number // 2}/{number}.jpg").write_bytes(
-            originals[number % 2] + bytes(number)
-        )  # a hash of its own
-    seconds, peak = whole_analysis(work / "large")
-    print(f"40 JPEGs of 12 megapixels: {40 / seconds:.1f} a second, {peak:.2f} GB")
 
 
 def huge_images(data, work):
@@ -161,7 +146,7 @@ def retraining(data, work):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (peers, large_jpegs, huge_images, retraining)}
+    parts = {part.__name__: part for part in (peers, huge_images, retraining)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))

@@ -151,17 +151,31 @@ EDITS = (
     Edit("vips-gamma", "vips gamma in.jpg out.png --exponent 1.15"),
     Edit("mozjpeg", mozjpeg(75)),
     Edit("mozjpeg-q88", mozjpeg(88)),
+    Edit("auto-level", "convert in.jpg -channel RGB -contrast-stretch 1% out.jpg"),
+    Edit("hue", f"{FFMPEG} in.jpg -vf hue=h=12:s=1.1 -q:v 3 out.jpg"),
+    Edit("pillow-sharpness", pillow("ImageEnhance.Sharpness(im).enhance(1.6).save('out.jpg', quality=80)")),
+    Edit("mirror", "gm convert in.jpg -flop -define jpeg:preserve-settings out.jpg"),
+    Edit("local-contrast", "convert in.jpg -resize ${SIDE}x$SIDE -unsharp 0x20+0.3+0 -quality 93 out.jpg"),
+    Edit("watermark", "convert in.jpg -fill '#ffffff40' -pointsize 90 -annotate +40+200 Sample out.jpg"),
+    Edit("cmyk-round-trip", "convert in.jpg -colorspace CMYK -colorspace sRGB -depth 8 out.png"),
+    Edit("curves", f"{FFMPEG} in.jpg -vf curves=vintage -pix_fmt rgb24 out.png"),
+    Edit("gif", f"{FFMPEG} in.jpg -vf 'split[a][b];[a]palettegen[p];[b][p]paletteuse' out.gif"),
+    Edit("near-lossless", "cwebp -near_lossless 60 -z 1 in.jpg -o out.webp"),
     # Kept unseen
-    Edit("auto-level", "convert in.jpg -channel RGB -contrast-stretch 1% out.jpg", "trial"),
-    Edit("hue", f"{FFMPEG} in.jpg -vf hue=h=12:s=1.1 -q:v 3 out.jpg", "trial"),
-    Edit("pillow-sharpness", pillow("ImageEnhance.Sharpness(im).enhance(1.6).save('out.jpg', quality=80)"), "trial"),
-    Edit("mirror", "gm convert in.jpg -flop -define jpeg:preserve-settings out.jpg", "trial"),
-    Edit("local-contrast", "convert in.jpg -resize ${SIDE}x$SIDE -unsharp 0x20+0.3+0 -quality 93 out.jpg", "trial"),
-    Edit("watermark", "convert in.jpg -fill '#ffffff40' -pointsize 90 -annotate +40+200 Sample out.jpg", "trial"),
-    Edit("cmyk-round-trip", "convert in.jpg -colorspace CMYK -colorspace sRGB -depth 8 out.png", "trial"),
-    Edit("curves", f"{FFMPEG} in.jpg -vf curves=vintage -pix_fmt rgb24 out.png", "trial"),
-    Edit("gif", f"{FFMPEG} in.jpg -vf 'split[a][b];[a]palettegen[p];[b][p]paletteuse' out.gif", "trial"),
-    Edit("near-lossless", "cwebp -near_lossless 60 -z 1 in.jpg -o out.webp", "trial"),
+    Edit("pillow-detail", pillow("im.filter(ImageFilter.DETAIL).save('out.jpg', quality=85)"), "trial"),
+    Edit("equalise", "convert in.jpg -equalize -quality 82 out.jpg", "trial"),
+    Edit("vibrance", f"{FFMPEG} in.jpg -vf vibrance=intensity=0.4,unsharp=5:5:0.8 -q:v 4 out.jpg", "trial"),
+    Edit("exposure", "vips linear in.jpg 'out.jpg[Q=75]' 1.08 3 --uchar", "trial"),
+    Edit("pillow-turn", pillow("im.transpose(Image.ROTATE_270).save('out.jpg', quality=95)"), "trial"),
+    Edit("adaptive-sharpen", "convert in.jpg $SHRINK -adaptive-sharpen 0x1 -quality 78 out.jpg", "trial"),
+    Edit("posterise", "convert in.jpg -posterize 48 PNG24:out.png", "trial"),
+    Edit("avif-to-png", pillow("im.save('a.avif', speed=10); Image.open('a.avif').save('out.png')"), "trial"),
+    Edit("high-colour", f"{FFMPEG} in.jpg -vf format=rgb565,format=rgb24 out.png", "trial"),
+    Edit(
+        "feathered-edge",
+        "convert in.jpg -alpha set -virtual-pixel transparent -channel A -blur 0x4 -level 50%,100% out.png",
+        "trial",
+    ),
 )
 
 SAVES = tuple(
@@ -211,7 +225,7 @@ def plan(part: str, out: Path) -> list[tuple[Edit, list[Path]]]:
         first = [flickr, flickr]
     else:
         edits = [edit for edit in (*EDITS, *SAVES) if edit.split == "trial"]
-        small, cameras = (rotation(out / "trial", kinds, 12) for kinds in (("messenger", "web"), ("camera",)))
+        small, cameras = (rotation(out / "second-trial", kinds, 12) for kinds in (("messenger", "web"), ("camera",)))
         first = [small]
     return [(edit, next(turn)) for edit in edits for turn in (*first, cameras if edit.shrinks else small)]
 

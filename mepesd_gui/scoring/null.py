@@ -33,6 +33,13 @@ def log_t_tail(t: Array, freedom: Array | float) -> Array:
     return np.asarray(log_ndtr(-np.sign(t) * np.sqrt((freedom - 0.5) * np.log1p(t * t / freedom))))
 
 
+def t_at_tail(log_p: Array, freedom: Array) -> Array:
+    """The inverse of `log_t_tail`."""
+    z = -ndtri_exp(np.minimum(log_p, 0))
+    with np.errstate(over="ignore"):
+        return np.asarray(np.sign(z) * np.sqrt(freedom * np.expm1(z * z / (freedom - 0.5))))
+
+
 def as_deviations(log_p: Array | float) -> Array:
     """The normal score with this tail. A p-value that was divided by a share may exceed 1, so p / (1 + p) is used."""
     return np.asarray(-ndtri_exp(-np.logaddexp(0, -np.asarray(log_p))))
@@ -51,16 +58,16 @@ class Pool:
 
     @classmethod
     def of(cls, scores: Scores, within: Array) -> "Pool":
-        values, controls = scores.values, scores.controls
-        files = np.isfinite(values).sum(axis=-2, keepdims=True)
-        count, ordered = np.maximum(files, 1), np.sort(values, axis=-2)  # abstentions sort last
-        median = sum(np.take_along_axis(ordered, place, -2) for place in ((count - 1) // 2, count // 2)) / 2
-        offsets, reach = np.nan_to_num(values - median), _MOST_PER_FILE * np.sqrt(count) * within
-        offsets = np.clip(offsets, -reach, reach)
-        shift = offsets.sum(axis=-2, keepdims=True) / count
-        variance = ((offsets**2).sum(axis=-2, keepdims=True) - count * shift**2) / np.maximum(count - 1, 1)
-        lower = 2 * (np.clip(offsets, -_WIDEST_DEVIATION * within, 0) ** 2).sum(axis=-2, keepdims=True) / count
-        by_test = (each[..., 0, :] for each in (files, median + shift, variance, lower))
+        ordered, controls = np.array(scores.values.swapaxes(-1, -2), order="C"), scores.controls  # [test, file]
+        ordered.sort()  # abstentions sort last
+        scored = np.isfinite(ordered)
+        count = np.maximum(files := scored.sum(axis=-1), 1)
+        middle = np.take_along_axis(ordered, np.stack([(count - 1) // 2, count // 2], axis=-1), -1)
+        median, reach = (middle[..., 0] + middle[..., 1]) / 2, (_MOST_PER_FILE * np.sqrt(count) * within)[..., None]
+        offsets = np.where(scored, ordered - median[..., None], 0).clip(-reach, reach)
+        shift, below = offsets.sum(axis=-1) / count, offsets.clip(-_WIDEST_DEVIATION * within[:, None], 0)
+        variance = (np.vecdot(offsets, offsets) - count * shift**2) / np.maximum(count - 1, 1)
+        by_test = files, median + shift, variance, 2 * np.vecdot(below, below) / count
         controls_noise = controls.var(axis=-2).sum(axis=-1, keepdims=True) / max(controls.shape[-2] - 1, 1)
         return cls(*by_test, controls.mean(axis=-2), controls_noise)  # type: ignore[call-arg]
 

@@ -18,7 +18,7 @@ from mepesd_gui.statistics.interface import Scores
 WANTED = 0.8  # the usual power of a study
 FEWEST_RE_EMBEDDED = 3  # fewer say nothing of how the effect varies
 ONE_IMAGE_STEPS = (0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0)  # times the family's payload
-_TRIALS = 40
+_TRIALS, _IMAGES_AT_ONCE = 40, 500
 _FADING = 1.8  # below the least payload measured, effects shrink as this power of it: the most seen for J-UNIWARD
 _IMITATION = 0.9  # the real tools change somewhat less than our imitations of them
 _CREDIBLE_Z = 1.5  # pooled evidence past this may come from data that is there now
@@ -49,15 +49,18 @@ def _ladder(family: Family, images: Sequence[Measurement], battery: Battery) -> 
     return {step: np.array(each) for step, each in sorted(found.items()) if len(each) >= FEWEST_RE_EMBEDDED}
 
 
-def _planted(start: Scores, ladder: Ladder, multiple: float, draws: Array) -> Scores:
-    """`draws`, between 0 and 1, choose among the re-embedded images. Nothing grows past the last step measured."""
+def _planted(start: Scores, ladder: Ladder, multiples: Array, draws: Array) -> Scores:
+    """With a leading axis for the multiples. Nothing grows past the last step measured.
+
+    `draws`, between 0 and 1, choose among the re-embedded images.
+    """
     steps = list(ladder)
-    weights = [np.interp(multiple, steps, row) * min(multiple / steps[0], 1) ** _FADING for row in np.eye(len(steps))]
-    moves = sum(
-        weight * np.nan_to_num(each)[(draws * len(each)).astype(int)]
-        for weight, each in zip(weights, ladder.values(), strict=True)
+    weights = np.array([np.interp(multiples, steps, row) for row in np.eye(len(steps))])
+    weights *= np.minimum(multiples / steps[0], 1) ** _FADING
+    moves = np.stack([each[(draws * len(each)).astype(int)] for each in ladder.values()])
+    return replace(
+        start, values=start.values + (weights.T @ moves.reshape(len(steps), -1)).reshape(-1, *moves.shape[1:])
     )
-    return replace(start, values=start.values + moves)
 
 
 def _in_every_image(scorer: Scorer, start: Scores, ladder: Ladder, rng: np.random.Generator) -> list[float]:
@@ -65,22 +68,22 @@ def _in_every_image(scorer: Scorer, start: Scores, ladder: Ladder, rng: np.rando
     sampled, images = max(map(len, ladder.values())), len(start.values)
     draws = np.take_along_axis(rng.random((_TRIALS, sampled)), rng.integers(sampled, size=(_TRIALS, images)), axis=1)
     draws[:, :sampled] = rng.random((_TRIALS, sampled))
-    chances = [1.0]
-    for step in reversed(POWER_STEPS):
-        if chances[-1]:
-            planted = _planted(start, ladder, step, draws)
-            caught = scorer.least(scorer.files(planted), scorer.pooled(planted)) <= scorer.budget.log_limit
-        chances.append(min(chances[-1], float(caught.mean())))
-    return chances[:0:-1]
+    chances, falling = np.zeros(len(POWER_STEPS)), np.array(POWER_STEPS[::-1])
+    at_once = max(_IMAGES_AT_ONCE // images, 1)
+    for first in range(0, len(falling), at_once):
+        planted = _planted(start, ladder, falling[first : first + at_once], draws)
+        caught = scorer.pooled(planted).min(axis=(-2, -1)) <= scorer.budget.log_limit
+        chances[first : first + at_once] = (caught | scorer.blatant(planted).any(axis=-1)).mean(axis=-1)
+        if not chances[: first + at_once].all():
+            break
+    return np.minimum.accumulate(chances)[::-1].tolist()
 
 
 def _in_one_image(scorer: Scorer, start: Scores, ladder: Ladder) -> list[float]:
     """Every image in turn, with the effect on every re-embedded image. The rule of succession allows for so few."""
     sampled = min(map(len, ladder.values()))
-    draws, chances = (np.arange(sampled)[:, None] + 0.5) / sampled, []
-    for step in ONE_IMAGE_STEPS:
-        log_p = scorer.files(_planted(start, ladder, step, draws)).min(axis=-1) - scorer.budget.log_file_share
-        chances.append(float((log_p <= scorer.budget.log_limit).mean()) * (sampled + 1) / (sampled + 2))
+    planted = _planted(start, ladder, np.array(ONE_IMAGE_STEPS), (np.arange(sampled)[:, None] + 0.5) / sampled)
+    chances = scorer.blatant(planted).mean(axis=(1, 2)) * (sampled + 1) / (sampled + 2)
     return np.minimum.accumulate(chances[::-1])[::-1].tolist()
 
 
@@ -91,14 +94,14 @@ def power_against(
     if not (ladder := _ladder(family, images, battery)):
         return None
     meant = np.isfinite(np.concatenate(list(ladder.values()))).any(axis=0)
-    scorer, ladder = scorer.only(meant), {step: each[:, meant] for step, each in ladder.items()}
+    scorer, ladder = scorer.only(meant), {step: np.nan_to_num(each[:, meant]) for step, each in ladder.items()}
     scores = replace(scores, values=scores.values[:, meant])
     # What already looks embedded must not help a test embedding over the threshold. A high mean even goes below the
     # centre, since the data do not rule out what it hints at.
     pool = Pool.of(scores, scorer.measured.within)
     z = (pool.mean - scorer.null.centre) / (error := scorer.null.error(pool))
     start = replace(scores, values=scores.values - (z - np.minimum(np.minimum(z, 0), _CREDIBLE_Z - z)) * error)
-    effect = np.nan_to_num(ladder.get(1.0, next(iter(ladder.values())))).mean(axis=0)
+    effect = ladder.get(1.0, next(iter(ladder.values()))).mean(axis=0)
     sharpest = int((effect / error).argmax())
     return Power(
         _in_every_image(scorer, start, ladder, keyed_rng("power", images[0].digest, family.method)),

@@ -13,7 +13,7 @@ import numpy as np
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.calibration import Battery, Calibration
-from mepesd_gui.scoring.null import FEWEST_PEERS, Null, Pool
+from mepesd_gui.scoring.null import FEWEST_PEERS, Null, Pool, t_at_tail
 from mepesd_gui.scoring.parts import Part
 from mepesd_gui.statistics.interface import Scores
 
@@ -64,6 +64,16 @@ class Scorer:
     def files(self, scores: Scores) -> Array:
         """[file, test], over the test's share of the budget of a file of weight 1. Peers play no part."""
         return self.measured.files(scores) - self.file_shares - np.log(self.weights)[:, None]
+
+    @cached_property
+    def _blatant_from(self) -> Array:
+        """[file, test], in deviations."""
+        log_p = self.budget.log_limit + self.budget.log_file_share + self.file_shares + np.log(self.weights)[:, None]
+        return t_at_tail(log_p, self.measured.file_freedom) * self.measured.file_scale
+
+    def blatant(self, scores: Scores) -> Array:
+        """[file]: whether each makes a lead by itself. It is much quicker than `files`, for simulations."""
+        return np.asarray((self.measured.deviations(scores) >= self._blatant_from).any(axis=-1))
 
     def of_pool(self, pool: Pool, weight: float) -> Array:
         """[test], over the test's share of the average user's budget."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mepesd_gui.records.domains import SAVED_TWICE
+from mepesd_gui.records.domains import AS_TAKEN, SAVED_TWICE
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import (
@@ -64,6 +64,8 @@ def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], s
         images = len(result.part.images)
         if rules_out_the_reference(result):
             obstacles[_HIGH] += images
+        elif result.part.stratum == AS_TAKEN:
+            obstacles["too many images are cameras' originals, in which adaptive methods cannot be ruled out"] += images
         elif images >= _ENOUGH_TO_KNOW_A_SOURCE and not result.familiar:
             obstacles["the images come from a source unlike anything calibrated"] += images
         else:

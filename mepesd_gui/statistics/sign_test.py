@@ -33,6 +33,7 @@ _BIAS_MISFIT = 0.025  # the share of a measured imbalance that the fit may leave
 _ONES_DISTRUST = 0.05  # a dead zone moves ones in ways that nothing else shows, so they fade as the imbalance grows
 _CHANCE_IMBALANCE = 2.5  # standard deviations of a chi-square
 _MOST_DISPERSION = 1.5  # from repeated blocks; what lies above it is a bias
+_RATE_SPREAD, _OUTLYING = 0.3, 3.0  # of the rate between frequencies; and the deviations at which one counts a quarter
 
 
 def _imbalance(sizes: Array, surplus: Array) -> tuple[float, float]:
@@ -47,11 +48,11 @@ def _imbalance(sizes: Array, surplus: Array) -> tuple[float, float]:
 
 
 @njit(cache=True, nogil=True)
-def _absorb(products: Array, spreads: Array) -> None:
+def _absorb(products: Array) -> None:
     """Integrate the biases out, each with a normal prior. Their columns stay, to be fitted again more widely."""
     pivot = np.empty(_COLUMNS)
     for bias in range(_BIASES):
-        scale = 1 / (products[bias, bias] + spreads[bias] ** -2)
+        scale = 1 / (products[bias, bias] + _FREQUENCY_SPREADS[bias] ** -2)
         for row in range(_COLUMNS):
             pivot[row] = products[bias, row]
         for row in range(_COLUMNS):
@@ -99,7 +100,31 @@ def _by_frequency(sizes: Array, surplus: Array, decays: Array, trust_in_ones: fl
                 if cell[0] or cell[1] or cell[2] or cell[3]:
                     _add_cell(own, cell, surplus[part, frequency, context], decays, trust_in_ones, terms)
             if products[part, frequency, _GROWING, _GROWING]:
-                _absorb(products[part, frequency], _FREQUENCY_SPREADS)
+                _absorb(products[part, frequency])
+
+
+def _shares_of_frequencies(products: Array) -> tuple[Array, Array]:
+    """From [component, frequency, column, column]: each frequency's evidence and its variance, as [test, frequency],
+    once the biases of whole components are fitted."""
+    whole = products.sum(axis=1)
+    biases = np.linalg.solve(whole[:, :_BIASES, :_BIASES] + np.diag(_COMPONENT_SPREADS**-2), whole[:, :_BIASES])
+    patterns = (np.eye(_COLUMNS) - np.pad(biases, ((0, 0), (0, _COLUMNS - _BIASES), (0, 0))))[:, None, :, _OUTGUESS:]
+    weighted = products @ patterns
+    return weighted[:, :, _SURPLUS].reshape(-1, 2).T, (weighted * patterns).sum(axis=2).reshape(-1, 2).T + 1e-9
+
+
+def _robust_scores(evidence: Array, variance: Array) -> Array:
+    """Replacement treats all frequencies alike, so one that strays from the rest loses its say.
+
+    A second save does that where an old step falls on a new threshold, and the least sharpening tips it one way.
+    """
+    weights = np.ones_like(variance)
+    for _ in range(4):
+        precision = (weights * variance).sum(axis=1, keepdims=True) + 0.1
+        rate = (weights * evidence).sum(axis=1, keepdims=True) / precision
+        strays = (evidence - rate * variance) ** 2 / (variance + (_RATE_SPREAD * rate * variance) ** 2)
+        weights = (1 + strays / _OUTLYING**2) ** -2
+    return np.asarray(rate * np.sqrt(precision))[:, 0]
 
 
 def sign_scores(signed: Array) -> Array:
@@ -110,19 +135,14 @@ def sign_scores(signed: Array) -> Array:
     totals = sizes.sum(axis=1).sum(axis=(0, 1)) + 1
     products = np.zeros((*sizes.shape[:2], _COLUMNS, _COLUMNS))
     _by_frequency(sizes, surplus, np.minimum(totals[1:] / totals[:-1], 1), 1 / (1 + _ONES_DISTRUST * excess), products)
-    by_component = products.sum(axis=1)
-    for each in by_component:
-        _absorb(each, _COMPONENT_SPREADS)
-    left = by_component.sum(axis=0)
-    variances = (left.diagonal()[_OUTGUESS:] + 0.1) * (dispersion + _BIAS_MISFIT**2 * excess)
-    return np.asarray(left[_SURPLUS, _OUTGUESS:] / np.sqrt(variances))
+    return _robust_scores(*_shares_of_frequencies(products)) / np.sqrt(dispersion + _BIAS_MISFIT**2 * excess)
 
 
 class SignTest(Statistic):
     """Reads three scores: for OutGuess, the classic JSteg and the Go jsteg."""
 
     name, label, domains, whole_file = "sign-test", "replaced lowest bits of coefficients", (JPEG,), True
-    version = 4
+    version = 5
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         assert isinstance(picture, Jpeg)

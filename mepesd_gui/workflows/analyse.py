@@ -48,19 +48,19 @@ def _judged(
     asked_for = (
         {file.sha256 for file in case.files() if file.id in settings.search_files} if settings.search_files else ()
     )
+    searches = 0 if settings.put_off_searches else case.file_count() if settings.deep else chosen["searches"]
 
     def search(queue: list[str]) -> dict[str, CheckResults] | None:
-        allowed = len(queue) if settings.deep else chosen["searches"]
-        queue = [sha256 for place, sha256 in enumerate(queue) if place < allowed or sha256 in asked_for]
+        queue = [sha256 for place, sha256 in enumerate(queue) if place < searches or sha256 in asked_for]
         with WorkerPool(settings.workers, limits.SEARCH_SECONDS, gpu) as patient:
             searching = passes if settings.scheduler else replace(passes, workers=patient)
             return case.checks.results() if searching.search(request, queue) else None
 
-    passes.expect(0 if settings.put_off_searches else case.file_count() if settings.deep else chosen["searches"])
+    passes.expect(searches)
     passes.first(request, settings.passphrases)
     passes.compare(request)
     images = _held_images(case, request.recipe, passes.monitor)
-    searching = None if settings.put_off_searches else search
+    searching = search if searches or asked_for else None
     return judge_case(images, request, chosen["false_alarm"], passes.measure, searching, passes.monitor)
 
 

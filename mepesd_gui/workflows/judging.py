@@ -62,7 +62,8 @@ def judge_case(
         with threadpool_limits(1):  # the matrices are small, and one thread sums in one order
             return judge(images, calibration, false_alarm, monitor, final)
 
-    if search and (checks := search(sampling.search_order(images, judged(final=False)))) is not None:
+    searchable = any(image.checks and image.checks.unsearched for held in images.values() for image in held)
+    if search and searchable and (checks := search(sampling.search_order(images, judged(final=False)))) is not None:
         for user, held in images.items():
             images[user] = [replace(image, checks=checks.get(image.sha256)) for image in held]
     return judged(final=True)

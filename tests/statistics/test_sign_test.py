@@ -112,6 +112,17 @@ def test_a_second_save_that_splits_every_value_evenly_is_not_jsteg(first, second
         assert read(compressed(once.main_plane(), np.full((8, 8), second))).max() < 4
 
 
+@pytest.mark.parametrize("frequencies", [[2], [2, 16], [3, 9, 24]])
+def test_a_few_frequencies_alone_cannot_make_a_score(frequencies):
+    """Sharpening before a second save tips the values of some frequencies over a threshold, as OutGuess does in all."""
+    pixels = np.vstack([photo(number, (288, 288)) for number in range(9)])
+    cover = compressed(pixels, standard_table(80))
+    stego = embed("outguess", cover, 1.0, np.random.default_rng(0))
+    counts, everywhere = count_coefficients(cover).signed, count_coefficients(stego).signed
+    counts[:, frequencies] = everywhere[:, frequencies]
+    assert sign_scores(counts)[0] < 3 < 10 < sign_scores(everywhere)[0]
+
+
 def test_outguess_is_seen_after_a_second_save():
     for key in range(4):
         first = Image.open(io.BytesIO(encoded(photo(key, (280, 280), "RGB"), "JPEG", quality=70)))

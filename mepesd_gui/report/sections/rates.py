@@ -4,7 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
-from mepesd_gui.records.domains import COARSE, COARSEST, CRUSHED, DRAWN, FINE, FINEST, JPEG_STRATA, SAVED_TWICE
+from mepesd_gui.records.domains import (
+    AS_TAKEN,
+    COARSE,
+    COARSEST,
+    CRUSHED,
+    DRAWN,
+    FINE,
+    FINEST,
+    JPEG_STRATA,
+    SAVED_TWICE,
+)
 from mepesd_gui.records.models import CALIBRATION
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.measured import measured
@@ -18,9 +28,10 @@ KINDS = {
     CRUSHED: f"JPEG photographs of quality below {_LEAST[COARSEST]}, which get only the exact checks",
     COARSEST: f"JPEG photographs of quality {_LEAST[COARSEST]} to {_LEAST[COARSE] - 1}",
     COARSE: f"JPEG photographs of quality {_LEAST[COARSE]} to {_LEAST[FINE] - 1}, as messengers save them",
-    FINE: f"{_FINE_QUALITIES}, as cameras and photo sites save them",
+    FINE: f"{_FINE_QUALITIES}, as editors and photo sites save them",
     SAVED_TWICE: f"{_FINE_QUALITIES} that look saved twice",
     FINEST: f"JPEG photographs of quality {_LEAST[FINEST]} or more",
+    AS_TAKEN: "JPEG photographs as a camera wrote them",
     "grey": "Lossless grey photographs",
     "colour": "Lossless colour photographs",
     DRAWN.name: "Lossless screenshots, drawings and palette images",
