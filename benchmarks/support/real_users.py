@@ -158,15 +158,12 @@ class Bench:
     def judge(self, people, models, with_power=()):
         """The judgement, and each person's file results. No slow search runs, so the figures are the statistics' own.
 
-        Re-embedding decides only who is cleared, so it is done for the places in `with_power`, or with None for all.
+        Re-embedding decides only who is cleared, so it is left out unless `with_power` names someone or is None.
         """
         numbers = itertools.count()
         images = {
             user: [self.held(photo, models, next(numbers)) for photo in person.photos]
             for user, person in enumerate(people)
-        }
-        wanted = {
-            each.sha256 for user, held in images.items() if with_power is None or user in with_power for each in held
         }
 
         def later_pass(stage, request, files):
@@ -174,7 +171,7 @@ class Bench:
                 data = partial(self.data, self._photos[sha256])
                 return self._kept((sha256, request.recipe), lambda: measure(data(), request, files[sha256]))
 
-            return {sha256: re_embedded(sha256) for sha256 in files if sha256 in wanted}
+            return {sha256: re_embedded(sha256) for sha256 in files if with_power != ()}
 
         found = judge_case(images, self._request(models), DEFAULT_FALSE_ALARM, later_pass, None, Monitor())
         return list(found.users.values()), [[found.files[each.id] for each in held] for held in images.values()]

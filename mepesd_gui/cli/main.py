@@ -4,6 +4,7 @@ Each command imports its workflow only when it runs, which keeps --help quick.
 """
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -113,6 +114,7 @@ def _run(arguments: list[str]) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    gc.set_threshold(50_000)  # at the default of 700, a fifth of the time for imports and for judging goes on it
     if arguments == [WORKER_FLAG]:
         return serve()
     if arguments == [KEEPER_FLAG]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from mepesd_gui.embedding.vector_math import exp, log, vectorised
 from mepesd_gui.records.arrays import Array
@@ -68,7 +68,7 @@ def _root(rule: Rule, arrays: tuple[Array, ...], rate: float, tolerance: float) 
     low, high = _LOG_MULTIPLIER_RANGE
     if _excess(low, rule, arrays, rate)[0] <= 0:
         return low
-    return float(brentq(lambda at: _excess(at, rule, arrays, rate)[0], low, high, xtol=tolerance))
+    return float(scipy.optimize.brentq(lambda at: _excess(at, rule, arrays, rate)[0], low, high, xtol=tolerance))
 
 
 def _subsample(arrays: tuple[Array, ...]) -> tuple[Array, ...]:

@@ -7,12 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from mepesd_gui.imaging.blocks import Component
+from mepesd_gui.imaging.jpeg_segments import SCAN
 from mepesd_gui.imaging.jpeg_structure import END_MARKER, JpegStructure, read_structure
-from mepesd_gui.imaging.libjpeg import read_coefficients
+from mepesd_gui.imaging.libjpeg import Outcome, can_read_by_rows, read_by_rows, read_coefficients
 from mepesd_gui.imaging.picture import Jpeg
+from mepesd_gui.records.arrays import Array
 
 _LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0xd9")
 _RAN_OUT = "premature end"
+_HUFFMAN_SEQUENTIAL = (0xC0, 0xC1)
+_WORTH_ROWS = range(300_000, 60_000_000)  # pixels: with more, memory may run out, which is an error too
+_LONGEST_SIDE = 65_500  # libjpeg's limit
 _READ_AHEAD = 16  # libjpeg counts as used up to 8 bytes that it only fetched, and each may be stuffed
 _LONGEST_FILLER = 8  # hardware encoders round a scan up to a word with whatever their buffer held
 
@@ -38,12 +43,27 @@ def _left_over(bare: bytes, reported: int, structure: JpegStructure) -> int:
     return max(0, bisect_left(range(most + 1), True, min(reported, most), key=cuts_the_picture) - 1)
 
 
+def _fill(planes: list[Array], whole: bytes, structure: JpegStructure) -> Outcome:
+    """A large file of one sequential scan is read by rows, once its headers have passed as those of a tiny picture."""
+    *headers, scan = structure.segments
+    plain = structure.frame.marker in _HUFFMAN_SEQUENTIAL and all(each.marker != SCAN for each in headers)
+    allowed = 8 * max(side for counts in structure.block_counts for side in counts) < _LONGEST_SIDE
+    if not (plain and allowed and planes[0].size in _WORTH_ROWS and can_read_by_rows()):
+        return read_coefficients(whole, planes)
+    tiny = bytearray(whole[: len(whole) - len(END_MARKER) - (scan.end - scan.header_end)] + END_MARKER)
+    size_at = 2 + sum(each.end - each.start for each in headers if each.start < structure.frame.start) + 5
+    tiny[size_at : size_at + 4] = b"\0\1\0\1"
+    if (tables := read_coefficients(bytes(tiny)).tables) is None:
+        return read_coefficients(whole, planes)
+    return Outcome(tables, read_by_rows(whole, planes))
+
+
 def read_jpeg(data: bytes) -> JpegReading:
     """Any warning of libjpeg's is damage, but for filler after the last block."""
     structure = read_structure(data)
     bare = structure.bare(data)
     planes = [np.zeros((*counts, 8, 8), np.int16) for counts in structure.block_counts]
-    tables, complaint = read_coefficients(bare + END_MARKER, planes)
+    tables, complaint = _fill(planes, bare + END_MARKER, structure)
     if tables is None or not tables[: len(planes)].all():
         return JpegReading(None, "truncated JPEG" if structure.cut_short else "damaged JPEG")
     jpeg, scan_end = Jpeg(tuple(map(Component, planes, tables))), structure.segments[-1].end

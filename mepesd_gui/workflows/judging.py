@@ -3,6 +3,7 @@
 The benchmarks run this too, with passes of their own that keep no case file.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -12,9 +13,11 @@ from threadpoolctl import threadpool_limits
 from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement, Readings
+from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.scoring import sampling
 from mepesd_gui.scoring.calibration import Calibration
+from mepesd_gui.scoring.re_embedding import loans
+from mepesd_gui.scoring.search_order import search_order
 from mepesd_gui.scoring.verdicts import Judgement, judge
 from mepesd_gui.statistics.measure import RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
 
@@ -28,9 +31,8 @@ class LaterPass(Protocol):
     def __call__(self, stage: str, request: Request, files: Mapping[str, Readings]) -> Mapping[str, Measurement]: ...
 
 
-def _with_shifts(held: Sequence[HeldImage], re_embedded: Sequence[Measurement]) -> list[HeldImage]:
+def _with_shifts(held: Sequence[HeldImage], shifts: Mapping[str, dict[Target, Readings]]) -> list[HeldImage]:
     """Copy them onto every file that shows the same picture."""
-    shifts = {each.digest: each.shifts for each in re_embedded}
     return [
         replace(image, measurement=replace(image.measurement, shifts=shifts[image.content]))
         if image.measurement and image.content in shifts
@@ -47,23 +49,22 @@ def judge_case(
     search: Search | None,
     monitor: Monitor,
 ) -> Judgement:
-    images, calibration = dict(images), Calibration(request.models)
-    first_pass = {
-        each.sha256: each.measurement.readings for held in images.values() for each in held if each.measurement
-    }
-    samples = {user: sampling.re_embedding_sample(held, request.seed) for user, held in images.items()}
-    for part, work in enumerate((RE_EMBEDDING, REFERENCE_RE_EMBEDDING)):
-        wanted = {sha256: first_pass[sha256] for sample in samples.values() for sha256 in sample[part]}
-        found = later_pass(CALIBRATING[part], replace(request, work=work), wanted)
-        for user, sample in samples.items():
-            images[user] = _with_shifts(images[user], [found[sha256] for sha256 in sample[part] if sha256 in found])
+    calibration, borrowed = Calibration(request.models), defaultdict[int, dict[str, dict[Target, Readings]]](dict)
+    with threadpool_limits(1):
+        every, reference = loans(images, calibration, request.seed)
+    for stage, work, lent in zip(CALIBRATING, (RE_EMBEDDING, REFERENCE_RE_EMBEDDING), (every, reference), strict=True):
+        wanted = {each.lender.sha256: each.lender.measurement.readings for each in lent if each.lender.measurement}
+        found = later_pass(stage, replace(request, work=work), wanted)
+        for user, content, lender in (each for each in lent if each.lender.sha256 in found):
+            borrowed[user][content] = found[lender.sha256].shifts
+    images = {user: _with_shifts(held, borrowed[user]) for user, held in images.items()}
 
     def judged(final: bool) -> Judgement:
         with threadpool_limits(1):  # the matrices are small, and one thread sums in one order
             return judge(images, calibration, false_alarm, monitor, final)
 
     searchable = any(image.checks and image.checks.unsearched for held in images.values() for image in held)
-    if search and searchable and (checks := search(sampling.search_order(images, judged(final=False)))) is not None:
+    if search and searchable and (checks := search(search_order(images, judged(final=False)))) is not None:
         for user, held in images.items():
             images[user] = [replace(image, checks=checks.get(image.sha256)) for image in held]
     return judged(final=True)

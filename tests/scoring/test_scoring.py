@@ -19,10 +19,11 @@ from mepesd_gui.records.findings import CheckResults, Finding, Weight
 from mepesd_gui.records.held import HeldImage
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.provenance import Provenance
-from mepesd_gui.scoring import budget, sampling
+from mepesd_gui.scoring import budget
 from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.parts import parts_of
 from mepesd_gui.scoring.scorer import scorers
+from mepesd_gui.scoring.search_order import search_order
 from mepesd_gui.scoring.simulated_cases import SimulatedCases
 from mepesd_gui.scoring.verdicts import judge
 from mepesd_gui.statistics.measure import FIRST_PASS, RE_EMBEDDING, Request, measure_picture
@@ -236,7 +237,7 @@ def test_the_threshold_counts_users_and_the_rate():
 
 def first_searched(users, files):
     by_user = dict(enumerate(users))
-    return set(sampling.search_order(by_user, judge(by_user, CALIBRATION, 0.05, Monitor(), final=False))[:files])
+    return set(search_order(by_user, judge(by_user, CALIBRATION, 0.05, Monitor(), final=False))[:files])
 
 
 def test_searches_that_found_nothing_do_not_change_which_files_come_first():

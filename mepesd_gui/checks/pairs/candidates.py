@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import sqrt
 
 import numpy as np
-from scipy.spatial import cKDTree
+import scipy
 
 from mepesd_gui.imaging.display import upright
 from mepesd_gui.records.arrays import Array
@@ -36,7 +36,7 @@ def _jittered(cells: Iterable[Array]) -> Array:
 
 
 def _nearest(asking: Points, among: list[tuple[str, Array]], levels: float) -> Iterator[tuple[str, str]]:
-    tree = cKDTree(_jittered(cells for _, cells in among))
+    tree = scipy.spatial.KDTree(_jittered(cells for _, cells in among))
     places = tree.query(_jittered(asking.values()), NEIGHBOURS + 1, eps=_SLACK)
     for sha256, distances, found in zip(asking, *(each.tolist() for each in places), strict=True):
         near = [among[at][0] for at, distance in zip(found, distances, strict=True) if distance <= levels * GRID]

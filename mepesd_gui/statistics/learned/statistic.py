@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy.linalg import null_space
+import scipy
 
 from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Picture
@@ -65,7 +65,7 @@ def filters_of(model: DetectorModel, stratum: str, table: str) -> Filters:
     along = np.linalg.solve(reference.within + _SOURCES_WEIGHT * reference.between, (sought @ reference.shifts).T)
     along /= np.sqrt((along * (reference.within @ along)).sum(axis=0)) + 1e-12
     whitener, nulls = whitener_of(reference.within), model.nulls.get(reference.stratum, {})
-    across = whitener @ null_space(np.concatenate([reference.shifts, reference.subspace]) @ whitener)
+    across = whitener @ scipy.linalg.null_space(np.concatenate([reference.shifts, reference.subspace]) @ whitener)
     across /= np.sqrt(max(across.shape[1], 1))
     return Filters(tests, reference.mean, along, across, not reference.between.any(), nulls)
 

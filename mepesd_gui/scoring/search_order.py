@@ -1,32 +1,17 @@
-"""Which images get the costly passes. The choice depends only on the case's content and the seed."""
+"""Which files get the slow searches first. That depends only on the case's content."""
 
 import math
-from collections.abc import Sequence
 
 from scipy.special import log_ndtr
 
-from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.results import CONFIRMED, POOLED, FileResult, UserResult
-from mepesd_gui.scoring.parts import parts_of, writer_weight
-from mepesd_gui.scoring.power import FEWEST_RE_EMBEDDED
+from mepesd_gui.scoring.parts import writer_weight
 from mepesd_gui.scoring.verdicts import Judgement
 
-_ALL_FAMILIES = 4  # images of a user and stratum
 # What these signs add to a file's place in the queue of slow searches, in log-odds.
 _UNLIKE_THE_OTHERS, _LONE, _EACH_EARLIER, _UNDER_A_LEAD = 2.0, 1.0, 0.3, 100.0
-
-
-def re_embedding_sample(held: Sequence[HeldImage], seed: int) -> tuple[list[str], list[str]]:
-    """By hash, the files of one user that get every family, and those that get only the reference embedding."""
-    every, reference = [], []
-    for part in parts_of(held):
-        members = [each.sha256 for each in sorted(part.held, key=lambda each: stable_number(seed, each.content))]
-        if part.share and len(members) >= FEWEST_RE_EMBEDDED:
-            every += members[:_ALL_FAMILIES]
-            reference += members[_ALL_FAMILIES : part.domain.re_embedded]
-    return every, reference
 
 
 def _priority(image: HeldImage, file: FileResult, owner: UserResult) -> float:
