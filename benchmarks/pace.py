@@ -4,7 +4,7 @@
 
 CORPUS is what `python -m benchmarks corpus` builds, and DATA holds the public image sets. The times include the import,
 the calibration and the verdicts, but no key search. The row `grey` needs `pip install --no-deps sealwatch`, and
-`judging` is set beside the code in CHECKOUT. The row `phone` is by the clock, and at default settings.
+`judging` is set beside the code in CHECKOUT, which `./run` has set up. The row `phone` is by the clock, and at default settings.
 """
 
 import argparse
@@ -24,12 +24,19 @@ from benchmarks.speed import bows2_case, srmq1_milliseconds
 from benchmarks.support import simulated_phone
 from mepesd_gui.execution.pool import WorkerPool
 
+# An earlier checkout's function goes on to time the case itself, through `run`.
+_STORE = """import sys, pathlib
+sys.path.append("benchmarks")
+import benchmarks.large_cases as cases
+cases.run = lambda *_: (0, 0)
+cases.stored_case(pathlib.Path(sys.argv[1]), *map(int, sys.argv[2:]))"""
+
 
 def cpu_seconds(*arguments, checkout=None):
     """Of this Python with these arguments, and of every process that it starts."""
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | ({"PYTHONPATH": str(checkout)} if checkout else {})
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [sys.executable, *map(str, arguments)]
+    command = [checkout / ".venv/bin/python" if checkout else sys.executable, *map(str, arguments)]
     subprocess.run(command, check=True, capture_output=True, env=environment, cwd=checkout)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
@@ -132,7 +139,7 @@ def judging(options):
         for checkout in (None, options.earlier):
             case = options.work / "stored.mepesd"
             case.unlink(missing_ok=True)
-            cpu_seconds("-m", "benchmarks", "large_cases", case, people, images, checkout=checkout)
+            cpu_seconds("-c", _STORE, case, people, images, checkout=checkout)
             seconds.append(cpu_seconds("-m", "mepesd_gui", "analyse", case, checkout=checkout))
         now, then = seconds
         print(

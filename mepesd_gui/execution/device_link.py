@@ -1,9 +1,9 @@
 """A pool worker's side of the device process. Calls go through the parent, on the pipes that a worker already has."""
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -16,6 +16,7 @@ UNPOOLED, CPU_POOL, DEVICE_POOL = "unpooled", "cpu pool", "device pool"
 class DeviceCall:
     request: bytes  # pickled apart, so that the parent imports nothing to pass it on
     waits: bool  # for the device, if another worker has it
+    batch: bytes | None = None  # waiting calls that agree in this are run as one; `request` then holds only the inputs
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,10 @@ def has_device() -> bool:
     return _link.exchange is not None
 
 
-def _ask(work: Callable[..., Result], arguments: object, keywords: object, waits: bool) -> Result | None:
+def _ask(call: Callable[[], DeviceCall]) -> Any:
     if _link.exchange is None:
         return None
-    reply: DeviceReply = pickle.loads(_link.exchange(DeviceCall(pickle.dumps((work, arguments, keywords)), waits)))
+    reply: DeviceReply = pickle.loads(_link.exchange(call()))
     if not reply.again:
         _link.exchange = None
     return None if reply.result is None else pickle.loads(reply.result)
@@ -62,14 +63,32 @@ def on_device(
 
     None means that there is no such process or that it failed, and the caller does the work on the CPU.
     """
-    return _ask(work, arguments, keywords, True)
+    return _ask(lambda: DeviceCall(pickle.dumps((work, arguments, keywords)), True))
 
 
 def on_idle_device(
     work: Callable[Concatenate[str, Arguments], Result], *arguments: Arguments.args, **keywords: Arguments.kwargs
 ) -> Result | None:
     """The same, but None also while the device is busy: for work that a core does nearly as fast."""
-    return _ask(work, arguments, keywords, False)
+    return _ask(lambda: DeviceCall(pickle.dumps((work, arguments, keywords)), False))
+
+
+def in_a_batch(work: Callable[..., Result], *arguments: object, inputs: Sequence[Result], axis: int) -> Result | None:
+    """As `on_device`, but joined with other files' calls of the same work and arguments, which `inputs` follow.
+
+    Each array of `inputs` has one entry for each tile along its first axis, and the result has them along `axis`.
+    """
+    return _ask(lambda: DeviceCall(pickle.dumps(inputs), True, pickle.dumps((work, arguments, axis))))
+
+
+def carry_out_batch(device: str, batch: bytes, requests: Sequence[bytes]) -> list[bytes]:
+    """Runs in the device process."""
+    import numpy as np
+
+    (work, arguments, axis), inputs = pickle.loads(batch), [pickle.loads(each) for each in requests]
+    result = work(device, *arguments, *map(np.concatenate, zip(*inputs, strict=True)))
+    ends = np.cumsum([len(each[0]) for each in inputs])
+    return [pickle.dumps(each) for each in np.split(result, ends[:-1], axis)]
 
 
 def carry_out(device: str, request: bytes) -> bytes:

@@ -4,9 +4,10 @@ import logging
 import pickle
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Self
 
-from mepesd_gui.execution.device_link import DeviceCall, DeviceReply, carry_out
+from mepesd_gui.execution.device_link import DeviceCall, DeviceReply, carry_out, carry_out_batch
 from mepesd_gui.execution.devices import has_gpu_driver, working_device
 from mepesd_gui.execution.pool import Worker
 from mepesd_gui.records.errors import MepesdError, WorkerLost
@@ -15,6 +16,13 @@ _log = logging.getLogger(__name__)
 
 _CALL_SECONDS = 120  # enough to load torch, or to search every seed on a small card; past that it counts as hung
 MOST_FAILURES = 3  # each costs a new process
+
+
+@dataclass(eq=False)
+class _Waiting:
+    call: DeviceCall
+    served: bool = False
+    result: bytes | None = None
 
 
 class DeviceProcess:
@@ -30,8 +38,9 @@ class DeviceProcess:
         serve_cpu: bool = False,
     ) -> None:
         self.name, self.serving, self.calls_served = "cpu", False, 0
-        self._tell, self._seconds, self._failures = tell, _CALL_SECONDS, 0
+        self.tell, self._seconds, self._failures = tell, _CALL_SECONDS, 0
         self._worker: Worker | None = None
+        self._waiting: list[_Waiting] = []  # calls that can join a batch
         self._busy, self._starting = threading.Lock(), threading.Lock()
         if not serve_cpu and (wanted == "cpu" or (wanted == "auto" and not has_gpu_driver())):
             return
@@ -76,22 +85,39 @@ class DeviceProcess:
                 raise MepesdError(f"The {wanted} device does not work ({_cause(error)}). Use --device cpu.") from None
             name, message = "cpu", f"The GPU does not work ({_cause(error)}), so the CPU is used."
         if message:
-            self._tell(message)
+            self.tell(message)
         return str(name)
 
     def answer(self, call: DeviceCall) -> DeviceReply:
-        """Any thread may call this; the calls take turns."""
+        """Any thread may call this. The calls take turns, and each turn also serves those that can join its batch."""
+        own = _Waiting(call)
+        if call.batch:
+            self._waiting.append(own)
         if not self._busy.acquire(blocking=call.waits):
             return DeviceReply(None)
         try:
-            result = self._call(carry_out, self.name, call.request)
-            self.calls_served += 1
-            return DeviceReply(result)
-        except (MepesdError, RuntimeError, OSError, MemoryError) as error:
-            self._note_failure(error)
-            return DeviceReply(None, self.serving)
+            if not own.served:
+                self._serve([each for each in list(self._waiting) if each.call.batch == call.batch] or [own])
+            return DeviceReply(own.result, self.serving)
         finally:
             self._busy.release()
+
+    def _serve(self, together: list[_Waiting]) -> None:
+        batch, requests = together[0].call.batch, [each.call.request for each in together]
+        for each in together if batch else ():
+            each.served = True
+            self._waiting.remove(each)
+        try:
+            if batch:
+                results = self._call(carry_out_batch, self.name, batch, requests)
+            else:
+                results = [self._call(carry_out, self.name, *requests)]
+        except (MepesdError, RuntimeError, OSError, MemoryError) as error:
+            self._note_failure(error)
+            return
+        self.calls_served += 1
+        for each, result in zip(together, results, strict=True):
+            each.result = result
 
     def _note_failure(self, error: Exception) -> None:
         self._stop()  # after a fault in a kernel, CUDA refuses all further work from that process
@@ -99,10 +125,10 @@ class DeviceProcess:
             return
         self._failures += 1
         if self._failures == 1:
-            self._tell(f"The {self.name} device failed ({_cause(error)}), and the CPU did that work instead.")
+            self.tell(f"The {self.name} device failed ({_cause(error)}), and the CPU did that work instead.")
         if self._failures == MOST_FAILURES:
             self.serving = False
-            self._tell(f"After {MOST_FAILURES} such failures the CPU did all the rest.")
+            self.tell(f"After {MOST_FAILURES} such failures the CPU did all the rest.")
 
 
 def _cause(error: Exception) -> str:

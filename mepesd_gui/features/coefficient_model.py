@@ -25,34 +25,36 @@ _LOG_1P = np.log1p(np.arange(4 * 63 * _LARGEST_SIZE + 1)).astype(np.float32)
 def _neighbourhoods(sizes: Array, totals: Array, logs: Array, sums: Array, facts: Array) -> int:
     """`sizes` has a border of one block, and of two frequencies in each. `facts` gets size, frequency and block."""
     count, beside, flat = 0, np.empty((12, 12), np.uint8), sizes.reshape(sizes.shape[0], sizes.shape[1], 144)
-    beside_flat = beside.reshape(144)
+    beside_flat, places = beside.reshape(144), np.empty(65, np.uint8)
     for y in range(1, sizes.shape[0] - 1):
         for x in range(1, sizes.shape[1] - 1):
             own = sizes[y, x]
             if totals[y, x] == 0:
                 continue
+            small, own_flat = np.uint64(0), flat[y, x]
+            for k in range(64):  # listed first, since a branch on each would be guessed wrong
+                places[small] = k
+                small += np.uint64(np.uint8(own_flat[26 + k + 4 * (k >> 3)] - 1) < 2)
             for k in range(144):
                 beside_flat[k] = flat[y - 1, x, k] + flat[y + 1, x, k] + flat[y, x - 1, k] + flat[y, x + 1, k]
             around = logs[totals[y - 1, x] + totals[y + 1, x] + totals[y, x - 1] + totals[y, x + 1]]
-            for v in range(2, 10):
-                for u in range(2, 10):
-                    size = own[v, u]
-                    if size != 1 and size != 2:
-                        continue
-                    row = sums[count]
-                    row[0] = logs[own[v - 1, u] + own[v, u - 1]]
-                    row[1] = logs[own[v + 1, u] + own[v, u + 1]]
-                    row[2] = logs[own[v - 1, u - 1] + own[v - 1, u + 1] + own[v + 1, u - 1] + own[v + 1, u + 1]]
-                    row[3] = logs[own[v - 2, u] + own[v, u - 2] + own[v + 2, u] + own[v, u + 2]]
-                    row[4] = logs[totals[y, x] - size]
-                    row[5] = logs[beside[v, u]]
-                    row[6] = logs[beside[v - 1, u] + beside[v + 1, u] + beside[v, u - 1] + beside[v, u + 1]]
-                    above = sizes[y - 1, x - 1, v, u] + sizes[y - 1, x + 1, v, u]
-                    row[7] = logs[above + sizes[y + 1, x - 1, v, u] + sizes[y + 1, x + 1, v, u]]
-                    row[8] = around
-                    facts[0, count], facts[1, count] = size - 1, (v - 2) * 8 + u - 2
-                    facts[2, count], facts[3, count] = y - 1, x - 1
-                    count += 1
+            for place in places[:small]:
+                v, u = (place >> 3) + 2, (place & 7) + 2
+                size = own[v, u]
+                row = sums[count]
+                row[0] = logs[own[v - 1, u] + own[v, u - 1]]
+                row[1] = logs[own[v + 1, u] + own[v, u + 1]]
+                row[2] = logs[own[v - 1, u - 1] + own[v - 1, u + 1] + own[v + 1, u - 1] + own[v + 1, u + 1]]
+                row[3] = logs[own[v - 2, u] + own[v, u - 2] + own[v + 2, u] + own[v, u + 2]]
+                row[4] = logs[totals[y, x] - size]
+                row[5] = logs[beside[v, u]]
+                row[6] = logs[beside[v - 1, u] + beside[v + 1, u] + beside[v, u - 1] + beside[v, u + 1]]
+                above = sizes[y - 1, x - 1, v, u] + sizes[y - 1, x + 1, v, u]
+                row[7] = logs[above + sizes[y + 1, x - 1, v, u] + sizes[y + 1, x + 1, v, u]]
+                row[8] = around
+                facts[0, count], facts[1, count] = size - 1, place
+                facts[2, count], facts[3, count] = y - 1, x - 1
+                count += 1
     return count
 
 
@@ -60,22 +62,25 @@ def _neighbourhoods(sizes: Array, totals: Array, logs: Array, sums: Array, facts
 def _bordered_sizes(blocks: Array) -> tuple[Array, Array, Array, Array]:
     """The AC sizes with their border, the total of each block, and counts by frequency of sizes over 0 and over 2."""
     sizes = np.zeros((blocks.shape[0] + 2, blocks.shape[1] + 2, 12, 12), np.uint8)
-    totals, used, large = np.zeros(sizes.shape[:2], np.int32), np.zeros((8, 8)), np.zeros((8, 8))
+    totals, used, large = np.zeros(sizes.shape[:2], np.int32), np.zeros(64, np.int32), np.zeros(64, np.int32)
+    own, flat = np.empty(64, np.uint8), sizes.reshape(sizes.shape[0], sizes.shape[1], 144)
     for y in range(blocks.shape[0]):
         for x in range(blocks.shape[1]):
-            for v in range(8):
-                for u in range(0 if v else 1, 8):
-                    size = min(abs(blocks[y, x, v, u]), _LARGEST_SIZE)
-                    if size > 0:
-                        sizes[y + 1, x + 1, v + 2, u + 2] = size
-                        totals[y + 1, x + 1] += size
-                        used[v, u] += 1
-                        large[v, u] += size > 2
+            block, bordered, total = blocks[y, x], flat[y + 1, x + 1], 0
+            for k in range(64):  # with no branches, so that it runs on vectors
+                own[k] = size = min(abs(np.int32(block[k])), _LARGEST_SIZE) * (k > 0)
+                total += size
+                used[k] += size > 0
+                large[k] += size > 2
+            totals[y + 1, x + 1] = total
+            for v in range(8 if total else 0):
+                for u in range(8):
+                    bordered[26 + 12 * v + u] = own[8 * v + u]
     sizes[0], sizes[-1] = sizes[2], sizes[-3]  # mirrored
     sizes[:, 0], sizes[:, -1] = sizes[:, 2], sizes[:, -3]
     totals[0], totals[-1] = totals[2], totals[-3]
     totals[:, 0], totals[:, -1] = totals[:, 2], totals[:, -3]
-    return sizes, totals, used.ravel(), large.ravel()
+    return sizes, totals, used, large
 
 
 def _mode_facts(part: Component, chrominance: bool, used: Array, large: Array) -> Array:
@@ -113,7 +118,9 @@ class SmallCoefficients:
 
 def small_coefficients(picture: Jpeg) -> Iterator[SmallCoefficients]:
     for number, part in enumerate(picture.components):
-        sizes, totals, used, large = _bordered_sizes(part.coefficients)
+        sizes, totals, used, large = _bordered_sizes(
+            np.ascontiguousarray(part.coefficients).reshape(*part.coefficients.shape[:2], 64)
+        )
         facts, rows = _mode_facts(part, number > 0, used, large), max(1, _BAND_BLOCKS // sizes.shape[1])
         height, width = part.coefficients.shape[:2]
         for top in range(0, height, rows):

@@ -59,7 +59,8 @@ class Describer:
         return self.models.load(BOUNDARY_MODEL).arrays
 
     def boundary_model(self, windows: Array, steps: Array) -> Array:
-        found = device_link.on_device(_boundary_model_on, self.models, windows, steps) if self._shares else None
+        inputs = windows, steps
+        found = device_link.in_a_batch(_boundary_model_on, self.models, inputs=inputs, axis=1) if self._shares else None
         return likelihoods_on_cpu(self._boundary_weights, windows, steps) if found is None else found
 
     def pixel_features_and_map(self, plane: Array, matched: bool) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mepesd_gui.execution.device_link import on_device
+from mepesd_gui.execution.device_link import in_a_batch
 from mepesd_gui.execution.devices import working_device
 from mepesd_gui.networks.weights import Weights
 from mepesd_gui.records.arrays import Array
@@ -105,14 +105,16 @@ def share(network: nn.Module, loader: Loader) -> None:
     _shared.update({part: (loader, path) for path, part in network.named_modules()})
 
 
-def _run_copy(device: str, loader: Loader, path: str, inputs: tuple[Array, ...], batch: int, axis: int) -> Array:
+def _run_copy(device: str, loader: Loader, path: str, batch: int, axis: int, *inputs: Array) -> Array:
     return run_batched(loader(device).get_submodule(path), *inputs, batch=batch, axis=axis)
 
 
 def run_batched(network: nn.Module, *inputs: Array, batch: int, axis: int = 0) -> Array:
     """`batch` suits a CPU's cache."""
-    if network in _shared and (found := on_device(_run_copy, *_shared[network], inputs, batch, axis)) is not None:
-        return found
+    if network in _shared:
+        found = in_a_batch(_run_copy, *_shared[network], batch, axis, inputs=inputs, axis=axis)
+        if found is not None:
+            return found
 
     def work(size: int) -> Array:
         batches = (

@@ -24,8 +24,8 @@ from mepesd_gui.records.arrays import keyed_rng, stable_number
 from mepesd_gui.records.domains import DOMAINS, EVERY_DOMAIN
 from mepesd_gui.records.errors import ModelError
 from mepesd_gui.records.measurements import Measurement, Readings
-from mepesd_gui.records.methods import Target
-from mepesd_gui.statistics.interface import Measure
+from mepesd_gui.records.methods import Family, Target
+from mepesd_gui.statistics.interface import Measure, Statistic
 from mepesd_gui.statistics.registry import STATISTICS
 
 FIRST_PASS = "first pass"
@@ -88,32 +88,39 @@ class _Reader:
     def __init__(self, picture: Picture, digest: str, request: Request, trained: bool = True) -> None:
         """`trained` includes the costly measures, which read tiles."""
         self.domain, self.key = EVERY_DOMAIN[picture.domain], (request.seed, digest)
-        self._describer, self._trained = describer_for(request.models, request.device), trained
+        self._describer = describer_for(request.models, request.device)
         self._measures = [
             each for each in request.measures if self.domain in each.domains and (trained or each.whole_file)
         ]
 
     def read(self, picture: Picture, whole_file: bool) -> Readings:
-        chosen = [each for each in self._measures if each.whole_file == whole_file]
-        return {each.name: each.read(picture, self._describer, self.key) for each in chosen}
+        return self._read(picture, [each for each in self._measures if each.whole_file == whole_file])
 
-    def shifts(self, view: Picture, first_pass: Readings, every_family: bool) -> dict[Target, Readings]:
-        """Embed in memory, with a key of its own each time, and see how the readings move."""
-        wanted: dict[Target, list[bool]] = defaultdict(list)
+    def _read(self, picture: Picture, measures: Sequence[Measure]) -> Readings:
+        return {each.name: each.read(picture, self._describer, self.key) for each in measures}
+
+    def _testing_for(self, family: Family) -> list[Measure]:
+        """Of the statistics of whole files. Power counts no other family's tests."""
+        quick = [each for each in self._measures if each.whole_file and isinstance(each, Statistic)]
+        tests = {each: each.filters(self._describer.models, self.domain, "", "").tests for each in quick}
+        return [each for each in quick if any(test.family == family for test in tests[each])]
+
+    def shifts(self, view: Picture, before: Readings, every_family: bool) -> dict[Target, Readings]:
+        """Embed in memory, with a key of its own each time, and see how the view's readings move."""
+        trained = [each for each in self._measures if not each.whole_file]
+        wanted: dict[Target, list[Measure]] = defaultdict(list)
         for family in self.domain.families if every_family else ():
-            trained_steps = family.trained_steps if self._trained else ()
-            for whole_file, steps in ((False, trained_steps), (True, family.whole_file_steps)):
-                for step in steps:
-                    wanted[family.at(step)].append(whole_file)
-        before = first_pass | (self.read(view, True) if every_family else {})
-        shifts: dict[Target, Readings] = defaultdict(dict)
-        wanted = wanted or {self.domain.reference.target: [False]}
-        for target, kinds in wanted.items():
+            for steps, measures in (
+                (family.trained_steps, trained),
+                (family.whole_file_steps, self._testing_for(family)),
+            ):
+                for step in steps if measures else ():
+                    wanted[family.at(step)] += measures
+        shifts = {}
+        for target, measures in (wanted or {self.domain.reference.target: trained}).items():
             stego = embed(target.method, view, target.payload, keyed_rng("re-embedding", self.key, target))
-            for whole_file in kinds:
-                after = self.read(stego, whole_file)
-                shifts[target] |= {name: reading - before[name] for name, reading in after.items()}
-        return dict(shifts)
+            shifts[target] = {name: reading - before[name] for name, reading in self._read(stego, measures).items()}
+        return shifts
 
 
 def _share(view: Picture, picture: Picture) -> float:
@@ -136,7 +143,9 @@ def measure_picture(picture: Picture, request: Request, first_pass: Readings | N
     if first_pass is None:
         readings = reader.read(view, False) | reader.read(picture, True)
         return replace(survey(picture), digest=digest, examined=examined, readings=readings)
-    return replace(result, shifts=reader.shifts(view, first_pass, request.work == RE_EMBEDDING))
+    every_family = request.work == RE_EMBEDDING
+    before = first_pass | (reader.read(view, True) if every_family and view is not picture else {})
+    return replace(result, shifts=reader.shifts(view, before, every_family))
 
 
 def _measure_sample(picture: Jpeg, request: Request, first_pass: Readings | None) -> Measurement:

@@ -1,6 +1,6 @@
 """Analyse a case: measure and check what is still missing, then judge every file and user afresh."""
 
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ from mepesd_gui.workflows.judging import judge_case
 from mepesd_gui.workflows.passes import Passes
 
 _SECONDS_A_PASSPHRASE = 0.05  # added to the time after which a worker counts as hung
+_SEARCHES_FOR_A_GPU = 4  # for each worker: fewer end before the device has opened
 
 
 def _held_images(case: Case, recipe: str, monitor: Monitor) -> ImagesByUser:
@@ -52,9 +53,17 @@ def _judged(
 
     def search(queue: list[str]) -> dict[str, CheckResults] | None:
         queue = [sha256 for place, sha256 in enumerate(queue) if place < searches or sha256 in asked_for]
-        with WorkerPool(settings.workers, limits.SEARCH_SECONDS, gpu) as patient:
-            searching = passes if settings.scheduler else replace(passes, workers=patient)
-            return case.checks.results() if searching.search(request, queue) else None
+        if not (queue := passes.unsearched(queue)):
+            return None
+        with ExitStack() as stack:
+            device, workers = gpu, passes.workers
+            if not settings.scheduler:
+                if settings.device == "auto" and len(queue) >= _SEARCHES_FOR_A_GPU * workers.size:
+                    device = stack.enter_context(DeviceProcess("auto", gpu.tell))
+                    passes.monitor.where = device.name.upper()
+                workers = stack.enter_context(WorkerPool(settings.workers, limits.SEARCH_SECONDS, device))
+            replace(passes, workers=workers).search(request, queue)
+        return case.checks.results()
 
     passes.expect(searches)
     passes.first(request, settings.passphrases)
@@ -93,8 +102,9 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
             second = SECOND_OPINIONS[settings.second_opinion].request(request.seed, models, settings.device)
         seconds = limits.DECODE_SECONDS + _SECONDS_A_PASSPHRASE * len(settings.passphrases)
         warnings: list[str] = []
+        named = "cpu" if settings.scheduler or settings.device == "auto" else settings.device  # no GPU has won here
         with (
-            DeviceProcess("cpu" if settings.scheduler else settings.device, warnings.append) as gpu,
+            DeviceProcess(named, warnings.append) as gpu,
             Cluster(settings.scheduler, settings.cluster_key)
             if settings.scheduler
             else WorkerPool(settings.workers, seconds, gpu) as workers,

@@ -97,13 +97,14 @@ class Passes:
         with self.case.transaction():
             stored.replace_findings(findings(differences, pictures, stored.held()))
 
-    def search(self, request: Request, queue: Sequence[str]) -> bool:
-        """The slow checks, on those files of the queue that they have not finished. Returns whether there were any."""
-        checks = check_pass(True, ())
-        missing = set(self.case.checks.missing(checks))
-        tasks = {sha256: () for sha256 in queue if sha256 in missing}
-        self._run(SEARCHING, search, request, tasks, lambda _: SEARCH_SECONDS, checks)
-        return bool(tasks)
+    def unsearched(self, queue: Sequence[str]) -> list[str]:
+        """Those of the files that the slow checks have not finished."""
+        missing = set(self.case.checks.missing(check_pass(True, ())))
+        return [sha256 for sha256 in queue if sha256 in missing]
+
+    def search(self, request: Request, queue: Sequence[str]) -> None:
+        """The slow checks."""
+        self._run(SEARCHING, search, request, dict.fromkeys(queue, ()), lambda _: SEARCH_SECONDS, check_pass(True, ()))
 
     def measure(self, stage: str, request: Request, files: Mapping[str, Readings | None]) -> dict[str, Measurement]:
         """`files` maps each file hash to its first-pass readings, if this pass builds on those."""

@@ -66,6 +66,21 @@ def test_an_upgrade_covers_no_earlier_edit(format_2, mode):
     assert seal_fault(format_2) == "The case was edited outside MEPESD: the file records."
 
 
+@pytest.mark.parametrize("mode", [0o600, 0o400])
+def test_a_case_of_format_3_opens_whole_and_can_be_analysed_again(case, tmp_path, mode):
+    def verdicts():
+        return [(row.user.name, row.result.verdict, row.result.checks) for row in overview(case).rows]
+
+    sql(case, (FIXTURES / "format-3.sql").read_text("utf-8"))
+    case.chmod(mode)
+    assert verdicts() == [("ana", "lead", "found"), ("bo", "lead", "found")] and seal_fault(case) is None
+    assert findings_with_payloads(case, case_files(case)[0].file)[0].payload
+    if mode == 0o600:
+        relink(case, write(tmp_path / "evidence", EVIDENCE), Monitor())
+        assert not analyse(case, AnalysisSettings(workers=1), Monitor())
+        assert verdicts() == [("ana", "lead", "found"), ("bo", "lead", "found")] and seal_fault(case) is None
+
+
 def test_importing_again_opens_what_format_2_did_not(format_2, tmp_path):
     root = write(tmp_path / "evidence", EVIDENCE)
     relink(format_2, root, Monitor())

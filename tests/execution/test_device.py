@@ -1,6 +1,8 @@
 """The device process. These run on a GPU where one works, and otherwise with the CPU as the device."""
 
 import os
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -27,7 +29,7 @@ from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.statistics.measure import FIRST_PASS, Request, measure
 from tests.support import FIXTURES, REPOSITORY
-from tests.support.device_faults import attempt, crash, hang, out_of_memory, process_id, slow
+from tests.support.device_faults import attempt, batched, crash, hang, out_of_memory, process_id, slow
 from tests.support.samples import encoded, photo
 
 
@@ -135,6 +137,17 @@ def test_workers_share_one_process_and_do_not_count_as_hung_while_they_wait_for_
         one._seconds = 1
         assert one.call(attempt, slow, 1.2) == owner
     assert process.poll() is not None
+
+
+def test_waiting_calls_of_one_work_run_as_one_batch_and_each_gets_its_own_rows():
+    calls = [(2, np.array([1, 2])), (2, np.array([3])), (5, np.array([4]))]
+    with _Probed("auto", serve_cpu=True) as gpu, WorkerPool(3, device=gpu) as pool, ThreadPoolExecutor(3) as threads:
+        with gpu._busy:
+            results = [threads.submit(pool.call, batched, *each) for each in calls]
+            while len(gpu._waiting) < len(calls) and not any(each.done() for each in results):
+                time.sleep(0.01)
+        assert [each.result().tolist() for each in results] == [[3002, 3004], [3006], [1020]]
+        assert gpu.calls_served == 2 and not gpu._waiting
 
 
 def test_without_a_driver_no_process_starts(monkeypatch):

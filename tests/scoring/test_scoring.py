@@ -22,6 +22,7 @@ from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.scoring import budget
 from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.parts import parts_of
+from mepesd_gui.scoring.re_embedding import loans
 from mepesd_gui.scoring.scorer import scorers
 from mepesd_gui.scoring.search_order import search_order
 from mepesd_gui.scoring.simulated_cases import SimulatedCases
@@ -268,3 +269,24 @@ def test_a_simulated_case_gets_the_scores_of_a_real_one():
     cases = SimulatedCases(CALIBRATION.battery(JPEG, COARSE, parts[0].table), budget.Budget.of(parts, USERS, 0.05))
     simulated = cases.scores([cases.user(part.readings) for part in parts])
     assert simulated.tolist() == pytest.approx([each.score for each in verdicts(users)])
+
+
+@given(st.floats(-3, 40), st.sampled_from([None, ORIGINAL, FOREIGN]))
+def test_the_quick_test_of_single_files_agrees_with_their_p_values(shift, provenance):
+    parts = parts_of(checked(user(0), provenance=provenance))
+    [(_, _, scorer, scores)] = scorers(parts, CALIBRATION, budget.Budget.of(parts, 30, 0.05))
+    scores = replace(scores, values=scores.values + shift * np.random.default_rng(0).random(scores.values.shape))
+    passing = scorer.files(scores).min(axis=1) - scorer.budget.log_file_share <= scorer.budget.log_limit
+    assert np.array_equal(scorer.blatant(scores), passing)
+
+
+def test_peers_share_their_re_embeddings_and_nobody_else_does():
+    people = dict(enumerate([*others(), user(0, quality=90, images=6)]))
+    every, reference = loans(people, CALIBRATION, 0)
+    assert (len({each.lender.sha256 for each in every}), len({each.lender.sha256 for each in reference})) == (16, 50)
+    for number, held in people.items():
+        lenders = [each.lender for each in every + reference if each.user == number]
+        assert len({each.sha256 for each in lenders}) == len(held)
+        assert {each.measurement.quality for each in lenders} == {held[0].measurement.quality}
+    turned = loans({number: held[::-1] for number, held in reversed(people.items())}, CALIBRATION, 0)[0]
+    assert {(*each[:2], each.lender.sha256) for each in turned} == {(*each[:2], each.lender.sha256) for each in every}

@@ -3,11 +3,19 @@
 import os
 import time
 
-from mepesd_gui.execution.device_link import on_device
+from mepesd_gui.execution.device_link import in_a_batch, on_device
 
 
 def attempt(work, *arguments):
     return on_device(work, *arguments)
+
+
+def batched(factor, rows):
+    return in_a_batch(times_and_batch_size, factor, inputs=[rows], axis=0)
+
+
+def times_and_batch_size(device, factor, rows):
+    return rows * factor + 1000 * len(rows)
 
 
 def process_id(device):
