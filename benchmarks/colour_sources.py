@@ -156,7 +156,7 @@ def treated_among_others(bench, people, place, treatment, amount=0.0, without=No
 
 
 def table(bench, people):
-    results, files = bench.judge(people, ModelSet(), None)
+    results, files = bench.judge(people, ModelSet(), with_power=True)
     columns = {
         "Innocents who were leads": [each.verdict == LEAD for each in results],
         "Innocents given “nothing found”": [each.verdict == NOTHING_FOUND for each in results],

@@ -96,16 +96,23 @@ def by_kind(cases):
         rows += [(kind, words, Rate.of(map(is_lead, holders)), *counts)] if holders else []
     words = (
         "Innocent people with such images who were leads",
-        *(f"Such images that were wrongly {each}" for each in (CONFIRMED, SUSPECTED)),
+        *(f"Such images that were {each}" for each in (CONFIRMED, SUSPECTED)),
     )
     reported = [(kind, what, rate) for kind, _, *rates in rows for what, rate in zip(words, rates, strict=True)]
     return {"headings": ("Kind of image", *_HEADINGS[2:]), "rows": rows, "reported": reported}
 
 
+def first_trial(corpus, data, work):
+    return {"headings": _HEADINGS, "rows": [summary("The origins of `trial`", in_cases(corpus / "trial", work))]}
+
+
 def unseen(corpus, data, work):
-    disks, edits = in_cases(corpus / "trial", work), in_cases(corpus / "trial-edits", work)
+    disks, edits = in_cases(corpus / "second-trial", work), in_cases(corpus / "trial-edits", work)
     publish("unseen_kinds", by_kind(disks + edits))
-    rows = [summary("Unused origins", disks), summary("Unused edits, and qualities from 30 to 100", edits)]
+    rows = [
+        summary("The origins of `second-trial`", disks),
+        summary("Unused edits, and qualities from 30 to 100", edits),
+    ]
     words = ("cases of about 30 innocent people that showed a lead", "innocent people who were leads")
     reported = [("any", f"Of unused origins, {what}", rate) for what, rate in zip(words, rows[0][2:], strict=False)]
     people = [person.result for case in disks for person in case]
@@ -134,7 +141,7 @@ def senders(corpus, data, work):
 
 
 if __name__ == "__main__":
-    studies = {each.__name__: each for each in (known, senders, unseen)}
+    studies = {each.__name__: each for each in (known, senders, first_trial, unseen)}
     parser = argparse.ArgumentParser(description=__doc__)
     for argument in ("corpus", "data", "work"):
         parser.add_argument(argument, type=Path)

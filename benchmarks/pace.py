@@ -4,7 +4,8 @@
 
 CORPUS is what `python -m benchmarks corpus` builds, and DATA holds the public image sets. The times include the import,
 the calibration and the verdicts, but no key search. The row `grey` needs `pip install --no-deps sealwatch`, and
-`judging` is set beside the code in CHECKOUT, which `./run` has set up. The row `phone` is by the clock, and at default settings.
+`judging` is set beside the code in CHECKOUT, which `./run` has set up.
+The row `phone` is by the clock, and at default settings.
 """
 
 import argparse

@@ -13,7 +13,7 @@ from benchmarks.support.rate_tables import Rate, publish
 from benchmarks.support.real_users import Bench, Person
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng, stable_number
-from mepesd_gui.records.domains import COARSE, FINE
+from mepesd_gui.records.domains import AS_TAKEN, COARSE, FINE
 from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.results import LEAD
 
@@ -22,7 +22,7 @@ PAYLOADS = {"j-uniward": 0.4, "uerd": 0.4, "nsf5": 0.2, "outguess": 0.25, "stegh
 # Each kind of source: its words, and the stratum under which the report prints it.
 KINDS = {
     "messenger": ("messenger photos", COARSE),
-    "camera": ("camera originals", FINE),
+    "camera": ("camera originals", AS_TAKEN),
     "flickr": ("Flickr photos", FINE),
 }
 _STATISTICS = {"learned": "the trained detector", "sign-test": "the sign test", "exchange-rate": "the exchange rate"}
@@ -34,6 +34,12 @@ def people_of(folders, kind):
         (each for folder in folders for each in folder.glob(f"{kind}-*")), key=lambda each: stable_number(each.name)
     )
     return [Person.of(each, PHOTOS) for each in found]
+
+
+def unseen_people(corpus):
+    """No model was trained or calibrated on them."""
+    folders = [corpus / name for name in ("trial", "seen", "second-trial")]
+    return {"messenger": people_of(folders, "messenger"), "camera": people_of(folders[:2], "camera")}
 
 
 def outcome(bench, hider, others, models):
@@ -71,7 +77,7 @@ def hiders(bench, kinds, everyone):
 
 def jpeg_ablation(corpus, bench):
     """The leads among files as they came, when each statistic in turn abstains."""
-    kinds = {kind: people_of([corpus / "trial", corpus / "seen"], kind) for kind in ("messenger", "camera")}
+    kinds = unseen_people(corpus)
     models = {"All": ModelSet()} | {f"Without {words}": bench.without(name) for name, words in _STATISTICS.items()}
     rows = []
     for kind, hiding, cases in conditions(kinds, [person for people in kinds.values() for person in people]):
@@ -81,7 +87,7 @@ def jpeg_ablation(corpus, bench):
 
 
 def unseen_hiders(corpus, bench):
-    kinds = {kind: people_of([corpus / "trial", corpus / "seen"], kind) for kind in ("messenger", "camera")}
+    kinds = unseen_people(corpus)
     return hiders(bench, kinds, [person for people in kinds.values() for person in people])
 
 
