@@ -28,7 +28,7 @@ from mepesd_gui.execution.pool import WorkerPool
 # An earlier checkout's function goes on to time the case itself, through `run`.
 _STORE = """import sys, pathlib
 sys.path.append("benchmarks")
-import benchmarks.large_cases as cases
+import large_cases as cases
 cases.run = lambda *_: (0, 0)
 cases.stored_case(pathlib.Path(sys.argv[1]), *map(int, sys.argv[2:]))"""
 
