@@ -2,18 +2,23 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
 from sqlite_utils import Database
 
-from mepesd_gui.records.findings import CheckPass, CheckResults, Finding, Weight
+from mepesd_gui.records.findings import CheckPass, CheckResults, Finding, Weight, payload_text
+from mepesd_gui.records.keys import EXAMINERS_LIST, Trials, chosen_passphrase, supersedes, with_origin
 from mepesd_gui.records.provenance import Provenance
+from mepesd_gui.records.results import CONFIRMED
 
 _COLUMNS = (
     "check_name, detail, weight, chance, payload_bytes, payload_kind, span_start, span_end, reproduce, passphrase"
 )
 _PROVENANCE = "provenance "  # with a file's hash, a key of the table `details`
+_TRIALS = "keys tried "  # the same
 IS_IMAGE = "user_id IS NOT NULL AND excluded IS NULL AND (format != '' OR sha256 IS NULL)"  # or may be one
 
 
@@ -54,7 +59,54 @@ class Checks:
                 [sha256, name, any(each.passphrase for each in results.findings if each.check == name)],
             )
         for each in results.findings:
+            self.add_finding(sha256, with_origin(each, EXAMINERS_LIST) if chosen_passphrase(each) else each)
+        if results.findings:
+            self._drop_superseded(sha256)
+
+    def add_unlocked(self, sha256: str, findings: Sequence[Finding]) -> None:
+        """What a key from the case found. The file awaits analysis until it is judged again, unless it is confirmed."""
+        for each in findings:
             self.add_finding(sha256, each)
+        self._drop_superseded(sha256)
+        query = "DELETE FROM file_results WHERE status != ? AND file_id IN (SELECT id FROM files WHERE sha256 = ?)"
+        self._db.execute(query, [CONFIRMED, sha256])
+
+    def _drop_superseded(self, sha256: str) -> None:
+        """A message that has been opened is no longer listed as locked too."""
+        rows = self._db.execute(f"SELECT id, {_COLUMNS} FROM file_findings WHERE sha256 = ?", [sha256])
+        stored = {number: _finding(*columns) for number, *columns in rows}
+        opened = [each for each in stored.values() if each.passphrase]
+        for number, other in stored.items():
+            if any(supersedes(each, other) for each in opened):
+                self._db.execute("DELETE FROM file_findings WHERE id = ?", [number])
+
+    def trials(self, sha256: str = "") -> dict[str, Trials]:
+        """By file hash. Of all files, unless one is named."""
+        rows = self._db.execute(
+            "SELECT substr(key, -64), value FROM details WHERE key BETWEEN :start AND :start || 'g'",
+            {"start": _TRIALS + sha256},
+        )
+        return {each: Trials(**json.loads(stored)) for each, stored in rows}
+
+    def set_trials(self, sha256: str, trials: Trials) -> None:
+        self._db.execute("REPLACE INTO details VALUES (?, ?)", [_TRIALS + sha256, json.dumps(vars(trials))])
+
+    def ran_among(self, names: Collection[str]) -> dict[str, set[str]]:
+        """By file hash: those of these quick checks that ran on it, if any did."""
+        rows = self._db.execute("SELECT sha256, ran FROM checks WHERE NOT slow")
+        return {sha256: found for sha256, ran in rows if (found := set(ran.split()).intersection(names))}
+
+    def traces(self) -> Iterator[tuple[str, Finding]]:
+        """With its file's hash and its payload, each finding that innocent software does not explain."""
+        query = f"SELECT sha256, payload, {_COLUMNS} FROM file_findings WHERE weight = ? ORDER BY id"
+        with closing(self._db.execute(query, [Weight.TRACE.value])) as rows:
+            yield from ((sha256, _finding(*columns, payload=payload)) for sha256, payload, *columns in rows)
+
+    def recovered_texts(self) -> Iterator[tuple[str, str]]:
+        """With its file's hash, each text that is more than a program's note."""
+        query = "SELECT sha256, payload FROM file_findings WHERE payload_kind = 'txt' AND weight != ? ORDER BY id"
+        with closing(self._db.execute(query, [Weight.NOTE.value])) as rows:
+            yield from ((sha256, payload_text(payload)) for sha256, payload in rows if payload)
 
     def add_finding(self, sha256: str, found: Finding) -> None:
         facts = [found.check, found.detail, found.weight.value, found.chance, found.payload_bytes, found.payload_kind]

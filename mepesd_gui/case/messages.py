@@ -1,7 +1,9 @@
 """What was said with each file of an open case. It may hold a passphrase, so it is no part of a file's record."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 
 from sqlite_utils import Database
 
@@ -37,3 +39,24 @@ class Messages:
         query = """SELECT caption, lines_before, lines_after FROM files JOIN messages ON file_id = files.id
                    WHERE sha256 = ? AND excluded IS NULL ORDER BY files.id"""
         return (_conversation(*row) for row in self._db.execute(query, [sha256]).fetchall())
+
+    def times(self, chats: Iterable[str]) -> dict[str, list[str]]:
+        """By chat: when its files were sent, as the export writes it."""
+        query = "SELECT chat, sent FROM files WHERE sent != '' AND chat IN (SELECT value FROM json_each(?))"
+        times = defaultdict(list)
+        for chat, sent in self._db.execute(query, [json.dumps(list(chats))]):
+            times[chat].append(sent)
+        return times
+
+    def lines(self) -> Iterator[tuple[ChatLine, str]]:
+        """Each different text that is kept with a file that is not excluded, and its chat."""
+        query = """SELECT sender, sent, chat, caption, lines_before, lines_after
+                   FROM messages JOIN files ON file_id = files.id WHERE excluded IS NULL ORDER BY file_id"""
+        seen = {""}
+        with closing(self._db.execute(query)) as rows:
+            for sender, sent, chat, *columns in rows:
+                said = _conversation(*columns)
+                for line in (*said.before, ChatLine(sender, sent, said.caption), *said.after):
+                    if line.text not in seen:
+                        seen.add(line.text)
+                        yield line, chat

@@ -1,6 +1,6 @@
 """Run the exact checks on one file, and those of samples on each of its pages or frames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from mepesd_gui.checks.interface import Check
@@ -41,8 +41,8 @@ def _explains(earlier: Finding, finding: Finding) -> bool:
 class _Pass:
     """What the checks of one speed have made of one file so far."""
 
-    def __init__(self, slow: bool, passphrases: Sequence[str]) -> None:
-        self._slow, self._passphrases = slow, tuple(dict.fromkeys(("", *passphrases)))
+    def __init__(self, slow: bool, passphrases: Sequence[str], names: Collection[str] = CHECKS) -> None:
+        self._slow, self._passphrases, self._names = slow, tuple(dict.fromkeys(("", *passphrases))), names
         self.findings: list[Finding] = []
         self.finished: dict[str, bool] = {}  # by check
 
@@ -62,7 +62,7 @@ class _Pass:
 
     def run_on_frames(self, file: ImageFile) -> bool:
         """Whether all could be read. What several frames hold alike is listed once."""
-        checks = [each for each in FRAME_CHECKS if each.slow == self._slow]
+        checks = [each for each in FRAME_CHECKS if each.slow == self._slow and each.name in self._names]
         seen = {(each.check, each.payload or each.detail) for each in self.findings}
         found, frames, room, gap = [], 1, _MOST_FROM_FRAMES, ""
         try:
@@ -95,6 +95,14 @@ def run_checks(file: ImageFile, passphrases: Sequence[str] = (), slow: bool = Fa
         None if slow else writers.provenance_of(file),
     )
     return CheckResults(tuple(made.findings), ran, failed, searchable, partial, provenance)
+
+
+def run_keyed(file: ImageFile, names: Collection[str], passphrases: Sequence[str]) -> list[Finding]:
+    """Run only the named quick checks, to try more passphrases."""
+    made = _Pass(False, passphrases, names)
+    made.findings += made.run([each for name, each in CHECKS.items() if name in names and each.applies_to(file)], file)
+    made.run_on_frames(file)
+    return made.findings
 
 
 def check_pass(slow: bool, passphrases: Sequence[str]) -> CheckPass:

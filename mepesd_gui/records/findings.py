@@ -1,5 +1,6 @@
 """What an exact check finds in one file."""
 
+import json
 import re
 import shlex
 from dataclasses import dataclass
@@ -12,6 +13,10 @@ class Weight(StrEnum):
     TRACE = "trace"  # a payload, a tool's header or an exact trace: it confirms the file unless `chance` forbids
     UNEXPLAINED = "unexplained"  # bytes that no one accounts for: no lead, but the owner's checks are not clean
     NOTE = "note"  # what innocent software leaves too: listed with its payload, if any, and nothing more
+
+
+def payload_text(payload: bytes) -> str:
+    return payload.decode(json.detect_encoding(payload), "backslashreplace")
 
 
 @dataclass(frozen=True)

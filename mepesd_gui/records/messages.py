@@ -20,11 +20,15 @@ class Conversation:
     after: tuple[ChatLine, ...] = ()
 
     @property
-    def texts(self) -> list[str]:
-        """The caption, then the other messages, nearest first: the order in which to look for a passphrase."""
+    def nearest(self) -> list[ChatLine]:
+        """The messages on both sides, nearest first: the order in which to look for a passphrase."""
         sides = [*enumerate(self.after), *enumerate(reversed(self.before))]
-        nearest = [line.text for _, line in sorted(sides, key=lambda each: each[0])]
-        return [text for text in (self.caption, *nearest) if text]
+        return [line for _, line in sorted(sides, key=lambda each: each[0])]
+
+    @property
+    def texts(self) -> list[str]:
+        """The caption, then the other messages, nearest first."""
+        return [text for text in (self.caption, *(line.text for line in self.nearest)) if text]
 
 
 def storable(value: object) -> str:

@@ -86,6 +86,14 @@ class SteghideSeeds(Check):
             return STEGHIDE.can_have_hidden_in(file) and not file.damaged  # one sample more or fewer moves every draw
         return bmp_rows(file.data) is not None
 
+    def with_seeds(self, file: ImageFile, seeds: Sequence[int]) -> Iterator[Finding]:
+        """Try the seeds of other files, which takes no search."""
+        if seeds and self.applies_to(file) and (stream := read_stream(file)):
+            for index in np.flatnonzero(stream.spell_magic(np.array(seeds, np.int64))).tolist():
+                header = read_header(stream, seeds[index])
+                if header and (found := _finding(self.name, stream, header, len(seeds), None)).chance <= LARGEST_QUICK:
+                    yield found
+
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:
         stream = read_stream(file)
         if stream is None or any(each.chance <= LARGEST_QUICK for each in Steghide().find(file, passphrases)):
