@@ -26,6 +26,7 @@ from mepesd_gui.statistics.measure import FIRST_PASS, Request
 from mepesd_gui.workflows.identify import name_unavailable, retry_skipped
 from mepesd_gui.workflows.judging import judge_case
 from mepesd_gui.workflows.passes import Passes
+from mepesd_gui.workflows.unlocking import unlock
 
 _SECONDS_A_PASSPHRASE = 0.05  # added to the time after which a worker counts as hung
 
@@ -54,7 +55,8 @@ def _judged(
         queue = [sha256 for place, sha256 in enumerate(queue) if place < allowed or sha256 in asked_for]
         with WorkerPool(settings.workers, limits.SEARCH_SECONDS, gpu) as patient:
             searching = passes if settings.scheduler else replace(passes, workers=patient)
-            return case.checks.results() if searching.search(request, queue) else None
+            searched = searching.search(request, queue)
+        return case.checks.results() if unlock(passes, settings.deep) or searched else None
 
     passes.first(request, settings.passphrases)
     passes.compare(request)

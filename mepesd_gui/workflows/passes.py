@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
@@ -108,7 +108,7 @@ class Passes:
     def _send(
         self,
         stage: str,
-        tasks: Sequence[Hashes],
+        tasks: Collection[Hashes],
         call: Callable[..., Result],
         store: Callable[[Hashes, Result | MepesdError], None],
     ) -> None:
