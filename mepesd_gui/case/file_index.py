@@ -2,13 +2,17 @@
 
 import json
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 
 from sqlite_utils import Database
 
+from mepesd_gui.case.checks import IS_IMAGE
 from mepesd_gui.case.coverage import AWAITS, STATUS
 from mepesd_gui.records.file_query import FileQuery, Order, Subset
-from mepesd_gui.records.findings import Weight
-from mepesd_gui.records.results import STATUSES
+from mepesd_gui.records.findings import Weight, payload_text
+from mepesd_gui.records.links import HeldCopy
+from mepesd_gui.records.results import CONFIRMED, STATUSES, SUSPECTED
 
 _FILES = f"""files LEFT JOIN users ON users.id = user_id
     LEFT JOIN file_results ON file_results.file_id = files.id LEFT JOIN file_notes ON file_notes.file_id = files.id
@@ -39,6 +43,10 @@ _KEYS = {
 }
 _TEXTS = ("path", "name", "said", "family", _WHY, "file_notes.tags", "note", "sender", "sent", "chat", "format")
 _TEXT = f"printf('{'%s ' * len(_TEXTS)}', {', '.join(_TEXTS)})"
+# SQLite's text ends at a zero byte, so UTF-16 is decoded in Python.
+_IN_RECOVERED_TEXT = """status IS NOT NULL AND sha256 IN (SELECT sha256 FROM file_findings WHERE payload_kind = 'txt'
+    AND iif(instr(payload, x'00'), payload_text(payload), CAST(payload AS TEXT)) GLOB :{})"""
+_IN_CAPTION = "files.id IN (SELECT file_id FROM messages WHERE caption GLOB :{})"
 _LEAST_HASH_DIGITS = 8  # a shorter word, such as "2021", would match some hash by chance
 
 
@@ -55,6 +63,28 @@ def _pattern(word: str) -> str:
 class FileIndex:
     def __init__(self, db: Database) -> None:
         self._db = db
+        db.conn.create_function("payload_text", 1, payload_text, deterministic=True)
+
+    def carriers(self) -> dict[str, str]:
+        """By file hash: the weightiest status of each file that is confirmed or suspected, and counts."""
+        query = f"""SELECT sha256, MIN(status) FROM file_results JOIN files ON id = file_id
+                    WHERE status IN (?, ?) AND {IS_IMAGE} GROUP BY sha256"""
+        return dict(self._db.execute(query, [CONFIRMED, SUSPECTED]).fetchall())
+
+    def count_awaiting(self) -> int:
+        return int(self._db.execute(f"SELECT COUNT(*) FROM files WHERE {AWAITS}").fetchone()[0])
+
+    def holders(self, hashes: Iterable[str]) -> dict[str, list[HeldCopy]]:
+        """By file hash: each copy that counts."""
+        rows = self._db.execute(
+            f"""SELECT files.id, name, path, sha256, sender, sent, chat FROM files JOIN users ON users.id = user_id
+                WHERE sha256 IN (SELECT value FROM json_each(?)) AND {IS_IMAGE} ORDER BY name, path, files.id""",
+            [json.dumps(list(hashes))],
+        )
+        copies = defaultdict(list)
+        for copy in map(HeldCopy._make, rows):
+            copies[copy.sha256].append(copy)
+        return copies
 
     def select(self, query: FileQuery) -> tuple[list[int], dict[str, int]]:
         """The files' ids in order, and how many of them have each status."""
@@ -64,6 +94,7 @@ class FileIndex:
             spellings = {unicodedata.normalize(form, word) for form in ("NFC", "NFD")}
             named = {f"word_{number}_{place}": _pattern(each) for place, each in enumerate(spellings)}
             tests = [f"{_TEXT} GLOB :{name}" for name in named]
+            tests += [test.format(name) for test in (_IN_RECOVERED_TEXT, _IN_CAPTION) for name in named]
             if len(word) >= _LEAST_HASH_DIGITS:
                 named[f"hash_{number}"] = word.lower()
                 tests.append(f"instr(sha256, :hash_{number}) = 1")

@@ -1,6 +1,7 @@
 """What was said with each file of an open case. It may hold a passphrase, so it is no part of a file's record."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -39,6 +40,12 @@ class Messages:
         query = """SELECT caption, lines_before, lines_after FROM files JOIN messages ON file_id = files.id
                    WHERE sha256 = ? AND excluded IS NULL ORDER BY files.id"""
         return (_conversation(*row) for row in self._db.execute(query, [sha256]).fetchall())
+
+    def sent_amid(self, pattern: re.Pattern[str]) -> list[str]:
+        """The hashes of the files whose caption or nearby messages match, unless that copy is excluded."""
+        query = """SELECT sha256, replace(caption || ' ' || lines_before || lines_after, '\\n', ' ')
+                   FROM messages JOIN files ON file_id = files.id WHERE excluded IS NULL AND format != ''"""
+        return list(dict.fromkeys(sha256 for sha256, said in self._db.execute(query) if pattern.search(said)))
 
     def times(self, chats: Iterable[str]) -> dict[str, list[str]]:
         """By chat: when its files were sent, as the export writes it."""

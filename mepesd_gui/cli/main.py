@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from mepesd_gui.cli import analysis, cluster, evidence, people, practice, reports, research, scan, train
+from mepesd_gui.cli import analysis, cluster, evidence, links, people, practice, reports, research, scan, train
 from mepesd_gui.cli.options import add_case, tell
 from mepesd_gui.execution.compiled_cache import ensure_cache_folder
 from mepesd_gui.execution.scratch import KEEPER_FLAG, keep_folder
@@ -30,6 +30,7 @@ COMMANDS: dict[str, Command] = {
     "analyse": ("do the analysis that is still missing", analysis.analyse_options, analysis.analyse),
     "rank": ("print the ranking", analysis.rank_options, analysis.rank),
     "files": ("print every file, the most suspicious first", analysis.files_options, analysis.files),
+    "links": ("print who shares a payload, a key, a carrier or an original", links.links_options, links.links),
     "scan": ("examine files with no case", scan.scan_options, scan.scan),
     "extract": ("write out the payloads that were recovered", scan.extract_options, scan.extract),
     "mark": ("tag files, write notes on them and make them exhibits", reports.mark_options, reports.mark),

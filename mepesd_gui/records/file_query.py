@@ -30,7 +30,7 @@ class Order(StrEnum):
 
 @dataclass(frozen=True)
 class FileQuery:
-    text: str = ""  # each word must occur somewhere in what the case says about the file, in any letter case
+    text: str = ""  # each word must occur in what the case says of the file, its caption or its recovered text
     subset: str = ""  # a status or a Subset; empty for all
     user_id: int | None = None
     order: Order = Order.WEIGHT
