@@ -16,9 +16,9 @@ MAIL = (".eml", ".emlx", ".mbox")
 TRANSCRIPTS = (".json", ".html", ".htm", ".csv")
 
 _ANNOUNCED, _ODD, _PLAIN, _RESPELLED = range(4)
-_HINT = re.compile(
-    r"\b(?:pass\w*|pwd?|key|code\w*|secret|pin|kennwort|wachtwoord|contraseña|clave|senha|hasło|şifre|parol\w*"
-    r"|парол\w*|ключ|код)\b|كلمة (?:السر|المرور)|密码|密碼|パスワード|비밀번호",
+HINT = re.compile(  # that a message speaks of a passphrase
+    r"\b(?:pass(?:word|phrase|code|wort|wd|e)?|pwd?|key|code(?:word)?|secret|pin|kennwort|wachtwoord|contraseña|clave"
+    r"|senha|hasło|şifre|parola|парол\w*|ключ|код)s?\b|كلمة (?:السر|المرور)|密码|密碼|パスワード|비밀번호",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"[\"“”„«»‘’`*「]([^\"“”„«»‘’`*」]{3,64})[\"“”«»‘’`*」]|(?<!\w)'([^']{3,64})'(?!\w)")
@@ -38,7 +38,7 @@ def _phrases(tokens: list[str]) -> Iterator[str]:
 
 
 def _ranked(line: str, with_phrases: bool) -> Iterator[tuple[int, str]]:
-    for hint in _HINT.finditer(line):
+    for hint in HINT.finditer(line):
         following = line[hint.end() : hint.end() + 2 * LONGEST].split()[:_ANNOUNCED_WORDS]
         yield from ((_ANNOUNCED, word) for each in following for word in (each.strip(_MARKS), each))
         yield from ((_PLAIN, each) for each in _phrases(following))

@@ -22,6 +22,7 @@ _SEEDS = {
     "f5": (STEGOSUITE_SEEDS, re.compile(r"\bsum to (\d+)"), 10),
 }
 _AES_BLOCK = 16
+_WEAK = 1e-3  # a likelier trace is too common in innocent cases to spend time on
 _ORIGIN = "; the passphrase came from "
 EXAMINERS_LIST = "the examiner's list"
 
@@ -38,6 +39,7 @@ class Trials:
     """What has been tried on one file. A stamp is a digest of a list, and of the checks that read it."""
 
     keys: str = ""  # the stamp of the case's known keys, once they have been tried
+    hinted: bool = False  # it shows no trace, and has had the likeliest words of the messages around it
     lists: dict[str, tuple[str, int]] = field(default_factory=dict)  # each list of words: its stamp, and how many
     ended: list[str] = field(default_factory=list)  # the stamps of the lists that were tried to their end
     words: int = 0  # in all
@@ -73,11 +75,11 @@ def is_locked(finding: Finding) -> bool:
 def locks(findings: Sequence[Finding]) -> list[Finding]:
     """Those of one file's findings that a passphrase may turn into a message.
 
-    A trace that names no tool counts too, as long as nothing has been recovered from the file.
+    A strong trace that names no tool counts too, as long as nothing has been recovered from the file.
     """
     traces = [each for each in findings if each.weight == Weight.TRACE]
     unread = not any(each.payload_kind or each.passphrase is not None for each in traces)
-    return [each for each in traces if is_locked(each)] or (traces if unread else [])
+    return [each for each in traces if is_locked(each)] or [each for each in traces if unread and each.chance <= _WEAK]
 
 
 def supersedes(opened: Finding, other: Finding) -> bool:

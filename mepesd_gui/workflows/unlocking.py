@@ -1,12 +1,14 @@
-"""Open what is locked: try the case's own words on each locked file, and every key that is known on every file."""
+"""Open what is locked: try the case's own words on the files that may need them, and each known key on every file."""
 
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from mepesd_gui.checks.keys import try_keys, try_words
+from mepesd_gui.evidence.words import HINT
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.findings import Finding, Weight
 from mepesd_gui.records.keys import (
@@ -19,6 +21,7 @@ from mepesd_gui.records.keys import (
     is_locked,
     locks,
     opener,
+    origin_of,
     seed_in,
     with_origin,
 )
@@ -32,6 +35,9 @@ _READING_SECONDS = 0.1  # a guess at what a few keys take on one file
 _WEAKEST_SEED = 1e-4  # a likelier header is too often chance to be worth reading the whole case again
 # Nothing tests SilentEye's password, so some word of a long list would pass for it. Known keys are few enough.
 _TESTING_CHECKS = tuple(name for name in KEYED_CHECKS if not name.startswith("silenteye"))
+# Most of these show nothing at all without the passphrase. Steghide does, but only to a search that few files get.
+_UNSEEN_CHECKS = ("steghide", "outguess", "pixelknot", "f5", "f5stegojs", "jphide", "openstego", "pixeljihad")
+_HINTED_WORDS = 32
 
 
 @dataclass(frozen=True)
@@ -43,15 +49,22 @@ class _Locked:
 
 
 class _Turn(NamedTuple):
-    file: _Locked
+    checks: tuple[str, ...]
     listed: WordList
     start: int
     words: Sequence[str]
 
 
-def _discreet(origin: str, passphrase: str) -> str:
-    """A passphrase may be a sender's, a chat's or a file's name."""
-    return "a name or a text in the case" if passphrase.casefold() in origin.casefold() else origin
+def _credited(finding: Finding, origins: Mapping[str, str]) -> Finding:
+    """With its passphrase's origin, unless that would give it away: it may be a sender's, a chat's or a file's name."""
+    key = finding.passphrase or ""
+    return with_origin(
+        finding, "a name or a text in the case" if key.casefold() in origins[key].casefold() else origins[key]
+    )
+
+
+def _has_trace(findings: Sequence[Finding]) -> bool:
+    return any(each.weight == Weight.TRACE for each in findings)
 
 
 class _Unlocking:
@@ -64,14 +77,19 @@ class _Unlocking:
         self._trials = defaultdict(Trials, self._case.checks.trials())
         self._keyed = self._case.checks.ran_among(KEYED_CHECKS)
         self._seconds, self._unreadable = seconds, set[str]()
-        self._stage = f"Trying the case's words on locked files, for at most {seconds:g} s"
+        self._stage = f"Trying the case's words, for at most {seconds:g} s"
         self.words = 0
         self.found: list[str] = []  # the hash of a file, each time that it gains findings
 
     def _passphrases(self) -> dict[str, str]:
-        """Each with the first file that it opened."""
-        opened = ((chosen_passphrase(each), sha256) for sha256, found in self._findings.items() for each in found)
-        return {key: f"“{self._paths[sha256]}”, which it also opens" for key, sha256 in reversed(list(opened)) if key}
+        """Each with its origin, which an earlier release did not record."""
+        origins: dict[str, str] = {}
+        for sha256, found in self._findings.items():
+            for each in filter(chosen_passphrase, found):
+                origins.setdefault(
+                    chosen_passphrase(each), origin_of(each) or f"the opening of “{self._paths[sha256]}”"
+                )
+        return origins
 
     def _seeds(self) -> dict[Seed, tuple[str, float]]:
         """Of messages whose passphrase is not known, each with its surest file and that finding's chance."""
@@ -97,7 +115,7 @@ class _Unlocking:
         """Those that have had the fewest words come first, so that none is passed over in every analysis."""
         for sha256 in sorted(self._findings, key=lambda each: (self._trials[each].words, each)):
             held = locks(self._findings[sha256])
-            tools = {opener(each) for each in held if is_locked(each)} or self._keyed.get(sha256, ())
+            tools = {opener(each) for each in held if is_locked(each)} or self._keyed.get(sha256, set())
             if self._is_waiting(sha256) and (checks := tuple(name for name in _TESTING_CHECKS if name in tools)):
                 seed = seed_in(held[0]) if len(held) == 1 else None
                 yield _Locked(sha256, checks, seed, self._lists.near(sha256))
@@ -110,53 +128,78 @@ class _Unlocking:
             start = start if stamp == listed.stamp else 0
             if start < len(words):
                 trials.finished = False
-                return _Turn(file, listed, start, words[start : start + _TURN_WORDS])
+                return _Turn(file.checks, listed, start, words[start : start + _TURN_WORDS])
             trials.ended.append(listed.stamp)
             passed_over = len(listed.origins) - len(words)  # they give another seed
             trials.words, self.words = trials.words + passed_over, self.words + passed_over
         trials.finished = True
         return None
 
-    def _take(self, turns: dict[str, _Turn], seconds: float) -> None:
+    def _take(self, turns: dict[str, _Turn], advance: Callable[[Trials, _Turn, int], None]) -> None:
+        """`advance` notes how many words a file has had."""
+        seconds = min(_TURN_SECONDS, self._seconds)
+
         def call(hashes: Hashes, data: bytes) -> tuple[list[Finding], int]:
             turn = turns[hashes[0]]
-            return self._passes.workers.call(try_words, data, turn.file.checks, turn.words, seconds)
+            return self._passes.workers.call(try_words, data, turn.checks, turn.words, seconds)
 
         def store(hashes: Hashes, result: tuple[list[Finding], int] | MepesdError) -> None:
             if isinstance(result, MepesdError):  # it is tried again next time
                 self._unreadable.add(hashes[0])
                 return
-            (found, tried), (_, listed, start, _), trials = result, turns[hashes[0]], self._trials[hashes[0]]
-            trials.lists[listed.name] = listed.stamp, start + tried
-            trials.words, self.words = trials.words + tried, self.words + tried
-            keys = [each.passphrase or "" for each in found]
-            origins = (_discreet(listed.origins[key], key) for key in keys)
-            self._keep(hashes[0], list(map(with_origin, found, origins)))
+            (found, tried), turn = result, turns[hashes[0]]
+            advance(self._trials[hashes[0]], turn, tried)
+            self.words += tried
+            self._keep(hashes[0], [_credited(each, turn.listed.origins) for each in found])
 
+        self._passes.monitor.report(self._stage)
         silent = Monitor(lambda _: self._passes.monitor.check())
         replace(self._passes, monitor=silent)._send("", {(sha256,): seconds for sha256 in turns}, call, store)
 
+    def try_hints(self, hinted: Sequence[str]) -> None:
+        """On files with no trace that were sent amid talk of a password. This takes at most half of the time."""
+
+        def advance(trials: Trials, *_: object) -> None:
+            trials.hinted = True
+
+        checks = {
+            sha256: names
+            for sha256 in hinted
+            if sha256 in self._paths and not (self._trials[sha256].hinted or _has_trace(self._findings.get(sha256, ())))
+            if (names := tuple(name for name in _UNSEEN_CHECKS if name in self._keyed.get(sha256, ())))
+        }
+        started, queue = time.monotonic(), iter(sorted(checks, key=lambda sha256: -len(checks[sha256])))
+        while some := list(islice(queue, self._passes.workers.size)):
+            near = {sha256: self._lists.near(sha256)[0] for sha256 in some}
+            turns = {each: _Turn(checks[each], it, 0, it.words(None)[:_HINTED_WORDS]) for each, it in near.items()}
+            self._take(turns, advance)
+            if time.monotonic() - started > self._seconds / 2:
+                break
+        self._seconds -= min(time.monotonic() - started, self._seconds / 2)
+
     def try_words(self) -> None:
         """The locked files take turns, until each is open or has had every word, or the time is spent."""
-        until, waiting, gathered_at = time.monotonic() + self._seconds, deque(self._locked()), -1
+
+        def advance(trials: Trials, turn: _Turn, tried: int) -> None:
+            trials.lists[turn.listed.name] = turn.listed.stamp, turn.start + tried
+            trials.words += tried
+
+        waiting, gathered_at = deque(self._locked() if self._seconds > 0 else ()), -1
+        until = time.monotonic() + self._seconds
         while waiting and self._seconds > 0:
-            self._passes.monitor.report(self._stage)
+            self._passes.monitor.check()
             if gathered_at != len(self.found):  # an opened file gives a key, and its message may give another
                 known = dict.fromkeys(self._case.holdings.keys(), "the password of a backup") | self._passphrases()
                 first = WordList("known", sorted(known), dict(sorted(known.items())).copy)
                 later, gathered_at = [self._lists.recovered(self._paths), *self._lists.shared], len(self.found)
-            turns, done = {}, []
-            while waiting and len(turns) < self._passes.workers.size:
-                file = waiting.popleft()
-                if turn := self._turn(file, first, later):
-                    turns[file.sha256] = turn
-                else:
-                    done.append(file.sha256)
+            files = [waiting.popleft() for _ in range(min(len(waiting), self._passes.workers.size))]
+            turns = {file.sha256: turn for file in files if (turn := self._turn(file, first, later))}
             with self._case.transaction():
-                for sha256 in done:
-                    self._case.checks.set_trials(sha256, self._trials[sha256])
-            self._take(turns, min(_TURN_SECONDS, self._seconds))
-            waiting.extend(turn.file for sha256, turn in turns.items() if self._is_waiting(sha256))
+                for file in files:
+                    self._case.checks.set_trials(file.sha256, self._trials[file.sha256])
+            if turns:
+                self._take(turns, advance)
+            waiting.extend(file for file in files if file.sha256 in turns and self._is_waiting(file.sha256))
             self._seconds = until - time.monotonic()
 
     def _is_waiting(self, sha256: str) -> bool:
@@ -181,8 +224,7 @@ class _Unlocking:
                 path, chance = seeds[seed]  # a copy of the same picture repeats a header that chance made
                 detail = f"{finding.detail}; it was found with the seed of “{path}”"
                 return replace(finding, detail=detail, chance=max(finding.chance, chance))
-            key = finding.passphrase or ""
-            return with_origin(finding, _discreet(passphrases[key], key))
+            return _credited(finding, passphrases)
 
         def store(hashes: Hashes, result: list[Finding] | MepesdError) -> None:
             if not isinstance(result, MepesdError):
@@ -204,10 +246,11 @@ class _Unlocking:
 
 def unlock(passes: Passes, deep: bool = False) -> bool:
     """Returns whether any file has a new finding. The next call goes on where this one stopped."""
-    findings = passes.case.checks.findings()
-    if not any(each.weight == Weight.TRACE for found in findings.values() for each in found):
+    findings, hinted = passes.case.checks.findings(), passes.case.messages.sent_amid(HINT)
+    if not hinted and not any(map(_has_trace, findings.values())):
         return False
     work, before = _Unlocking(passes, findings, DEEP_WORD_SECONDS if deep else WORD_SECONDS), -1
+    work.try_hints(hinted)
     while before != len(work.found):
         before = len(work.found)
         work.try_words()

@@ -30,6 +30,7 @@ Text = tuple[str, str]  # and where it came from
 class _Document(NamedTuple):
     place: Place
     name: str
+    origin: str
     version: object  # changes with its content
 
 
@@ -86,12 +87,16 @@ def _name_text(path: str) -> str:
     return "\n".join((*path.split("/"), PurePosixPath(path).stem))
 
 
+def _whole(place: Place, name: str, version: object) -> _Document:
+    return _Document(place, name, f"the text of “{name}”", version)
+
+
 def _mail_around(file: EvidenceFile) -> Iterator[_Document]:
     """The message that a file was attached to, which is no file of the case if it lies in a mailbox."""
     for place in file.place.containers:
         name = place.steps[-1][1] if place.member else printable(place.file.name)
         if name.lower().endswith(MAIL) and not name.lower().endswith(".mbox"):
-            yield _Document(place, name, file.sha256)
+            yield _Document(place, name, f"the mail that brought “{file.path}”", file.sha256)
 
 
 class WordLists:
@@ -99,12 +104,13 @@ class WordLists:
         self._passes = passes
         self._case: Case = passes.case
 
-    def _of_documents(self, name: str, documents: Sequence[_Document], origin: str = "") -> WordList:
+    def _of_documents(self, name: str, documents: Sequence[_Document]) -> WordList:
         def texts() -> Iterator[Text]:
-            for each in self._passes.monitor.each("Reading the case's words", documents):
+            for done, each in enumerate(documents):
+                self._passes.monitor.report("Reading the case's words", done, len(documents))
                 try:
                     text = self._passes.workers.call(text_of, read_place(each.place), each.name, MOST_CHARACTERS)
-                    yield text, origin or f"the text of “{each.name}”"
+                    yield text, each.origin
                 except EvidenceUnavailable:
                     made.stamp = stamp_of(made.stamp, "without", each.version)
                 except UnusableImage:
@@ -122,7 +128,7 @@ class WordLists:
             lines = (ChatLine(sending.sender, sending.sent, said.caption), *said.nearest)
             texts += [*(_said(line, sending.chat) for line in lines), (_name_text(file.path), _A_NAME)]
         mail = [each for file in copies for each in _mail_around(file)]
-        return [_of_texts("near", texts, True), self._of_documents("its mail", mail, "the mail that brought this file")]
+        return [_of_texts("near", texts, True), self._of_documents("its mail", mail)]
 
     def recovered(self, paths: Mapping[str, str]) -> WordList:
         """`paths` has the files that count, by hash."""
@@ -132,13 +138,13 @@ class WordLists:
     @cached_property
     def shared(self) -> list[WordList]:
         """What was said around any file, then whole transcripts, mail and notes, and last the names of files."""
-        names, talk, notes, mailboxes = [], [], [], {}
+        names, talk, notes, mailboxes = [], [], [], dict[Place, None]()
         for file in (each for each in self._case.files() if each.excluded is None):
             names.append((_name_text(file.path), _A_NAME))
             if file.place.member and file.place.file.suffix.lower() == ".mbox":
                 mailboxes[file.place.containers[0]] = None
             if file.sha256 and not file.format and file.size <= MOST_DOCUMENT_BYTES:
-                document, path = _Document(file.place, file.path, file.sha256), file.path.lower()
+                document, path = _whole(file.place, file.path, file.sha256), file.path.lower()
                 if path.endswith(MAIL) or (file.user_id is None and path.endswith((".txt", *TRANSCRIPTS))):
                     talk.append(document)
                 elif path.endswith(".txt"):
@@ -146,7 +152,7 @@ class WordLists:
         for place in mailboxes:
             with suppress(OSError):
                 if (size := place.file.stat().st_size) <= MOST_DOCUMENT_BYTES:
-                    talk.append(_Document(place, printable(place.file.name), (place.file.name, size)))
+                    talk.append(_whole(place, printable(place.file.name), (place.file.name, size)))
         documents = list({each.version: each for each in (*talk, *notes)}.values())[:MOST_DOCUMENTS]
         return [
             _of_texts("said", (_said(line, chat) for line, chat in self._case.messages.lines())),
