@@ -155,6 +155,9 @@ A message or a file can be hidden in a picture without changing how it looks. Th
   ]))
 }
 
+== Links between people and files
+#links-section(data.links, ruled, small)
+
 = Everyone in the case
 #let everyone = data.everyone
 #introducing[

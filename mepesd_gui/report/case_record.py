@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mepesd_gui.records.evidence import AuditEntry, Run, printable
+from mepesd_gui.records.links import Links
 from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow, Outcome
 from mepesd_gui.report.overview import Overview, Row
 
@@ -20,6 +21,7 @@ class CaseRecord:
     verification: str  # what hashing the evidence again and checking the case showed
     intact: bool
     faults: dict[int, str]  # by file: why it is no longer the one that was imported
+    links: Links = Links()
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from mepesd_gui.records.release import program_version
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.materials import Materials
 from mepesd_gui.report.parts import Fact
-from mepesd_gui.report.sections import everyone, examiner, exhibits, files, leads, method, rates, summary
+from mepesd_gui.report.sections import everyone, examiner, exhibits, files, leads, links, method, rates, summary
 
 _HEADER_CHARACTERS = 70
 
@@ -33,6 +33,7 @@ class Document:
     examiner: examiner.Examiner
     exhibits: exhibits.Exhibits
     leads: list[leads.Lead]
+    links: links.LinksSection
     everyone: everyone.Everyone
     rates: rates.Rates
     method: method.Method
@@ -55,6 +56,7 @@ def compose(record: CaseRecord, materials: Materials) -> Document:
         examiner=examiner.describe(record),
         exhibits=exhibits.describe(record, materials.exhibits, materials.options),
         leads=[leads.describe(record, each) for each in materials.leads],
+        links=links.describe(record.links),
         everyone=everyone.describe(record),
         rates=rates.describe(record, materials.kinds),
         method=method.describe(record, materials.checks),

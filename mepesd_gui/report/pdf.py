@@ -39,5 +39,5 @@ def typeset(document: Document) -> bytes:
     unusual = sorted(each for each in set(json.dumps(content, ensure_ascii=False)) if not each.isascii())
     code_points = {ord(each): f"<U+{ord(each):04X}>" for each in _without_glyphs(unusual, fonts)}
     data = json.dumps(_each_text(content, lambda text: text.translate(code_points)) | {"escaped": bool(code_points)})
-    template = files("mepesd_resources").joinpath("report.typ").read_bytes()
+    template = b"".join(files("mepesd_resources").joinpath(each).read_bytes() for each in ("links.typ", "report.typ"))
     return typst.compile(template, sys_inputs={"data": data}, font_paths=fonts)

@@ -15,6 +15,7 @@ from mepesd_gui.records.results import Outcome
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.workflows.custody import verify
 from mepesd_gui.workflows.files import read_files
+from mepesd_gui.workflows.links import read_links
 from mepesd_gui.workflows.ranking import outcome_of, read_overview
 
 
@@ -30,12 +31,13 @@ def verified_record(case_path: Path, monitor: Monitor) -> CaseRecord:
     checked = verify(case_path, monitor)
     with open_case(case_path) as case, case.snapshot():
         outcome, files = _outcome(case), read_files(case)
+        links = read_links(case)
         run = next(run for run in case.results.runs() if run.id == outcome.run)
         overview, conclusion, audit = read_overview(case, case_path), case.detail(CONCLUSION, ""), case.audit_entries()
     paths = {path for path, _ in checked.problems}  # two files may share a path, so each is asked again
     doubted = (row.file for row in files if row.file.sha256 and row.file.path in paths)
     faults = {file.id: problem for file in doubted if (problem := problem_of(file))}
-    return CaseRecord(overview, outcome, files, run, conclusion, audit, checked.summary, checked.intact, faults)
+    return CaseRecord(overview, outcome, files, run, conclusion, audit, checked.summary, checked.intact, faults, links)
 
 
 def sha256_of(data: bytes) -> str:
