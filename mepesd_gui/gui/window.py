@@ -23,6 +23,7 @@ from mepesd_gui.gui.files.thumbnails import Thumbnails
 from mepesd_gui.gui.panels.calibration import CalibrationPanel
 from mepesd_gui.gui.panels.files import FilesPanel
 from mepesd_gui.gui.panels.image import ImagePanel
+from mepesd_gui.gui.panels.links import LinksPanel
 from mepesd_gui.gui.panels.log import LogPanel
 from mepesd_gui.gui.panels.person import PersonPanel
 from mepesd_gui.gui.panels.ranking import RankingPanel
@@ -38,8 +39,8 @@ from mepesd_gui.gui.widgets import button, in_row, label, own_action
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.progress import Progress
 
-_TABS = ("Ranking", "Files", "Person", "Image", "Calibration", "Training", "Log")
-_CASE_TABS = ("Ranking", "Files", "Person", "Image", "Log")
+_TABS = ("Ranking", "Files", "Person", "Image", "Links", "Calibration", "Training", "Log")
+_CASE_TABS = ("Ranking", "Files", "Person", "Image", "Links", "Log")
 _SIDEBAR_TABS = ("Files", "Person", "Image")
 _SAID_MILLISECONDS = 12_000  # after which a remark in the status bar would be stale
 
@@ -63,6 +64,7 @@ class MainWindow(QMainWindow):
             "Files": self._files,
             "Person": PersonPanel(session, thumbnails, actions),
             "Image": ImagePanel(session, actions),
+            "Links": LinksPanel(session),
             "Calibration": CalibrationPanel(session),
             "Training": TrainingPanel(session),
             "Log": LogPanel(session),

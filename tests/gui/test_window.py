@@ -62,7 +62,7 @@ def test_sort_and_filter_the_files_of_the_whole_case(analyst, practice):
     analyst.qtbot.keyClicks(files.filter, "ZIP archive")
     analyst.settle()
     pane, [finding] = files.pane, analyst.session.file.findings
-    assert len(files.files.ids) == 1 and pane.finding.hex.isVisible() and pane.finding.hex.data.startswith(b"PK")
+    assert len(files.files.ids) == 1 and column(pane.finding.members, "Name") == ["payments.csv"]
     pane.tabs.setCurrentWidget(pane.pages["Structure"])
     analyst.settle()
     assert [bool(each) for each in column(pane.structure, "Finding")][-2:] == [False, True]

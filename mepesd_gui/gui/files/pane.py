@@ -1,4 +1,4 @@
-"""One file in full: what was found, its properties, its parts and its bytes, beside the examiner's notes."""
+"""One file in full: what was found, its chat and links, its properties and its bytes, beside the examiner's notes."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -7,8 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QTabWidget, QVBoxLayout, QWidget
 
+from mepesd_gui.gui.files.comparison_page import ComparisonPage
 from mepesd_gui.gui.files.finding_page import FindingPage
 from mepesd_gui.gui.files.hex_view import HexView
+from mepesd_gui.gui.files.ties import ChatView, TieTable
 from mepesd_gui.gui.files.words import finding_title
 from mepesd_gui.gui.loader import Loader
 from mepesd_gui.gui.notes_editor import NotesEditor
@@ -18,11 +20,13 @@ from mepesd_gui.gui.widgets import button, choice, explained, fill, in_row, labe
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.inspection import Anatomy
 from mepesd_gui.records.layout import Span
+from mepesd_gui.records.links import FileContext
 from mepesd_gui.records.notes import FileNote
 from mepesd_gui.records.results import FileRow
 from mepesd_gui.report.charts import PALETTE
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows import deferred, notes, save_file
+from mepesd_gui.workflows.links import file_context
 
 _NOTES_WIDTH = 210
 
@@ -64,7 +68,9 @@ class FilePane(QWidget):
         self._session, self._actions, self._loader = session, actions, Loader(session, self)
         self._places: list[tuple[int, int]] = []  # what the hex view can jump to
         self._listed: object = None  # what the tables show
-        self.finding, self.hex, self.jump = FindingPage(session), HexView(), choice({})
+        self.finding, self.hex, self.jump = FindingPage(session, actions["passphrases"]), HexView(), choice({})
+        self.chat, self.ties, self.comparison = ChatView(), TieTable(session), ComparisonPage(session)
+        self._context: FileContext | None = None
         self.properties = RecordTable(
             [Column("Property", lambda fact: fact[0], width=22), Column("Value", lambda fact: fact[1])]
         )
@@ -85,6 +91,9 @@ class FilePane(QWidget):
         self.state, self.tabs = label(wrap=False), QTabWidget(documentMode=True)
         self.pages = {
             "Finding": self.finding,
+            "Chat": _page(self.chat),
+            "Links": _page(self.ties),
+            "Original": self.comparison,
             "Properties": _page(self.properties),
             "Structure": _page(self.structure),
             "Hex": _page(in_row("Go to", self.jump, None), self.hex),
@@ -104,6 +113,7 @@ class FilePane(QWidget):
         layout.addLayout(side)
 
         session.file_changed.connect(self._on_file)
+        session.case_changed.connect(self._load_context)
         session.note_changed.connect(self._show_note)
         for signal in (self._loader.changed, self.tabs.currentChanged, self.jump.currentIndexChanged):
             signal.connect(self._draw)
@@ -111,6 +121,24 @@ class FilePane(QWidget):
         self._on_file()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self._load_context()
+        self._draw()
+
+    def _load_context(self) -> None:
+        self._session.forget("context")
+        if self.isVisible() and (row := self._session.file) and (case := self._session.overview):
+            self._session.fetch("context", lambda _: file_context(case.path, row.file), self._show_context)
+
+    def _show_context(self, context: FileContext) -> None:
+        if context == self._context:
+            return
+        self._context = context
+        self.finding.show_context(context)
+        self.chat.show_chat(self._session.file, context.said)
+        self.ties.records.set_records(context.ties)
+        self.comparison.show_comparison(context.comparison)
+        links = f"Links ({len(context.ties):,})" if context.ties else "Links"
+        self.tabs.setTabText(self.tabs.indexOf(self.pages["Links"]), links)
         self._draw()
 
     def _found_in(self, span: Span) -> str:
@@ -120,6 +148,8 @@ class FilePane(QWidget):
 
     def _on_file(self) -> None:
         self._offer_places({})
+        self._show_context(FileContext())
+        self._load_context()
         self._show_note()
         self._draw()
 
@@ -137,11 +167,11 @@ class FilePane(QWidget):
         self.hex.setFocus()
 
     def _draw(self) -> None:
-        row, case, page = self._session.file, self._session.overview, self.tabs.tabText(self.tabs.currentIndex())
+        row, case, page = self._session.file, self._session.overview, list(self.pages)[self.tabs.currentIndex()]
         anatomy, data, needed = None, None, save_file.original if page == "Hex" else deferred.anatomy
         if row and case and self.isVisible() and page == "Hex":
             data = self._loader.get("files", save_file.original, case.path, row.file)
-        elif row and case and self.isVisible() and page != "Finding":
+        elif row and case and self.isVisible() and page in ("Properties", "Structure"):
             anatomy = self._loader.get("files", deferred.anatomy, case.path, row.file)
         self.hex.show_bytes(data or b"", self._places[self.jump.currentIndex()])
         if (listed := (row and row.file, anatomy is None)) != self._listed:
@@ -150,6 +180,8 @@ class FilePane(QWidget):
             self._show_parts(anatomy.layout.spans if anatomy and anatomy.layout else ())
         if fault := self._loader.fault(needed):
             self.state.setText(f"Not shown: {fault}")
+        elif page == "Links" and row and not self.ties.records.shown:
+            self.state.setText("No other file is tied to this one.")
         elif page == "Structure" and anatomy and not anatomy.layout:
             self.state.setText("The parts of this format are not known.")
         else:

@@ -1,4 +1,4 @@
-"""A recovered picture, as large as its pane allows."""
+"""A picture that a worker has decoded, as large as its pane allows."""
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -8,11 +8,11 @@ from mepesd_gui.records.arrays import Array
 
 
 class PictureView(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.image: QImage | None = None
         self.words = ""
-        self.setAccessibleName("The payload as a picture")
+        self.setAccessibleName(name)
 
     def show_picture(self, rgb: Array | None, words: str) -> None:
         """`words` stand in for a picture that is not there."""
@@ -25,7 +25,7 @@ class PictureView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if self.image is None:
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.words)
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.words)
                 return
             fitted = self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
             place = QRect(0, 0, fitted.width(), fitted.height())
