@@ -1,5 +1,6 @@
 """Analyse a case: measure and check what is still missing, then judge every file and user afresh."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from mepesd_gui.statistics.measure import FIRST_PASS, Request
 from mepesd_gui.workflows.identify import name_unavailable, retry_skipped
 from mepesd_gui.workflows.judging import judge_case
 from mepesd_gui.workflows.passes import Passes
+from mepesd_gui.workflows.unlocking import unlock
 
 _SECONDS_A_PASSPHRASE = 0.05  # added to the time after which a worker counts as hung
 _SEARCHES_FOR_A_GPU = 4  # for each worker: fewer end before the device has opened
@@ -42,34 +44,35 @@ def _held_images(case: Case, recipe: str, monitor: Monitor) -> ImagesByUser:
     return images
 
 
+def _search(passes: Passes, gpu: DeviceProcess, request: Request, settings: AnalysisSettings, queue: list[str]) -> None:
+    """In workers of its own, which may take longer over a file."""
+    with ExitStack() as stack:
+        if not settings.scheduler:
+            if settings.device == "auto" and len(queue) >= _SEARCHES_FOR_A_GPU * passes.workers.size:
+                gpu = stack.enter_context(DeviceProcess("auto", gpu.tell))
+                passes.monitor.where = gpu.name.upper()
+            patient = stack.enter_context(WorkerPool(settings.workers, limits.SEARCH_SECONDS, gpu))
+            passes = replace(passes, workers=patient)
+        passes.search(request, queue)
+
+
 def _judged(
     passes: Passes, gpu: DeviceProcess, request: Request, settings: AnalysisSettings, chosen: dict[str, Any]
 ) -> Judgement:
-    case = passes.case
-    asked_for = (
-        {file.sha256 for file in case.files() if file.id in settings.search_files} if settings.search_files else ()
-    )
+    case, asked_for = passes.case, {file.sha256 for file in passes.case.files_with(settings.search_files)}
     searches = 0 if settings.put_off_searches else case.file_count() if settings.deep else chosen["searches"]
 
-    def search(queue: list[str]) -> dict[str, CheckResults] | None:
-        queue = [sha256 for place, sha256 in enumerate(queue) if place < searches or sha256 in asked_for]
-        if not (queue := passes.unsearched(queue)):
-            return None
-        with ExitStack() as stack:
-            device, workers = gpu, passes.workers
-            if not settings.scheduler:
-                if settings.device == "auto" and len(queue) >= _SEARCHES_FOR_A_GPU * workers.size:
-                    device = stack.enter_context(DeviceProcess("auto", gpu.tell))
-                    passes.monitor.where = device.name.upper()
-                workers = stack.enter_context(WorkerPool(settings.workers, limits.SEARCH_SECONDS, device))
-            replace(passes, workers=workers).search(request, queue)
-        return case.checks.results()
+    def search(likeliest: Callable[[], list[str]]) -> dict[str, CheckResults] | None:
+        order = likeliest() if searches or asked_for else []
+        queue = [sha256 for place, sha256 in enumerate(order) if place < searches or sha256 in asked_for]
+        _search(passes, gpu, request, settings, queue := passes.unsearched(queue))
+        return case.checks.results() if unlock(passes, settings.deep) or queue else None
 
     passes.expect(searches)
     passes.first(request, settings.passphrases)
     passes.compare(request)
     images = _held_images(case, request.recipe, passes.monitor)
-    searching = search if searches or asked_for else None
+    searching = None if settings.put_off_searches else search
     return judge_case(images, request, chosen["false_alarm"], passes.measure, searching, passes.monitor)
 
 

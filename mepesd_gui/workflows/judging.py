@@ -23,8 +23,8 @@ from mepesd_gui.statistics.measure import RE_EMBEDDING, REFERENCE_RE_EMBEDDING, 
 
 CALIBRATING = ("Calibrating (1 of 2)", "Calibrating (2 of 2)")
 
-# Given the hashes of files to search, likeliest first, it returns all files' results if they have changed.
-Search = Callable[[list[str]], Mapping[str, CheckResults] | None]
+# It can ask for the hashes of the files to search, likeliest first. It returns all files' results if they have changed.
+Search = Callable[[Callable[[], list[str]]], Mapping[str, CheckResults] | None]
 
 
 class LaterPass(Protocol):
@@ -63,8 +63,11 @@ def judge_case(
         with threadpool_limits(1):  # the matrices are small, and one thread sums in one order
             return judge(images, calibration, false_alarm, monitor, final)
 
-    searchable = any(image.checks and image.checks.unsearched for held in images.values() for image in held)
-    if search and searchable and (checks := search(search_order(images, judged(final=False)))) is not None:
+    def likeliest() -> list[str]:
+        searchable = any(image.checks and image.checks.unsearched for held in images.values() for image in held)
+        return search_order(images, judged(final=False)) if searchable else []
+
+    if search and (checks := search(likeliest)) is not None:
         for user, held in images.items():
             images[user] = [replace(image, checks=checks.get(image.sha256)) for image in held]
     return judged(final=True)

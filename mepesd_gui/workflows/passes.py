@@ -92,7 +92,7 @@ class Passes:
             return self.workers.call(compare_files, first, request, second)
 
         unknown = {pair: RE_EMBEDDING_SECONDS for pair in wanted if pair not in known}
-        self._send("Comparing alike pictures", unknown, call, store)
+        self.send("Comparing alike pictures", unknown, call, store)
         differences = {pair: found for pair in wanted if (found := known.get(pair))}
         with self.case.transaction():
             stored.replace_findings(findings(differences, pictures, stored.held()))
@@ -123,14 +123,14 @@ class Passes:
         checks: CheckPass | None = None,
     ) -> None:
         """`tasks` maps each file hash to the function's further arguments."""
-        self._send(
+        self.send(
             stage,
             {(sha256,): seconds(sha256) for sha256 in tasks},
             lambda hashes, data: self.workers.call(function, data, request, *tasks[hashes[0]]),
             lambda hashes, result: self._store(request, checks, hashes[0], result),
         )
 
-    def _send(
+    def send(
         self,
         stage: str,
         tasks: Mapping[Hashes, float],
