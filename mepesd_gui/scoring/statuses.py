@@ -12,8 +12,8 @@ from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, S
 from mepesd_gui.scoring.budget import CONFIRMING_CHANCE, WEAK_TRACE_SHARE, Budget, as_score
 from mepesd_gui.scoring.part_results import FileScores
 
-_NOT_A_PHOTOGRAPH = "a tiny image, or a JPEG that is no photograph, which only the exact checks can judge"
-_ABSTAINED = "a kind of image that no statistic is calibrated for, so only the exact checks can judge it"
+_NOT_A_PHOTOGRAPH = "only the exact checks can judge this image, since it is tiny or is not a photograph"
+_ABSTAINED = "only the exact checks can judge this image, since no statistic is calibrated for its kind"
 
 
 @dataclass(frozen=True)
@@ -77,5 +77,5 @@ def checks_gap(image: HeldImage) -> str:
         return "{files} could not be fully checked"
     weights = {each.weight for each in image.checks.findings}
     if Weight.TRACE in weights:
-        return "a trace that chance may explain lies in {files}"
-    return "bytes that nothing accounts for lie in {files}" if Weight.UNEXPLAINED in weights else ""
+        return "there is an unconfirmed finding in {files}"
+    return "there are unexplained bytes in {files}" if Weight.UNEXPLAINED in weights else ""

@@ -23,6 +23,7 @@ from mepesd_gui.records.results import (
     FileResult,
     UserResult,
 )
+from mepesd_gui.records.words import listed
 from mepesd_gui.scoring.budget import LOWEST_SCORE, Budget
 from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.claims import COVERED_SHARE, Claim, is_cleared, rules_out_the_reference
@@ -53,10 +54,10 @@ def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], s
     scored = {image.digest for each in results for image in each.part.images}
     for image in distinct:
         if image.measurement is None:
-            obstacles["more than a tenth of the images are damaged, unreadable or of a kind with no detector"] += 1
+            obstacles["over a tenth of the images are damaged, or in a format that no statistic reads"] += 1
         elif not image.measurement.photograph:
             obstacles[
-                "too many images are screenshots, drawings, blank or tiny, in which no amount can be ruled out"
+                "too many images are screenshots, drawings, blank or tiny, so hidden data cannot be ruled out"
             ] += 1
         elif image.content not in scored:
             obstacles["too many images are of a kind that no statistic is calibrated for"] += 1
@@ -65,13 +66,13 @@ def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], s
         if rules_out_the_reference(result):
             obstacles[_HIGH] += images
         elif images >= _ENOUGH_TO_KNOW_A_SOURCE and not result.familiar:
-            obstacles["the images come from a source unlike anything calibrated"] += images
+            obstacles["the images are unlike any that the statistics were calibrated on"] += images
         else:
-            obstacles["too few images for a source like this one, or images too busy to show faint changes"] += images
+            obstacles["there are too few images, or they are too rich in detail, to show faint changes"] += images
     if len(distinct) - obstacles.total() < COVERED_SHARE * len(distinct):
         return obstacles.most_common(1)[0][0]
     gaps = Counter(gap for image in held if (gap := checks_gap(image)))
-    return " and ".join(gap.format(files=f"{count:,} of the files") for gap, count in gaps.items())
+    return listed(gap.format(files=f"{count:,} of the files") for gap, count in gaps.items())
 
 
 def _with_claims(result: UserResult, results: Sequence[PartResult]) -> UserResult:
