@@ -1,5 +1,5 @@
 // The layout of the report. Every value comes from `data`, which is a report.document.Document, and is shown as plain text.
-// No page break is forced, so that no page is left nearly empty. The text refers to sections by their numbers.
+// No page break is forced, so that no page is left nearly empty. The text refers to sections by their labels.
 #let data = json(bytes(sys.inputs.data))
 #let accent = rgb("#1f3a5f")
 #let alarm = rgb("#a84300")
@@ -15,6 +15,12 @@
 #let together(body, most: 11cm, ..more) = block(width: 100%, ..more, layout(room => block(
   breakable: measure(body, width: room.width).height > most, width: 100%, body,
 )))
+// On one page, and drawn smaller if need be. Only what would become too small to read is broken.
+#let one-page(body, room: 23.5cm, ..more) = block(width: 100%, ..more, layout(page => {
+  let whole = block(width: page.width, body)
+  let share = room / measure(whole).height
+  if share < 0.7 { body } else { block(breakable: false, scale(calc.min(share, 1) * 100%, reflow: true, whole)) }
+}))
 #let ruled(columns, heads, rows, align: left) = (if rows.len() > 4 { block } else { together.with(most: 5cm) })({
   set text(size: 9.5pt)
   table(
@@ -41,8 +47,11 @@
 #set par(spacing: 0.95em)
 #set page(
   paper: "a4", margin: (x: 2cm, y: 2.2cm),
-  header: small[#data.short_title #h(1fr) #if data.practice [*PRACTICE CASE: not real evidence*]],
-  footer: context small[MEPESD #data.version · #data.date #h(1fr) Page #counter(page).display() of #counter(page).final().first()],
+  header: context small[
+    #if counter(page).get().first() > 1 [#data.short_title] #h(1fr)
+    #if data.practice [*PRACTICE CASE: not real evidence*] else if counter(page).get().first() > 1 [#data.lab]
+  ],
+  footer: context small[MEPESD #data.version #h(1fr) Page #counter(page).display() of #counter(page).final().first()],
 )
 #show heading.where(level: 1): set heading(numbering: "1")
 #show heading: set text(fill: accent)
@@ -55,34 +64,35 @@
   }
 }
 
-#text(size: 20pt, weight: "bold", fill: accent)[Report on hidden data in images]
-#grid(columns: (1fr, 1fr), gutter: 8pt, ..data.details.chunks(3).map(half => facts(half, names: 6.5em)))
+#grid(
+  columns: (1fr, auto), column-gutter: 12pt, align: horizon,
+  [#if data.lab != "" [#text(size: 12pt, fill: luma(60), data.lab) \ ]
+   #text(size: 20pt, weight: "bold", fill: accent)[Report on hidden data in images]],
+  if data.logo != none {
+    context {
+      let size = measure(picture(data.logo))
+      picture(data.logo, width: calc.min(4.5cm, 1.8cm * (size.width / size.height)))
+    }
+  },
+)
+#grid(
+  columns: (1fr, 1fr), gutter: 8pt,
+  ..data.details.chunks(calc.ceil(data.details.len() / 2)).map(half => facts(half, names: 6.5em)),
+)
 #if not data.custody.intact { warning[*The evidence check failed.* #data.custody.verification] }
 #if data.summary.incomplete != "" { warning[*The analysis is incomplete.* #data.summary.incomplete] }
 
 = Summary
-A message or a file can be hidden in a picture without changing how it looks. This examination looked for such data.
-#data.summary.scope
+This examination looked for messages and files that are hidden inside pictures.
 
-== What was found
 #shaded(strong(data.summary.headline))
-#if data.summary.leads.len() > 0 {
-  let rows = data.summary.leads.map(((name, said, which)) => (name, [#said #if which != "" [\ #small(which)]]))
-  ruled((1fr, 3fr), ([Lead], [What the person's files show]), rows)
-}
-#data.summary.meanings.join(" ")
+#if data.summary.leads.len() > 0 { ruled((1fr, 3fr), ([Lead], [Finding]), data.summary.leads) }
+#data.summary.meanings #data.summary.others
 
-#data.summary.others
+== Limits
+#list(spacing: 0.7em, ..data.summary.unseen)
 
-== What could not have been seen
-#list(spacing: 0.8em, ..data.summary.unseen)
-
-#if data.custody.intact [
-  == The evidence
-  It was hashed again for this report. #data.custody.verification
-]
-
-= The examiner's conclusion
+= The examiner's conclusion <conclusion>
 #if data.examiner.description.len() > 0 [#introducing(small[Description of the case]) #quoted(lines(data.examiner.description))]
 #if data.examiner.conclusion.len() > 0 [
   #together(most: 6cm)[#introducing(small[Conclusion, in the examiner's own words]) #quoted(lines(data.examiner.conclusion))]
@@ -92,26 +102,23 @@ A message or a file can be hidden in a picture without changing how it looks. Th
 }
 
 = Exhibits
-#block(sticky: data.exhibits.shown.len() > 0)[
-  #data.exhibits.about
-  #if data.exhibits.shown.len() > 0 [#data.exhibits.left_out]
-  #if data.exhibits.shown.any(each => each.findings.any(one => one.command != "")) [
-    Each command shows a finding with a program other than MEPESD; FILE stands for a copy of the file.
-  ]
-]
+#block(sticky: data.exhibits.shown.len() > 0, data.exhibits.about)
 #for each in data.exhibits.shown {
-  let finding(one) = together({
-    facts((
-      (strong[Finding], one.words),
-      ..if one.place != none { (([], picture(one.place, width: 100%)),) },
-      ..if one.command != "" { (([To check it], mono(one.command)),) },
-      ..if one.sha256 != "" { (([Data's SHA-256], mono(one.sha256)),) },
-    ))
+  let labelled = facts.with(names: 5.5em)
+  let words(one) = block(above: 9pt)[
+    #if one.headline != "" [#strong(one.headline) \ ] #one.details
+    #if one.appendix != none [Command~#one.appendix in the appendix checks this.]
+  ]
+  let proof(one, ..first) = {
+    let rows = (..first.pos(), ([Data hash], one.sha256), ([Command], one.command)).filter(((_, value)) => value != "")
+    if rows.len() > 0 { block(above: 6pt, labelled(rows.map(((name, value)) => (name, mono(value))))) }
+    if one.place != none { block(above: 6pt, labelled((([Place], picture(one.place, width: 85%)),))) }
     if one.contents != none { shaded[#small(one.contents.title) \ #mono(lines(one.contents.lines))] }
-  })
+  }
+  let (main, hash) = (each.findings.at(0, default: none), ([File hash], each.sha256))
   let colour = if each.carrier { alarm } else { luma(70) }
   set text(size: 9.5pt)
-  together(above: 1.3em, {
+  one-page(above: 1.3em, {
     block(below: 6pt, line(length: 100%, stroke: 0.7pt + accent))
     grid(
       columns: (1fr, auto), gutter: 8pt,
@@ -120,153 +127,99 @@ A message or a file can be hidden in a picture without changing how it looks. Th
     if each.fault != "" { warning(strong(each.fault)) }
     grid(
       columns: (1fr, auto), gutter: 10pt,
-      [#facts(each.facts) #small(each.pictures.problem)],
-      if each.pictures.figures.len() > 0 { figures(each.pictures.figures, 3.6cm) },
+      [#labelled(each.facts) #if main != none { words(main) } #small(each.pictures.problem)],
+      if each.pictures.figures.len() > 0 { figures(each.pictures.figures, 3.4cm) },
     )
-    facts((([File's SHA-256], mono(each.sha256)),))
-    if each.findings.len() > 0 { finding(each.findings.first()) }
-    if each.findings.len() < 2 and each.remarks != "" { par(each.remarks) }
+    proof(if main != none { main } else { (sha256: "", command: "", place: none, contents: none) }, hash)
+    for one in each.findings.slice(calc.min(1, each.findings.len())) { block(above: 9pt, labelled((([Also found], words(one)),))) + proof(one) }
+    if each.remarks != "" { par(each.remarks) }
+    if each.note.len() > 0 { quoted[#small[The examiner's note] \ #lines(each.note)] }
   })
-  if each.findings.len() > 1 { each.findings.slice(1).map(finding).join() + if each.remarks != "" { par(each.remarks) } }
-  if each.note.len() > 0 { quoted[#small[The examiner's note] \ #lines(each.note)] }
-}
-
-= Leads
-#if data.leads.len() == 0 [There are none.]
-#for lead in data.leads {
-  together(above: 1.3em, {
-    heading(level: 2)[Lead: #lead.name]
-    par(lead.verdict)
-    let about = text(size: 9.5pt, facts(lead.facts))
-    let charts = lead.charts.map(chart => [#picture(chart.svg, width: 100%) #v(-6pt) #small(chart.caption)])
-    if charts.len() == 1 { grid(columns: (1fr, 1fr), gutter: 10pt, about, ..charts) } else {
-      about
-      grid(columns: (1fr, 1fr), gutter: 10pt, ..charts)
-    }
-  })
-  if lead.about_files != "" { introducing(small(lead.about_files)) }
-  ruled(
-    (1fr, auto, auto), ([File and SHA-256], [Standing], [File score]), align: (left, left, right),
-    lead.files.map(((path, hash, ..rest)) => (table.cell(breakable: path.len() > 500)[#path \ #mono(hash)], ..rest)),
-  )
-  grid(columns: (1fr, 1fr), gutter: 10pt, ..lead.pictured.map(each => block(breakable: false)[
-    #small(each.path)
-    #if each.figures.len() > 0 { block(above: 5pt, figures(each.figures, 3.9cm)) } else { par(small(each.problem)) }
-  ]))
 }
 
 = Everyone in the case
 #let everyone = data.everyone
-#introducing[
-  Someone is always ranked first, so rank alone accuses nobody. A score of 2 means that at most about 1 innocent person in 100
-  looks this suspicious, and 3 means 1 in 1,000; it is not a probability of guilt. In this case the threshold for a
-  lead is #everyone.threshold.
-  #if everyone.any_confirmed [People with a confirmed file come first, and need no score.]
-]
-#ruled(
-  (auto, 1fr, auto, auto, auto, auto, auto, auto),
-  ([Rank], [Person], [Verdict], [Exact checks], [Score], [Images], [Examined], [Unsearched]),
-  everyone.rows, align: (right, left, left, left, right, right, right, right),
-)
-#small[Exact checks are "clean" if every quick check ran on every image and no bytes are unexplained. "Images" are those
-  that the statistics read, with copies counted once. "Examined" is the share of each that the trained detector read.
-  #everyone.sampling "Unsearched" counts the files that the slow search did not reach.]
-#block(breakable: false, text(size: 9.5pt, facts(everyone.meanings)))
-#if everyone.uncovered.len() > 0 {
+#if everyone.rows.len() > 0 {
   ruled(
-    (1fr, auto, auto), ([Files that no verdict covers], [Could not be opened], [Video, sound, text and the like]),
-    everyone.uncovered, align: (left, right, right),
+    (1fr,) + (auto,) * (everyone.columns.len() - 1), everyone.columns.map(((head, _)) => head), everyone.rows,
+    align: everyone.columns.map(((_, numeric)) => if numeric { right } else { left }),
   )
 }
-#if everyone.chart != none { picture(everyone.chart, width: 100%) }
-#if everyone.reasons.len() > 0 { ruled((1fr, 2fr), ([Person], [Why the verdict stays open]), everyone.reasons) }
-#if everyone.caught.len() > 0 [
-  == What would have been caught
-  #introducing[
-    Test data was hidden, in memory only, in a sample of each person's own images. Each cell gives the least amount
-    that would have made a lead 8 times in 10 by statistics alone: first if it were *in every image*, then if it were
-    *in only one*. A dash means that no amount is ruled out. "Images" is how many the first amounts cover.
-  ]
-  #for each in everyone.caught {
-    let families = each.heads.len() - 2
-    ruled((1fr, auto) + (1fr,) * families, each.heads, each.rows, align: (left, right) + (center,) * families)
-  }
-]
-
-= Error rates for these kinds of image
-#introducing(data.rates.about)
-#for group in data.rates.groups { ruled((3fr, 2fr), (group.title, [Result]), group.rows) }
-#if data.rates.unmeasured.len() > 0 {
-  block(breakable: false)[*No error rate was measured for these kinds of image in this case:* #list(..data.rates.unmeasured)]
+#if everyone.scores != "" { par(small(everyone.scores)) }
+#if everyone.grounds.len() > 0 { ruled((1fr, 3fr), ([Person], [Reason for the verdict]), everyone.grounds) }
+#for lead in data.leads {
+  let paths-only = lead.files.all(((_, standing, _)) => standing == "")
+  together(above: 1.3em, {
+    heading(level: 2)[Lead: #lead.name]
+    block(sticky: lead.files.len() > 0, lead.verdict)
+    if paths-only and lead.files.len() > 0 { par(small(lead.files.map(each => each.first()).join(", "))) }
+  })
+  if not paths-only { ruled((2fr, auto, 3fr), ([File], [Status], [Finding]), lead.files) }
+  if lead.about_files != "" { par(small(lead.about_files)) }
+  let charts = lead.charts.map(chart => [#picture(chart.svg, width: 100%) #v(-6pt) #small(chart.caption)])
+  let pictured = lead.pictured.map(each => [
+    #small(each.path)
+    #if each.figures.len() > 0 { block(above: 5pt, figures(each.figures, 3.9cm)) } else { par(small(each.problem)) }
+  ])
+  for row in (charts + pictured).chunks(2) { block(breakable: false, grid(columns: (1fr, 1fr), gutter: 10pt, ..row)) }
 }
+#if data.more_leads != "" { par(data.more_leads) }
 
-= Method and limits
+= Method and error rates
 #if data.method.has_checks [
-  #introducing[*Exact checks* look for what known tools leave in a file: a header, readable text or a whole file. They report only
-  what validates, and confirm a file only if the chance of such a trace anywhere in an innocent case is under 1 in 1,000.
-  A check runs only on files that its tool could have written, and a slow search on the likeliest of those. The
-  numbers count the different files that each ran on.]
-  #block(breakable: false, text(size: 9pt, grid(
-    columns: (auto, 1fr, auto, 1fr), column-gutter: 7pt, row-gutter: 5pt, align: (right, left, right, left),
-    ..data.method.checks.map(((label, count)) => (count, label)).flatten(),
-  )))
+  *Exact checks* look for a hiding tool's header, readable text or a whole file. They confirm a file only if the chance
+  of such a trace anywhere in an innocent case is under 1 in 1,000.
 ]
+*Statistics* compare the fine noise of each photo with that of innocent photos. Editing can mimic or mask hiding.
+“Would have been detected” means at least 8 times in 10, in test embedding into the person's own photos.
+#data.method.settings
 
-*Statistics* describe the fine noise of each photograph, which hiding disturbs. Images are compared with innocent files
-that were measured beforehand, and with those of the other people in this case. A file score counts standard deviations
-above innocent files.
+#introducing(data.rates.about)
+#if data.rates.by_kind.len() > 0 {
+  let heads = data.rates.heads
+  ruled(
+    (auto, auto) + (1fr,) * heads.len(), ([Kind of image], [In case], ..heads), data.rates.by_kind,
+    align: (left + bottom,) + (right + bottom,) * (heads.len() + 1),
+  )
+}
+#if data.rates.rows.len() > 0 { ruled((1fr, auto), ([Trial], [Result]), data.rates.rows, align: (left, right)) }
+#if data.rates.unmeasured != "" { par(strong(data.rates.unmeasured)) }
 
-#data.method.scoring
-
-#introducing[To repeat the analysis, import the same files under the same people, and run
-#mono("mepesd analyse") with these settings and models:]
-#block(breakable: false, text(size: 9.5pt, facts(
-  names: 11em, data.method.settings + data.method.models.map(((name, hash)) => (name, mono(hash))),
-)))
-
-== Limits
-- Only images are examined. Data hidden in video, sound or documents is not looked for.
-- Methods unlike those tested can be missed, and so can small amounts.
-- Saving a JPEG twice, sharpening and added noise can both mimic and mask the statistics of hiding.
-- A service that compresses or scales a picture again usually destroys what was hidden in it. This report speaks only
-  of the files as they were imported.
-- A file belongs to a person by its folder, by a chat export's record, or by the examiner's choice. That does not show who
-  made it.
-
-= Every file accounted for
-#data.files.counts
+= The evidence
+#introducing(text(size: 9.5pt, facts(data.files.items)))
+#data.files.counts A file is attributed by its folder, by a chat's record or by the examiner, which does not show who made it.
 #if data.escaped [A character that no font had is printed as its Unicode number, such as #"<U+738B>". The manifest has
   the names in full.]
-#for (title, rows) in (
-  ([Failed the evidence check], data.files.faults), ([Awaiting analysis], data.files.awaiting),
-  ([Skipped], data.files.skipped), ([Examined in part], data.files.in_part),
-) {
+#for (title, rows) in (([Failed the evidence check], data.files.faults), ([Not fully examined], data.files.gaps)) {
   if rows.len() > 0 { ruled((2fr, auto, 3fr), (title, [Files], [Which]), rows, align: (left, right, left)) }
 }
-#if data.files.findings.len() > 0 [
-  #ruled((2fr, 3fr), ([File], [A finding that makes no lead]), data.files.findings)
-  #data.files.more_findings
-]
+#if data.files.findings.len() > 0 { ruled((2fr, 3fr), ([File], [Unconfirmed finding]), data.files.findings) }
+#data.files.more
 
 #block(breakable: false, above: 1.3em, width: 100%)[
   = Custody and signature
-  Each file was hashed with SHA-256 when it was imported, and again for this report. #data.custody.verification
+  All hashes are SHA-256. Every file was hashed at import, and again for this report. #data.custody.verification
 
-  Two files go with this report. The manifest gives the hash, source and status of every file, and the audit log
-  records what was done to the case. Their own SHA-256 hashes are:
-  #for (name, hash) in data.custody.companions { block(above: 7pt)[#name \ #mono(hash)] }
-
-  The last hash of the audit log when this report was made: \ #mono(data.custody.audit_head)
-
+  The manifest gives every file's hash and status. The audit log records all work, with the settings and models.
+  #text(size: 9.5pt, grid(
+    columns: (1fr, auto), gutter: 6pt,
+    ..(data.custody.companions + (([Last log entry], data.custody.audit_head),)).map(((name, hash)) => (name, mono(hash))).flatten(),
+  ))
   #data.custody.caveat
 
   #block(stroke: 0.7pt + accent, inset: 10pt, width: 100%, above: 1.4em)[
-    I have read this report. Section 2, the choice of any numbered exhibits and the notes on them are my own. MEPESD
-    produced the rest from the case file.
+    I have read this report. @conclusion, the notes and the choice of numbered exhibits are mine. MEPESD produced the rest.
     #let blank(body) = box(width: 100%, stroke: (bottom: 0.5pt), inset: (bottom: 3pt), body)
     #grid(
-      columns: (auto, 1fr, auto, 1fr), column-gutter: 8pt, row-gutter: 1.1cm, align: bottom, inset: (top: 8pt),
+      columns: (auto, 1fr, auto, 1fr), column-gutter: 8pt, row-gutter: 0.9cm, align: bottom, inset: (top: 8pt),
       [Name], blank(data.examiner.name), [Position], blank[], [Signature], blank[], [Place and date], blank[],
     )
   ]
 ]
+
+#if data.exhibits.long_commands.len() > 0 {
+  heading(numbering: none)[Appendix: long commands]
+  for (number, command) in data.exhibits.long_commands.enumerate(start: 1) {
+    together(facts((([Command #number], mono(command)),), names: 6em))
+  }
+}

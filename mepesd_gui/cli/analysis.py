@@ -8,6 +8,7 @@ from mepesd_gui.cli.options import add_case, add_computing, add_searching, passp
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, AnalysisSettings
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.report.words import paragraph
 
 
 def analyse_options(parser: argparse.ArgumentParser) -> None:
@@ -61,11 +62,21 @@ def files_options(parser: argparse.ArgumentParser) -> None:
     formats.add_argument("--csv", action="store_true")
 
 
+def _warn(progress: str, running: bool, options: argparse.Namespace) -> None:
+    """The text form says it on standard output."""
+    advice = "Run: mepesd analyse" if progress and not running else ""
+    if said := paragraph(progress if options.json or options.csv else "", advice):
+        tell(said)
+
+
 def files(options: argparse.Namespace, _: Monitor) -> int:
     from mepesd_gui.report.file_tables import as_csv, as_json, as_text
-    from mepesd_gui.workflows.files import case_files
+    from mepesd_gui.report.overview import progress_text
+    from mepesd_gui.workflows.files import files_and_state
 
-    sys.stdout.write((as_json if options.json else as_csv if options.csv else as_text)(case_files(options.case)))
+    rows, state = files_and_state(options.case)
+    _warn(progress_text(state, sum(row.awaiting for row in rows)), state == "running", options)
+    sys.stdout.write(as_csv(rows) if options.csv else (as_json if options.json else as_text)(rows, state))
     return 0
 
 
@@ -87,12 +98,12 @@ def rank_options(parser: argparse.ArgumentParser) -> None:
 
 def rank(options: argparse.Namespace, _: Monitor) -> int:
     from mepesd_gui.report import tables
+    from mepesd_gui.report.overview import progress_text
     from mepesd_gui.workflows.ranking import overview
 
     shown = overview(options.case, options.detector, options.ranking, options.domain)
     if shown.scope.domain:
         tell(shown.scope.sentence)
-    if shown.pending:
-        tell(f"{shown.warning} Run: mepesd analyse")
+    _warn(progress_text(shown.state, shown.pending), shown.state == "running", options)
     sys.stdout.write((tables.as_json if options.json else tables.as_csv if options.csv else tables.as_text)(shown))
     return 0

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mepesd_gui.cli.options import add_case, positive
 from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.progress import Monitor
 
 _PATH_HELP = "a path as the case shows it, a folder above it, or a pattern with * and ?"
@@ -19,6 +20,7 @@ def _say(text: str) -> int:
 
 def people(options: argparse.Namespace, _: Monitor) -> int:
     from mepesd_gui.report.words import counted
+    from mepesd_gui.workflows.custody import evidence_items
     from mepesd_gui.workflows.people import imports, people
 
     for user, files, excluded in people(options.case):
@@ -27,6 +29,10 @@ def people(options: argparse.Namespace, _: Monitor) -> int:
     for each in imports(options.case):
         stopped = "" if each.finished else " (stopped)"
         _say(f"Import {each.number}, {each.time}{stopped}: {counted(each.files, 'file')} from {each.evidence}")
+    print()
+    for item in evidence_items(options.case):
+        label = f" (labelled {item.label})" if item.label else ""
+        _say(f"Item {item.number}{label}: {counted(item.files, 'file')} in {printable(item.root)}")
     return 0
 
 

@@ -12,11 +12,29 @@ from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.report.words import counted
 
 
+def _item_label(text: str) -> tuple[int, str]:
+    number, equals, label = text.partition("=")
+    if not equals or not number.strip().isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not an item's number and its label, such as 1=JS/4")
+    return int(number), printable(label)
+
+
 def report_options(parser: argparse.ArgumentParser) -> None:
     add_case(parser)
     parser.add_argument("out", type=Path, metavar="OUT.pdf")
     parser.add_argument(
         "--no-images", action="store_true", help="leave out the pictures, which may be unlawful to pass on"
+    )
+    parser.add_argument("--blur", action="store_true", help="blur the pictures, so that only their colours show")
+    parser.add_argument("--lab", default="", metavar="NAME", help="the lab's name, for the head of the report")
+    parser.add_argument("--logo", type=Path, metavar="FILE", help="the lab's logo, as a PNG or JPEG picture")
+    parser.add_argument(
+        "--item",
+        type=_item_label,
+        action="append",
+        default=[],
+        metavar="NUMBER=LABEL",
+        help="the lab's own number for an evidence item that `mepesd people` lists; the case remembers it",
     )
     parser.add_argument("--include-payloads", action="store_true", help="print the data recovered from each exhibit")
     parser.add_argument("--include-passphrases", action="store_true", help="print the passphrases that opened them")
@@ -25,9 +43,13 @@ def report_options(parser: argparse.ArgumentParser) -> None:
 
 def report(options: argparse.Namespace, monitor: Monitor) -> int:
     from mepesd_gui.evidence.guard import FileInTheWay
+    from mepesd_gui.workflows.custody import label_items
     from mepesd_gui.workflows.write_report import write_report
 
-    chosen = ReportOptions(not options.no_images, options.include_payloads, options.include_passphrases)
+    included = not options.no_images, options.include_payloads, options.include_passphrases
+    chosen = ReportOptions(*included, blur=options.blur, lab=printable(options.lab), logo=options.logo)
+    if options.item:
+        label_items(options.case, dict(options.item))
     try:
         tell(write_report(options.case, options.out, chosen, monitor, options.replace))
     except FileInTheWay as error:

@@ -116,6 +116,22 @@ def problems_of(files: Iterable[EvidenceFile]) -> Iterator[tuple[EvidenceFile, s
     return ((file, problem) for same, problem in zip(groups, problems, strict=True) for file in same)
 
 
+def _md5_of(file: EvidenceFile) -> str | None:
+    digests = hashlib.sha256(), hashlib.md5(usedforsecurity=False)
+    try:
+        for chunk in chunks_at(file.place):
+            for digest in digests:
+                digest.update(chunk)
+    except EvidenceUnavailable:
+        return None
+    return digests[1].hexdigest() if digests[0].hexdigest() == file.sha256 else None
+
+
+def md5s_of(files: Iterable[EvidenceFile]) -> Iterator[str | None]:
+    """None for a file that is not the one that was imported. In the order of import, each archive is unpacked once."""
+    return for_each(_md5_of, files, lambda _: None)
+
+
 def read_original(copies: Iterable[EvidenceFile]) -> bytes:
     """The bytes that were imported, from the first copy that still has them."""
     problem = EvidenceUnavailable(MISSING)

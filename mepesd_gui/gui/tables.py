@@ -26,6 +26,7 @@ class Column:
     term: str = ""
     width: int = 0  # in digits; 0 stretches
     colour: Callable[[Any], str | None] | None = None  # of a swatch before the text
+    filtered: bool = True  # whether the filter looks at its words
 
     def padded(self, text: str) -> str:
         """So that a number does not run into the next column's text."""
@@ -88,7 +89,7 @@ class RecordModel(ColumnModel):
     def set_records(self, records: Sequence[Any]) -> None:
         self.beginResetModel()
         self._all = records
-        worded = [column.text for column in self.columns if not column.key]
+        worded = [column.text for column in self.columns if column.filtered and not column.key]
         self.shown = [
             each
             for each in records

@@ -14,15 +14,12 @@ from mepesd_gui.report.overview import Row, Standing
 
 
 def verdict_colour(row: Row) -> str:
-    special = {Standing.NO_KNOWN_TRACE: PALETTE[5], Standing.AWAITING: PALETTE[3], Standing.NOT_ANALYSED: "#30888888"}
+    special = {Standing.AWAITING: PALETTE[3], Standing.NOT_ANALYSED: "#30888888"}
     return special.get(row.standing, VERDICT_COLOURS[row.result.verdict])
 
 
 NAME = Column("Person", lambda row: row.user.name)
 VERDICT = Column("Verdict", lambda row: row.standing.value, None, "verdict", 19, verdict_colour)
-CARRIERS = Column(
-    "Carriers", lambda row: f"{row.result.carriers:,}".lstrip("0"), lambda row: row.result.carriers, "carriers", 9
-)
 
 
 class UserTable(RecordTable):

@@ -1,6 +1,7 @@
 """What the second stage concludes about files and users."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Self
 
 from mepesd_gui.records.arrays import Array
@@ -13,10 +14,25 @@ LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"  # a
 FOUND, CLEAN, INCOMPLETE = "found", "clean", "incomplete"  # a user's checks
 CONFIRMED, SUSPECTED, NOT_EXAMINED = "confirmed", "suspected", "not-examined"  # a file's status, or NOTHING_FOUND
 STATUSES = (CONFIRMED, SUSPECTED, NOTHING_FOUND, NOT_EXAMINED)  # the weightiest first
+UNCONFIRMED = "unconfirmed"  # how a file is shown whose status is NOTHING_FOUND, although it has a doubtful finding
 FEW, POOLED = "few", "pooled"  # what a lead rests on, or CONFIRMED or SUSPECTED; FEW is only in stored cases
 
 INNOCENT_BAND_TOP = 1.3  # -log10(0.05): 19 in 20 innocent users score less
 POWER_STEPS = (0.125, 0.1875, 0.25, 0.375, 0.5, 0.75, 1.0, 1.5, 2.0)  # times the family's payload
+
+
+class AnalysisState(StrEnum):
+    """Of a case's last analysis."""
+
+    NOT_STARTED = "not-started"
+    RUNNING = "running"
+    STOPPED = "stopped"  # by the analyst, or because the program was killed
+    FAILED = "failed"
+    FINISHED = "finished"
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self not in (AnalysisState.NOT_STARTED, AnalysisState.FINISHED)
 
 
 @dataclass(frozen=True)
@@ -109,6 +125,15 @@ class FileRow:
     @property
     def has_trace(self) -> bool:
         return any(each.weight != Weight.NOTE for each in self.findings)
+
+    @property
+    def is_recovered(self) -> bool:
+        return any(each.payload_kind and each.weight == Weight.TRACE for each in self.findings)
+
+    @property
+    def standing(self) -> str:
+        """The status as it is shown."""
+        return UNCONFIRMED if self.result.status == NOTHING_FOUND and self.has_trace else self.result.status
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
-from mepesd_gui.records.evidence import AuditEntry, Run, printable
+from mepesd_gui.records.evidence import AuditEntry, EvidenceFile, Run, printable
+from mepesd_gui.records.reporting import EvidenceItem
 from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow, Outcome
 from mepesd_gui.report.overview import Overview, Row
 
@@ -12,14 +14,15 @@ from mepesd_gui.report.overview import Overview, Row
 @dataclass(frozen=True)
 class CaseRecord:
     overview: Overview
-    outcome: Outcome
+    outcome: Outcome | None  # None if no analysis has finished
     files: list[FileRow]  # the most suspicious first
-    run: Run  # that gave the verdicts
+    run: Run  # that gave the verdicts, or else the unfinished one
     conclusion: str  # the examiner's own
     audit: list[AuditEntry]
     verification: str  # what hashing the evidence again and checking the case showed
     intact: bool
     faults: dict[int, str]  # by file: why it is no longer the one that was imported
+    items: dict[Path, EvidenceItem]  # by root
 
     @property
     def name(self) -> str:
@@ -28,7 +31,7 @@ class CaseRecord:
     @property
     def has_statuses(self) -> bool:
         """An earlier release ran no exact checks, and judged only people."""
-        return self.outcome.file_threshold is not None
+        return self.outcome is None or self.outcome.file_threshold is not None
 
     @cached_property
     def carriers(self) -> list[FileRow]:
@@ -40,6 +43,12 @@ class CaseRecord:
         for row in self.files:
             grouped[row.file.user_id].append(row)
         return grouped
+
+    def source_of(self, file: EvidenceFile) -> str:
+        """Its evidence item, and its place in that if its path does not show it. No folder of this machine is named."""
+        place = file.place
+        inside = " > ".join(printable(name) for name in (place.location, *(name for _, name in place.steps)) if name)
+        return self.items[place.root].name + (f": {inside}" if inside not in ("", file.path) else "")
 
     def files_of(self, person: Row) -> list[FileRow]:
         return self._by_owner.get(person.user.id, [])

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from mepesd_gui.records.evidence import Place, printable
 from mepesd_gui.report.case_record import CaseRecord
@@ -26,9 +26,8 @@ def manifest(record: CaseRecord) -> bytes:
     named = {row.file.id for lead in record.overview.leads for row in record.named_by(lead)}
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(
-        ["path", "user", "bytes", "sha256", "verified", "status", "reason", "named_in_lead", "exhibit", "source"]
-    )
+    columns = ["path", "user", "bytes", "sha256", "verified", "status", "reason", "named_in_lead", "exhibit", "source"]
+    writer.writerow([*columns, "item"])
     for row in sorted(record.files, key=lambda row: row.file.id):
         file = row.file
         writer.writerow(
@@ -43,14 +42,17 @@ def manifest(record: CaseRecord) -> bytes:
                 "yes" if file.id in named else "no",
                 row.note.exhibit,
                 cell(source_of(file.place)),
+                cell(record.items[file.place.root].name),
             ]
         )
     return text.getvalue().encode("utf-8-sig")  # the mark makes spreadsheets read names as UTF-8
 
 
-def audit_log(record: CaseRecord) -> bytes:
+def audit_log(record: CaseRecord, checks: Mapping[str, int] | None = None) -> bytes:
+    """With all that is needed to repeat the analysis. `checks` counts the distinct files that each check ran on."""
     log = {
         "verification": record.verification,
+        "analysis": vars(record.run) | ({} if checks is None else {"checks": checks}),
         "hash_rule": _HASH_RULE,
         "entries": [vars(entry) for entry in record.audit],
     }

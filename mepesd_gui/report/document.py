@@ -6,7 +6,7 @@ from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.release import program_version
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.materials import Materials
-from mepesd_gui.report.parts import Fact
+from mepesd_gui.report.parts import Fact, Svg
 from mepesd_gui.report.sections import everyone, examiner, exhibits, files, leads, method, rates, summary
 
 _HEADER_CHARACTERS = 70
@@ -24,16 +24,18 @@ class Custody:
 @dataclass(frozen=True)
 class Document:
     version: str  # of the program that wrote the report; the method names the one that analysed
-    date: str
     short_title: str
     practice: bool
+    lab: str
+    logo: Svg | None
     details: list[Fact]
-    # The sections, in their order.
+    # A section is one module of `sections`, one field here, one line in `compose` and one heading in the template.
     summary: summary.Summary
     examiner: examiner.Examiner
     exhibits: exhibits.Exhibits
-    leads: list[leads.Lead]
     everyone: everyone.Everyone
+    leads: list[leads.Lead]
+    more_leads: str
     rates: rates.Rates
     method: method.Method
     files: files.Files
@@ -43,21 +45,24 @@ class Document:
 def compose(record: CaseRecord, materials: Materials) -> Document:
     overview, time = record.overview, materials.time
     stated = [
-        Fact(key.capitalize(), value or "not stated") for key, value in overview.details.items() if key != "description"
+        Fact(key.capitalize(), value) for key, value in overview.details.items() if value and key != "description"
     ]
+    shown = {each.drawn.row.file.id for each in materials.exhibits}
     return Document(
         version=program_version(),
-        date=f"{time:%Y-%m-%d}",
         short_title=f"Case {record.name}"[:_HEADER_CHARACTERS],
         practice=overview.practice,
+        lab=materials.options.lab,
+        logo=materials.logo,
         details=[*stated, Fact("Case file", printable(overview.path.name)), Fact("Date", f"{time:%Y-%m-%d %H:%M %Z}")],
         summary=summary.describe(record),
         examiner=examiner.describe(record),
         exhibits=exhibits.describe(record, materials.exhibits, materials.options),
-        leads=[leads.describe(record, each) for each in materials.leads],
         everyone=everyone.describe(record),
+        leads=[leads.describe(record, each, shown) for each in materials.leads],
+        more_leads=leads.left_out(record, shown),
         rates=rates.describe(record, materials.kinds),
-        method=method.describe(record, materials.checks),
+        method=method.describe(record),
         files=files.describe(record),
         custody=Custody(
             intact=record.intact,

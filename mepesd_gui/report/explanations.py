@@ -1,7 +1,7 @@
-"""How the statistics work, in the words that the report and the window's glossary share."""
+"""How the statistics work, for the window's glossary."""
 
 SAMPLING = (
-    "The colour model also reads only samples of an image. Weighted stego, the sign test and "
+    "The trained detector and the colour model read only samples of a large image. Weighted stego, the sign test and "
     "the exchange rate read all of it."
 )
 CALIBRATION = (

@@ -10,22 +10,20 @@ from mepesd_gui.records.analysis import DEFAULT_DETECTOR
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.provenance import Provenance
-from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, STATUSES, SUSPECTED, FileRow
+from mepesd_gui.records.results import AnalysisState, FileRow
+from mepesd_gui.report.findings import STATUS_WORDS as STATUS_WORDS
+from mepesd_gui.report.findings import files_tally, finding_line
+from mepesd_gui.report.overview import progress_text
+from mepesd_gui.report.person import unsearched_text
 from mepesd_gui.report.tables import cell, visible
-from mepesd_gui.report.words import awaiting, counted, decimal
+from mepesd_gui.report.words import decimal
 
-STATUS_WORDS = {
-    CONFIRMED: "Confirmed",
-    SUSPECTED: "Suspected",
-    NOTHING_FOUND: "Nothing found",
-    NOT_EXAMINED: "Not examined",
-}
 # Second opinions rank only people, so a file's score is always the default detector's.
 _LABELS = {"detector": DEFAULT_DETECTOR, "ranking": "status-then-score"}
 
 
 def summary(row: FileRow) -> str:
-    """One line: what was found, or what was not looked at."""
+    """Every finding in full, and what was not looked at, for other programs."""
     said = [each.detail for each in row.findings]
     if row.result.family:
         said.append(f"statistics most like {FAMILIES[row.result.family].label} embedding")
@@ -55,13 +53,14 @@ def _provenance(found: Provenance) -> dict[str, object]:
     }
 
 
-def as_json(rows: Sequence[FileRow]) -> str:
+def as_json(rows: Sequence[FileRow], state: AnalysisState = AnalysisState.FINISHED) -> str:
     files = [
         {
             "path": row.file.path,
             "user": row.user or None,
             "sha256": row.file.sha256,
             "status": row.result.status,
+            "shown_as": STATUS_WORDS[row.standing].lower(),
             "score": row.result.score,
             "scores": row.result.scores,
             "family": row.result.family or None,
@@ -76,7 +75,7 @@ def as_json(rows: Sequence[FileRow]) -> str:
         }
         for row in rows
     ]
-    return json.dumps({**_LABELS, "files": files}, indent=1) + "\n"
+    return json.dumps({**_LABELS, "analysis": state, "files": files}, indent=1) + "\n"
 
 
 def as_csv(rows: Sequence[FileRow]) -> str:
@@ -114,22 +113,18 @@ def as_csv(rows: Sequence[FileRow]) -> str:
     return text.getvalue()
 
 
-def as_text(rows: Sequence[FileRow], with_provenance: bool = False) -> str:
-    counts = Counter(row.result.status for row in rows)
-    totals = ", ".join(f"{counts[status]:,} {STATUS_WORDS[status].lower()}" for status in STATUSES if counts[status])
-    lines = [f"{counted(len(rows), 'file')}: {totals or 'none'}.", "", f"{'status':<13}  {'score':>6}  file"]
+def as_text(
+    rows: Sequence[FileRow], state: AnalysisState = AnalysisState.FINISHED, with_provenance: bool = False
+) -> str:
+    lines = [files_tally(Counter(row.standing for row in rows))]
+    lines += filter(None, [progress_text(state, sum(row.awaiting for row in rows))])
+    lines += ["", f"{'status':<13}  {'score':>6}  file"]
     for row in rows:
         owner = "" if not row.user or row.file.path.startswith(f"{row.user}/") else f" ({row.user})"
-        said = f": {words}" if (words := summary(row)) else ""
+        said = f": {words}" if (words := finding_line(row)) else ""
         said += f" [{row.provenance.words}]" if with_provenance and row.provenance else ""
-        lines.append(
-            f"{row.result.status:<13}  {decimal(row.result.score, 1):>6}  {visible(row.file.path + owner + said)}"
-        )
-    if pending := sum(row.awaiting for row in rows):
-        lines += ["", f"{awaiting(pending)}. Run: mepesd analyse"]
-    if unsearched := sum(row.result.unsearched for row in rows):
-        lines += [
-            "",
-            f"A short Steghide message is not ruled out in {counted(unsearched, 'file')}. --deep searches all.",
-        ]
+        status, score = STATUS_WORDS[row.standing].lower(), decimal(row.result.score, 1)
+        lines.append(f"{status:<13}  {score:>6}  {visible(row.file.path + owner + said)}")
+    if unsearched := unsearched_text(sum(row.result.unsearched for row in rows)):
+        lines += ["", f"{unsearched} The option --deep searches them all."]
     return "\n".join(lines) + "\n"

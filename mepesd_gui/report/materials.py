@@ -12,6 +12,7 @@ from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import FileRow, UserDetail
 from mepesd_gui.records.votes import Votes
 from mepesd_gui.report.overview import Row
+from mepesd_gui.report.parts import Svg
 
 
 class Drawing(NamedTuple):
@@ -47,6 +48,6 @@ class Materials:
     exhibits: Sequence[ExhibitMaterial]
     leads: Sequence[LeadMaterial]
     kinds: Counter[str]  # the case's images by stratum
-    checks: dict[str, int]  # by label: the distinct files that each exact check ran on
     companions: dict[str, str]  # by name: the SHA-256 of each file that goes with the report
     caveat: str  # what the audit log cannot show
+    logo: Svg | None = None

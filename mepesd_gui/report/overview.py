@@ -1,194 +1,30 @@
-"""A case's results as plain data, and the words for them."""
+"""A case's result. The terminal, the window, the PDF and the JSON all take their counts and sentences from it."""
 
 from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from itertools import count
 from pathlib import Path
 
-from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.evidence import User
-from mepesd_gui.records.methods import FAMILIES, METHODS
-from mepesd_gui.records.results import (
-    CLEAN,
-    CONFIRMED,
-    FEW,
-    FOUND,
-    INCOMPLETE,
-    INCONCLUSIVE,
-    LEAD,
-    NOTHING_FOUND,
-    SUSPECTED,
-    Amount,
-    Outcome,
-    Uncovered,
-    UserResult,
-)
+from mepesd_gui.records.results import LEAD, Amount, AnalysisState, Outcome, Uncovered, UserResult
 from mepesd_gui.records.votes import Scope
-from mepesd_gui.report.words import awaiting, counted, listed, size
+from mepesd_gui.report.person import CAREFUL_METHODS, NO_RESULT, about
+from mepesd_gui.report.person import Row as Row
+from mepesd_gui.report.person import Standing as Standing
+from mepesd_gui.report.words import agreeing, awaiting, counted, listed, paragraph, people
 
-
-class Standing(StrEnum):
-    """A verdict as it is shown. All but the first two are kinds of inconclusive."""
-
-    LEAD = "Lead"
-    NOTHING_FOUND = "Nothing found"
-    NO_KNOWN_TRACE = "No known trace"
-    INCONCLUSIVE = "Inconclusive"
-    AWAITING = "Awaiting analysis"
-    NOT_ANALYSED = "Not analysed"
-
-
-NO_RESULT = UserResult(INCONCLUSIVE, None, 0, "none of this user's files has been analysed")
-_CHECK_WORDS = {FOUND: "Found", CLEAN: "Clean", INCOMPLETE: "Incomplete"}
-_UNDECIDED = {
-    Standing.AWAITING: "awaiting analysis",
-    Standing.NO_KNOWN_TRACE: "with no known trace",
-    Standing.INCONCLUSIVE: "inconclusive",
+_UNFINISHED = {
+    AnalysisState.RUNNING: "The analysis is still running.",
+    AnalysisState.STOPPED: "The last analysis was stopped before it finished.",
+    AnalysisState.FAILED: "The last analysis failed before it finished.",
 }
-_MOST_NAMED = 5
 
 
-def _listed(paths: list[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
-    return ", ".join(paths[:_MOST_NAMED]) + more
-
-
-def _lead_text(result: UserResult) -> str:
-    like = f", most like {FAMILIES[result.family].label} embedding" if result.family else ""
-    caution = "This calls for a closer look; it is not proof that data is hidden."
-    if result.basis == CONFIRMED:
-        return (
-            f"Lead: hidden data is confirmed in {counted(result.confirmed, 'file')}: "
-            f"{_listed(result.named[: result.confirmed])}. That does not show who hid it, or who knew of it."
-        )
-    if result.basis in (SUSPECTED, FEW):
-        count = len(result.named)
-        return (
-            f"Lead: {count:,} of the {counted(result.images, 'image')} {'carries' if count == 1 else 'carry'} "
-            f"traces that innocent images rarely show{like}: {_listed(result.named)}. {caution}"
-        )
-    which = f"These stand out: {_listed(result.named)}." if result.named else "It cannot be told which of them do."
-    return (
-        f"Lead: taken together, {counted(result.pooled or result.images, 'image')} suggest that some or all of them "
-        f"carry traces which innocent sources rarely show{like}. {which} {caution}"
-    )
-
-
-def _amount_text(method: str, amount: Amount) -> str:
-    return f"{size(amount.bytes)} ({METHODS[method].amount(amount.payload)})"
-
-
-@dataclass(frozen=True)
-class Row:
-    user: User
-    rank: int | None
-    score: float | None  # in the chosen ranking; the result's is always the default detector's
-    result: UserResult
-    uncovered: Uncovered = Uncovered()
-
-    @property
-    def standing(self) -> Standing:
-        result = self.result
-        if result.verdict == LEAD:
-            return Standing.LEAD
-        if result.awaiting:
-            return Standing.AWAITING
-        if result is NO_RESULT:
-            return Standing.NOT_ANALYSED
-        if result.verdict == NOTHING_FOUND:
-            return Standing.NOTHING_FOUND
-        return Standing.NO_KNOWN_TRACE if result.checks == CLEAN else Standing.INCONCLUSIVE
-
-    @property
-    def checks_word(self) -> str:
-        return "" if self.result is NO_RESULT else _CHECK_WORDS[self.result.checks]
-
-    @property
-    def awaiting_text(self) -> str:
-        """The sentence that follows a lead's verdict, if it does not cover all of their files."""
-        count = self.result.awaiting
-        return f"This person also holds {counted(count, 'file')} awaiting analysis." if count else ""
-
-    @property
-    def uncovered_text(self) -> str:
-        """The sentence on the files that no verdict speaks for."""
-        unopened, others = self.uncovered.unopened, self.uncovered.other_files
-        parts = [f"{counted(unopened, 'file')} that could not be opened"] * bool(unopened)
-        parts += [f"{counted(others, 'file')} with no images, such as video, sound or text"] * bool(others)
-        return f"The verdict does not cover {', or '.join(parts)}." if parts else ""
-
-    @property
-    def verdict_text(self) -> str:
-        return f"{self._verdict_text} {self.uncovered_text}".rstrip()
-
-    @property
-    def _verdict_text(self) -> str:
-        result = self.result
-        if result.verdict == LEAD:
-            return f"{_lead_text(result)} {self.awaiting_text}".rstrip()
-        if result.awaiting:
-            text = (
-                f"Awaiting analysis: no finished analysis covers {result.awaiting:,} of this person's files. "
-                "Hidden data is neither shown nor ruled out."
-            )
-        elif result.verdict == NOTHING_FOUND:
-            text = (
-                f"Nothing found in {counted(result.images, 'image')}. Test embedding in this user's own images shows "
-                "that the reference amount, hidden in every image, would have made a lead at least 8 times in 10. "
-                "Smaller amounts, or data in only a few images, can be missed."
-            )
-        elif result.checks == CLEAN:
-            text = (
-                "No known trace: no image holds a payload, a tool's header or unexplained bytes that the checks know. "
-                "That rules out no tool that leaves no such trace, "
-                f"and the statistics are inconclusive: {result.reason}."
-            )
-        else:
-            text = f"Inconclusive: {result.reason}. Hidden data is neither shown nor ruled out."
-        if result.unsearched:
-            files = counted(result.unsearched, "file")
-            text += f" A short Steghide message is not ruled out in {files} that the key search did not reach."
-        return text
-
-    @property
-    def examined(self) -> float | None:
-        """The share of each image that the trained detector read. There is none while a file awaits analysis."""
-        return self.result.examined if self.result.images and not self.result.awaiting else None
-
-    @property
-    def examined_text(self) -> str:
-        return "" if self.examined is None else f"{max(self.examined, 0.01):.0%}"
-
-    @property
-    def caught_lines(self) -> list[tuple[str, str]]:
-        """For each family, the least that would have been caught in every image, and in only one."""
-        lines, result = [], self.result
-        for method, payload in result.caught.items():
-            family, text = FAMILIES[method], "not ruled out"
-            if every := result.in_every_image.get(method):
-                text = f"about {_amount_text(method, every)} in each of {counted(every.images, 'image')}"
-                one = result.in_one_image.get(method)
-                text += f"; in only one, {_amount_text(method, one) if one else 'not ruled out'}"
-            elif payload:  # an earlier release stored no bytes
-                text = f"{METHODS[method].amount(payload)} in every image"
-            lines.append((family.label[0].upper() + family.label[1:], text))
-        return lines
-
-    @property
-    def reference_caught(self) -> tuple[float, str]:
-        """The least adaptive payload that would have been caught in every image, for sorting and for showing."""
-        caught, amounts = [], self.result.in_every_image
-        for method in {domain.reference.method for domain in DOMAINS.values()}:
-            if payload := self.result.caught.get(method):
-                said = f"{METHODS[method].amount(payload)} in every image"
-                if amount := amounts.get(method):
-                    where = "every image" if amount.images == self.result.images else f"each of {amount.images:,}"
-                    said = f"{size(amount.bytes)} in {where}"
-                caught.append((payload, said))
-        return min(
-            caught,
-            default=(float("inf"), "not ruled out" if self.result.images and self.result.verdict != LEAD else ""),
-        )
+def progress_text(state: AnalysisState, pending: int) -> str:
+    """Empty if the last analysis finished and its verdicts cover every file."""
+    incomplete = f"{awaiting(pending)}, so the results are incomplete." if pending else ""
+    return paragraph(_UNFINISHED.get(state, ""), incomplete)
 
 
 @dataclass(frozen=True)
@@ -207,6 +43,9 @@ class Overview:
     ranking: str
     threshold: float | None  # on the scale of the rows' scores, if the ranking has one
     scope: Scope = Scope()
+    state: AnalysisState = AnalysisState.FINISHED
+
+    # Counts
 
     @property
     def analysed(self) -> int:
@@ -228,46 +67,132 @@ class Overview:
         return self.found - self.unanalysable - self.pending
 
     @property
-    def warning(self) -> str:
-        """Empty if the verdicts cover every file."""
-        return f"{awaiting(self.pending)}, so the results are incomplete." if self.pending else ""
+    def confirmed(self) -> int:
+        return sum(row.result.confirmed for row in self.rows)
+
+    @property
+    def suspected(self) -> int:
+        return sum(row.result.suspected for row in self.rows)
+
+    @property
+    def unsearched(self) -> int:
+        return sum(row.result.unsearched for row in self.rows)
 
     @property
     def leads(self) -> list[Row]:
         return [row for row in self.rows if row.result.verdict == LEAD]
 
     @property
-    def sentence(self) -> str:
-        users, leads = counted(len(self.rows), "user"), len(self.leads)
+    def has_results(self) -> bool:
+        """An analysis that has not finished has some too."""
+        return self.outcome is not None or self.state.is_unfinished
+
+    # Words
+
+    @property
+    def warning(self) -> str:
+        return progress_text(self.state, self.pending) if self.has_results or self.leads else ""
+
+    @property
+    def headline(self) -> str:
+        everyone, leads = people(len(self.rows)), len(self.leads)
         if not self.found:
-            return "This case holds no files yet. Add a folder with one sub-folder for each user."
-        if self.outcome is None:
-            kept = f" Files that were confirmed earlier make {counted(leads, 'lead')}." if leads else ""
-            return f"{users} and {counted(self.found, 'file')} are ready to be analysed.{kept}"
+            return "This case holds no files yet. Add a folder with one sub-folder for each person."
+        if not self.has_results and not leads:
+            return (
+                f"{counted(self.found, 'file')} of {everyone} {agreeing(self.found, 'is', 'are')} ready to be analysed."
+            )
+        so_far = " so far" * bool(self.pending)
+        if not leads:
+            return f"There is no lead{so_far} among the {everyone} in this case."
+        said = f"{leads:,} of the {everyone} {agreeing(leads, 'is a lead', 'are leads')}{so_far}."
+        if not self.confirmed:
+            return f"{said} No file is confirmed to hide data."
+        holders = sum(bool(row.result.confirmed) for row in self.rows)
+        held = f", held by {people(holders)}" if holders < leads else ""
+        return f"{said} Hidden data is confirmed in {counted(self.confirmed, 'file')}{held}."
+
+    @property
+    def others_text(self) -> str:
+        """The verdicts of the people who are not leads."""
         counts = Counter(row.standing for row in self.rows)
-        undecided = listed([f"{counts[kind]:,} {said}" for kind, said in _UNDECIDED.items() if counts[kind]])
-        text = f"{counted(leads, 'lead') if leads else 'No lead'}{' so far' * bool(self.pending)} among {users}"
-        text += f"; {undecided}. " if undecided else ". "
-        text += f"{counted(self.judged, 'image')} analysed, {self.unanalysable:,} skipped"
-        text += f"; {counted(self.unopened, 'file')} could not be opened" if self.unopened else ""
-        return text + (f"; {awaiting(self.pending)}." if self.pending else ".")
+        parts = [f"“{each.lower()}” for {people(counts[each])}" for each in list(Standing)[1:] if counts[each]]
+        if not parts or not self.has_results:
+            return ""
+        return f"{'Otherwise the' if self.leads else 'The'} verdict is {listed(parts)}."
+
+    @property
+    def files_text(self) -> str:
+        if not self.has_results:
+            return ""
+        if self.judged == self.found > 1:
+            return f"All {self.found:,} files were analysed."
+        parts = [f"{self.judged:,} {agreeing(self.judged, 'was', 'were')} analysed"] * bool(self.judged)
+        if skipped := self.unanalysable:
+            parts.append(f"{skipped:,} {agreeing(skipped, 'was', 'were')} skipped by the statistics")
+        if self.pending:
+            parts.append(f"{self.pending:,} {agreeing(self.pending, 'awaits', 'await')} analysis")
+        return paragraph(
+            f"Of {counted(self.found, 'file')}, {listed(parts)}." * bool(parts),
+            f"{counted(self.unopened, 'file')} could not be opened." * bool(self.unopened),
+        )
+
+    def _detectable(self, where: str, amounts: Callable[[UserResult], Mapping[str, Amount]]) -> str:
+        """A sentence for each kind of photo in which some careful hiding is ruled out."""
+        said = []
+        for method, kind in CAREFUL_METHODS.items():
+            if found := [each.bytes for row in self.rows if (each := amounts(row.result).get(method))]:
+                said.append(
+                    f"For {people(len(found))}, {about(found)} hidden in {where} {kind} would have been detected."
+                )
+        return " ".join(said)
+
+    @property
+    def detectable_text(self) -> str:
+        """How much careful hiding was ruled out for the people who have a verdict and are no leads."""
+        judged = [row for row in self.rows if row.standing in (Standing.NOTHING_FOUND, Standing.INCONCLUSIVE)]
+        rest = sum(not CAREFUL_METHODS.keys() & row.result.in_every_image.keys() for row in judged)
+        return paragraph(
+            self._detectable("every", lambda result: result.in_every_image),
+            f"For {people(rest)} with no lead, carefully hidden data is not ruled out." * bool(rest),
+        )
+
+    @property
+    def detectable_alone_text(self) -> str:
+        return self._detectable("one", lambda result: result.in_one_image)
+
+    @property
+    def sentence(self) -> str:
+        """The whole result in a paragraph."""
+        return paragraph(_UNFINISHED.get(self.state, ""), self.headline, self.others_text, self.files_text)
+
+
+def _resting_on_carriers(result: UserResult) -> UserResult:
+    """Carriers raise the pooled score of the untouched photos beside them, so only the carriers are named."""
+    return replace(result, named=result.named[: result.carriers]) if result.carriers else result
 
 
 def ranked(
-    users: list[User], results: dict[int, UserResult], scores: dict[int, float], uncovered: dict[int, Uncovered]
+    users: list[User],
+    results: Mapping[int, UserResult],
+    scores: Mapping[int, float],
+    uncovered: Mapping[int, Uncovered],
+    image_files: Mapping[int, int],
 ) -> list[Row]:
-    """Users with no score come last and have no rank. A score of some files is none for one who awaits analysis."""
-    rows = [
-        Row(user, None, scores.get(user.id), results.get(user.id, NO_RESULT), uncovered.get(user.id, Uncovered()))
-        for user in users
-    ]
-    rows = [replace(row, score=None) if row.standing is Standing.AWAITING else row for row in rows]
-    rows.sort(
-        key=lambda row: (
-            row.score is None,
-            -(row.score or 0),
-            row.score is None and row.result.verdict != LEAD,
-            row.user.name,
-        )
-    )
-    return [row if row.score is None else replace(row, rank=place) for place, row in enumerate(rows, 1)]
+    """People with no score have no rank. They come last, unless a confirmed file has made them a lead.
+
+    A score of some files is none for a person who awaits analysis.
+    """
+
+    def order(row: Row) -> tuple[object, ...]:
+        is_lead = row.result.verdict == LEAD
+        if row.score is not None:
+            return 1, -row.score, row.user.name
+        return 0 if is_lead and row.result.score is None else 2, not is_lead, -row.result.confirmed, row.user.name
+
+    rows, ranks = [], count(1)
+    for user in users:
+        result = _resting_on_carriers(results.get(user.id, NO_RESULT))
+        row = Row(user, None, scores.get(user.id), result, uncovered.get(user.id, Uncovered()), image_files[user.id])
+        rows.append(replace(row, score=None) if row.standing is Standing.AWAITING else row)
+    return [row if row.score is None else replace(row, rank=next(ranks)) for row in sorted(rows, key=order)]

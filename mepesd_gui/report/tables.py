@@ -6,15 +6,17 @@ import json
 import re
 import unicodedata
 
-from mepesd_gui.records.results import LEAD
-from mepesd_gui.report.overview import Overview, Standing
-from mepesd_gui.report.words import counted, decimal
+from mepesd_gui.report.overview import Overview
+from mepesd_gui.report.person import unsearched_text
+from mepesd_gui.report.words import decimal, paragraph
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def visible(text: str) -> str:
     """Control characters and direction overrides become escapes, so a name cannot rewrite what is around it."""
+    if text.isascii() and text.isprintable():
+        return text
     hidden = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
     return "".join(
         each.encode("unicode_escape").decode()
@@ -26,6 +28,8 @@ def visible(text: str) -> str:
 
 def visible_lines(text: str) -> str:
     """The same, for text that keeps its line breaks and tabs."""
+    if text.isascii() and text.isprintable():
+        return text
     return re.sub(r"\r\n|([^\t\n -~])", lambda found: visible(found[1]) if found[1] else found[0], text)
 
 
@@ -36,13 +40,18 @@ def as_json(overview: Overview) -> str:
             "rank": row.rank,
             "score": row.score,
             "verdict": row.result.verdict,
+            "shown_as": row.standing.lower(),
+            "grounds": row.grounds,
             "checks": row.result.checks,
             "carriers": row.result.carriers,
+            "confirmed": row.result.confirmed,
+            "suspected": row.result.suspected,
             "named_files": row.result.named,
             "unsearched": row.result.unsearched,
             "awaiting": row.result.awaiting,
             "other_files": row.uncovered.other_files,
             "unopened": row.uncovered.unopened,
+            "image_files": row.image_files,
             "images": row.result.images,
             "reason": row.result.reason or None,
             "family": row.result.family or None,
@@ -60,6 +69,9 @@ def as_json(overview: Overview) -> str:
         "found": overview.found,
         "analysed": overview.analysed,
         "awaiting": overview.pending,
+        "confirmed": overview.confirmed,
+        "suspected": overview.suspected,
+        "unsearched": overview.unsearched,
         "skipped": [{"path": path, "reason": reason} for path, reason in overview.skipped],
         "trailing_data": [{"path": path, "data": what} for path, what in overview.trailers],
     }
@@ -70,6 +82,8 @@ def as_json(overview: Overview) -> str:
         "backbone": overview.scope.backbone or None,
         "threshold": overview.threshold,
         "practice": overview.practice,
+        "analysis": overview.state,
+        "summary": overview.sentence,
     }
     return json.dumps({**about, "users": users, "files": files}, indent=1) + "\n"
 
@@ -112,20 +126,21 @@ def as_csv(overview: Overview) -> str:
 
 
 def as_text(overview: Overview) -> str:
-    heading = f"{'rank':>5}  {'score':>8}  {'verdict':<13}  {'checks':<10}  {'carriers':>8}  {'images':>6}  user"
-    lines = [visible(overview.sentence), "", heading]
+    width = max(len(each) for each in ["verdict", *(row.standing for row in overview.rows)])
+    heading = f"{'rank':>5}  {'score':>8}  {'verdict':<{width}}  {'checks':<10}  confirmed  suspected  image files"
+    lines = [overview.sentence, "", f"{heading}  person"]
     for row in overview.rows:
         result = row.result
-        verdict = "awaiting" if row.standing is Standing.AWAITING else result.verdict
         lines.append(
-            f"{row.rank or '-':>5}  {decimal(row.score, 2):>8}  {verdict:<13}  {result.checks:<10}  "
-            f"{result.carriers:>8}  {result.images:>6}  {visible(row.user.name)}"
+            f"{row.rank or '-':>5}  {decimal(row.shown_score, 2):>8}  {row.standing.lower():<{width}}  "
+            f"{row.checks_word.lower() or '-':<10}  {result.confirmed:>9}  {result.suspected:>9}  "
+            f"{row.image_files:>11}  {row.user.name}"
         )
-    for row in overview.leads:
-        lines += ["", visible(f"{row.user.name}. {row.verdict_text}")]
-    if unsearched := sum(row.result.unsearched for row in overview.rows if row.result.verdict != LEAD):
-        files = counted(unsearched, "file")
-        lines += ["", f"A short Steghide message is not ruled out in {files}. `analyse --deep` searches all."]
+    notes = [f"{row.user.name}: {row.verdict_text}" for row in overview.leads]
+    notes.append(overview.detectable_text)
+    if overview.unsearched:
+        notes.append(paragraph(unsearched_text(overview.unsearched), "`mepesd analyse --deep` searches them all."))
     if overview.threshold is not None:
-        lines += ["", f"Threshold: {overview.threshold:.2f}. Someone is always first; rank alone accuses nobody."]
-    return "\n".join(lines) + "\n"
+        notes.append(f"The threshold is {overview.threshold:.2f}. Someone is always first, so rank accuses nobody.")
+    lines += [line for note in notes if note for line in ("", note)]
+    return "\n".join(map(visible, lines)) + "\n"

@@ -1,8 +1,15 @@
 """Numbers as they are written for people."""
 
+from mepesd_gui.records.words import listed as listed
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def agreeing(number: int, one: str, many: str) -> str:
+    """The form of a verb or a pronoun that goes with the number."""
+    return one if number == 1 else many
 
 
 def decimal(number: float | None, places: int) -> str:
@@ -22,14 +29,19 @@ def people(number: int) -> str:
     return "1 person" if number == 1 else f"{number:,} people"
 
 
-def listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
 def awaiting(files: int) -> str:
-    return f"{counted(files, 'file')} {'awaits' if files == 1 else 'await'} analysis"
+    return f"{counted(files, 'file')} {agreeing(files, 'awaits', 'await')} analysis"
+
+
+def first_few(names: list[str], most: int) -> str:
+    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)
 
 
 def sentence(words: str) -> str:
     """With a capital and a full stop."""
     return f"{words[:1].upper()}{words[1:].removesuffix('.')}."
+
+
+def paragraph(*sentences: str) -> str:
+    """Of those that are not empty."""
+    return " ".join(filter(None, sentences))

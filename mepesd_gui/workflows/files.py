@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from mepesd_gui.case.activity import analysis_state
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.records.evidence import NOT_YET_ANALYSED, EvidenceFile
 from mepesd_gui.records.file_query import FileQuery, FileSelection
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.notes import FileNote
-from mepesd_gui.records.results import NOT_EXAMINED, STATUSES, FileResult, FileRow
+from mepesd_gui.records.results import NOT_EXAMINED, STATUSES, AnalysisState, FileResult, FileRow
+from mepesd_gui.report.findings import told_once
 
 _EARLIER_RELEASE = "analysed by a release that gave files no status; analyse again"
 
@@ -32,7 +34,8 @@ def _result(file: EvidenceFile, stored: FileResult | None, awaiting: bool) -> Fi
 def _rows(case: Case, files: list[EvidenceFile], results: dict[int, FileResult]) -> list[FileRow]:
     names, notes = {user.id: user.name for user in case.users()}, case.notes.by_file()
     hashes = [file.sha256 or "" for file in files]
-    findings, provenance = case.checks.findings(hashes), case.checks.provenance(hashes)
+    findings = {sha256: tuple(told_once(each)) for sha256, each in case.checks.findings(hashes).items()}
+    provenance = case.checks.provenance(hashes)
     awaiting = case.results.awaiting(file.id for file in files)
     return [
         FileRow(
@@ -58,6 +61,11 @@ def case_files(case_path: Path, user_id: int | None = None) -> list[FileRow]:
         return read_files(case, user_id)
 
 
+def files_and_state(case_path: Path) -> tuple[list[FileRow], AnalysisState]:
+    with open_case(case_path) as case, case.snapshot():
+        return read_files(case), analysis_state(case, case_path)
+
+
 def _listed(case: Case, ids: Sequence[int]) -> list[FileRow]:
     rows = {row.file.id: row for row in _rows(case, list(case.files_with(ids)), case.results.file_results_of(ids))}
     return [rows[number] for number in ids if number in rows]
@@ -78,4 +86,4 @@ def query_files(case_path: Path, query: FileQuery, first: int) -> FileSelection:
 
 def findings_with_payloads(case_path: Path, file: EvidenceFile) -> list[Finding]:
     with open_case(case_path) as case:
-        return case.checks.with_payloads(file.sha256 or "")
+        return told_once(case.checks.with_payloads(file.sha256 or ""))

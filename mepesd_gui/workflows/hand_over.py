@@ -1,27 +1,26 @@
 """Write a case's results as files that other programs read. None holds a payload or a passphrase."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from pathlib import Path
 
-from mepesd_gui.case.file import open_case
-from mepesd_gui.evidence.reading import read_original
-from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
-from mepesd_gui.records.evidence import printable
+from mepesd_gui.evidence.reading import md5s_of
+from mepesd_gui.records.errors import MepesdError
+from mepesd_gui.records.evidence import EvidenceFile, printable
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow
+from mepesd_gui.records.results import CONFIRMED, SUSPECTED
 from mepesd_gui.report import case_uco, custody_files, file_tables, tables
 from mepesd_gui.report.case_record import CaseRecord
-from mepesd_gui.report.words import counted
+from mepesd_gui.report.words import counted, paragraph
 from mepesd_gui.workflows.case_record import log_outputs, sha256_of, verified_record
 from mepesd_gui.workflows.custody import guard_for
-from mepesd_gui.workflows.files import case_files
+from mepesd_gui.workflows.files import files_and_state
 
 _SPREADSHEET = "utf-8-sig"  # the mark makes spreadsheets read names as UTF-8
 EXPORTS: dict[str, Callable[[CaseRecord], bytes]] = {
     "files.csv": lambda record: file_tables.as_csv(record.files).encode(_SPREADSHEET),
-    "files.json": lambda record: file_tables.as_json(record.files).encode(),
+    "files.json": lambda record: file_tables.as_json(record.files, record.overview.state).encode(),
     "people.csv": lambda record: tables.as_csv(record.overview).encode(_SPREADSHEET),
     "people.json": lambda record: tables.as_json(record.overview).encode(),
     "case.jsonld": case_uco.as_json_ld,
@@ -32,17 +31,14 @@ HASH_LISTS = {CONFIRMED: "confirmed-md5.txt", SUSPECTED: "suspected-md5.txt"}  #
 SUMS = "SHA256SUMS"
 
 
-def _md5s(case_path: Path, rows: list[FileRow], monitor: Monitor) -> dict[int, str]:
-    """Autopsy looks up only MD5, which the case does not store. A file that is gone or changed gets none."""
-    found = {}
-    with open_case(case_path) as case:
-        for row in monitor.each("Hashing for Autopsy", rows):
-            try:
-                data = read_original(case.copies(row.file.sha256 or ""))
-            except EvidenceUnavailable:
-                continue
-            found[row.file.id] = hashlib.md5(data, usedforsecurity=False).hexdigest()
-    return found
+def _md5s(record: CaseRecord, monitor: Monitor) -> dict[str | None, str]:
+    """By SHA-256, of the carriers that have an intact copy. Autopsy looks up only MD5, which the case lacks."""
+    wanted, intact = {row.file.sha256 for row in record.carriers}, dict[str | None, EvidenceFile]()
+    for file in sorted((row.file for row in record.files if row.file.sha256 in wanted), key=attrgetter("id")):
+        if file.id not in record.faults:
+            intact.setdefault(file.sha256, file)
+    found = zip(monitor.each("Hashing for Autopsy", list(intact)), md5s_of(intact.values()), strict=True)
+    return {sha256: md5 for sha256, md5 in found if md5}
 
 
 def _refuse_taken(folder: Path, names: Iterable[str]) -> None:
@@ -59,11 +55,11 @@ def hand_over(case_path: Path, folder: Path, monitor: Monitor) -> str:
     _refuse_taken(folder, names)
     record = verified_record(case_path, monitor)
     contents = {name: EXPORTS[name](record) for name in monitor.each("Exporting", list(EXPORTS))}
-    md5s = _md5s(case_path, record.carriers, monitor)
+    md5s = _md5s(record, monitor)
     for status, name in HASH_LISTS.items():
-        rows = [row for row in record.carriers if row.result.status == status and row.file.id in md5s]
+        rows = [row for row in record.carriers if row.result.status == status and row.file.sha256 in md5s]
         if rows:  # Autopsy refuses an empty list
-            contents[name] = custody_files.hash_list((md5s[row.file.id], row.file.path) for row in rows)
+            contents[name] = custody_files.hash_list((md5s[row.file.sha256], row.file.path) for row in rows)
     contents[SUMS] = custody_files.hash_list((sha256_of(data), name) for name, data in contents.items())
     monitor.check()
     _refuse_taken(folder, names)
@@ -75,15 +71,15 @@ def hand_over(case_path: Path, folder: Path, monitor: Monitor) -> str:
     said = [f"Wrote {counted(len(written), 'file')} to {printable(folder)}."]
     if not record.carriers:
         said.append("No file is confirmed or suspected, so there is no hash list.")
-    if lost := len(record.carriers) - len(md5s):
+    if lost := sum(row.file.sha256 not in md5s for row in record.carriers):
         said.append(f"The hash lists lack {counted(lost, 'changed or missing file')}.")
-    return " ".join(filter(None, [*said, record.overview.warning, record.verification]))
+    return paragraph(*said, record.overview.warning, record.verification)
 
 
 def export_files(case_path: Path, out: Path, as_json: bool, monitor: Monitor) -> None:
     """Only the table of files, without reading the evidence. The window has asked about replacing `out`."""
     monitor.report("Exporting")
-    rows = case_files(case_path)
-    data = file_tables.as_json(rows).encode() if as_json else file_tables.as_csv(rows).encode(_SPREADSHEET)
+    rows, state = files_and_state(case_path)
+    data = file_tables.as_json(rows, state).encode() if as_json else file_tables.as_csv(rows).encode(_SPREADSHEET)
     guard_for(case_path).write(out, data, replace=True)
     log_outputs(case_path, "files exported", {out: data})

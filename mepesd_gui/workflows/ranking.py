@@ -1,9 +1,11 @@
 """Rank a case's users from what is stored. No image is read."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from mepesd_gui.case.activity import analysis_state
 from mepesd_gui.case.coverage import with_unopened
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
@@ -86,10 +88,12 @@ def read_overview(
     else:
         scores, scope = _other_scores(case, outcome, detector, ranking, domain)
         threshold = 0.0 if ranking == "vote-threshold" else None
-    return Overview(
+    users = case.users()
+    image_files = {user.id: len(case.images(user.id)) for user in users}
+    read = Overview(
         path,
         {key: case.detail(key, "") for key in CASE_DETAILS},
-        ranked(case.users(), results, scores, uncovered),
+        ranked(users, results, scores, uncovered, image_files),
         case.file_count(),
         case.skipped(),
         case.unanalysable(),
@@ -100,8 +104,12 @@ def read_overview(
         detector,
         ranking,
         threshold,
-        scope=scope,
+        scope,
+        analysis_state(case, path),
     )
+    if read.has_results and outcome is None:  # a file that awaits the exact checks is counted as that alone
+        return replace(read, unanalysable=max(len(read.skipped) - read.pending, 0))
+    return read
 
 
 def overview(

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.checks.registry import CHECKS
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.execution.pool import WorkerPool
 from mepesd_gui.records.domains import DOMAINS
@@ -23,11 +22,14 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import FileRow
 from mepesd_gui.report import custody_files, pdf
+from mepesd_gui.report.blurring import blurred_file
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.document import compose
+from mepesd_gui.report.logo import read_logo
 from mepesd_gui.report.materials import DrawnFile, ExhibitMaterial, LeadMaterial, Materials
 from mepesd_gui.report.overview import Row
 from mepesd_gui.report.sections import exhibits, leads, rates
+from mepesd_gui.report.words import listed, paragraph
 from mepesd_gui.statistics.strata import strata_of
 from mepesd_gui.workflows.case_record import log_outputs, sha256_of, verified_record
 from mepesd_gui.workflows.custody import REWRITE_CAVEAT
@@ -37,9 +39,9 @@ from mepesd_gui.workflows.user_detail import user_detail
 from mepesd_gui.workflows.votes import gaussian_votes
 
 _WRITTEN = "report written"
-_COMPANIONS = {"manifest.csv": custody_files.manifest, "audit-log.json": custody_files.audit_log}
+_COMPANIONS = ("manifest.csv", "audit-log.json")
 _STEM_BYTES = 200  # leaves room for a companion's ending in a name of 255 bytes
-_PICTURED_LEADS, _PICTURES_A_LEAD = 20, 2
+_PICTURES_A_LEAD = 2
 _ADAPTIVE = {domain.reference.method: domain.reference for domain in DOMAINS.values()}
 _VOTED = (ADAPTIVE.method,)  # the families that the Gaussian vote is measured to see
 
@@ -60,7 +62,8 @@ class _Illustrator:
             drawings = self.pool.call(figures, self.record.overview.path, row.file, findings, _ADAPTIVE.get(family))
         except (EvidenceUnavailable, UnusableImage) as error:
             return DrawnFile(row, problem=str(error))
-        return DrawnFile(row, drawings)
+        drawn = DrawnFile(row, drawings)
+        return blurred_file(drawn) if self.options.blur else drawn
 
     def exhibit(self, row: FileRow) -> ExhibitMaterial:
         findings = findings_with_payloads(self.record.overview.path, row.file) if row.findings else []
@@ -69,16 +72,18 @@ class _Illustrator:
     def lead(self, lead: Row, shown: set[int]) -> LeadMaterial:
         """`shown` holds the files that the exhibits already picture."""
         case_path, result = self.record.overview.path, lead.result
-        illustrated = not result.confirmed and (lead.rank or 0) <= _PICTURED_LEADS
+        illustrated = not result.confirmed
         voted = illustrated and result.family in _VOTED
         votes = gaussian_votes(case_path, lead.user.id, self.monitor) if voted else None
-        pictured = leads.weightiest(self.record, lead)[:_PICTURES_A_LEAD] if illustrated and self.options.images else []
+        pictured = self.record.named_by(lead)[:_PICTURES_A_LEAD] if illustrated and self.options.images else []
         drawn = [self._drawn(row, (), result.family) for row in pictured if row.file.id not in shown]
         return LeadMaterial(lead, user_detail(case_path, lead.user.id), votes, drawn)
 
 
 def _kinds_of_source(case: Case, record: CaseRecord) -> Counter[str]:
     kinds = Counter[str]()
+    if record.outcome is None:
+        return kinds
     for person in record.overview.rows:
         judged = {row.file.sha256 for row in record.files_of(person) if row.file.not_analysed is None}
         measured = case.results.measurements(record.outcome.recipe, person.user.id)
@@ -91,7 +96,7 @@ def _kinds_of_source(case: Case, record: CaseRecord) -> Counter[str]:
 def _checks_run(case: Case, record: CaseRecord) -> dict[str, int]:
     held = {row.file.sha256 for row in record.files if row.file.excluded is None}
     runs = Counter(name for sha256, each in case.checks.results().items() if sha256 in held for name in each.ran)
-    return {check.label: runs[name] for name, check in CHECKS.items()} if record.has_statuses else {}
+    return dict(sorted(runs.items()))
 
 
 def _companion_paths(out: Path, record: CaseRecord) -> list[Path]:
@@ -126,6 +131,7 @@ def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Mo
     """
     guard = _guard(case_path)
     guard.check(out, replace)
+    logo = read_logo(options.logo) if options.logo else None
     record = verified_record(case_path, monitor)
     time, shown = datetime.now().astimezone(), exhibits.shown_files(record)
     with open_case(case_path) as case, case.snapshot():
@@ -133,13 +139,15 @@ def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Mo
     with WorkerPool(1) as pool:
         illustrator, ids = _Illustrator(record, options, pool, monitor), {row.file.id for row in shown}
         of_exhibits = [illustrator.exhibit(row) for row in monitor.each("Exhibits", shown)]
-        of_leads = [illustrator.lead(lead, ids) for lead in monitor.each("Leads", record.overview.leads)]
+        of_leads = [
+            illustrator.lead(lead, ids)
+            for lead in monitor.each("Leads", leads.beyond_exhibits(record, ids)[: leads.MOST_LEADS])
+        ]
     monitor.report("Typesetting")
-    beside = {
-        path: make(record) for path, make in zip(_companion_paths(out, record), _COMPANIONS.values(), strict=True)
-    }
+    contents = custody_files.manifest(record), custody_files.audit_log(record, checks)
+    beside = dict(zip(_companion_paths(out, record), contents, strict=True))
     companions = {printable(path.name): sha256_of(data) for path, data in beside.items()}
-    materials = Materials(options, time, of_exhibits, of_leads, kinds, checks, companions, REWRITE_CAVEAT)
+    materials = Materials(options, time, of_exhibits, of_leads, kinds, companions, REWRITE_CAVEAT, logo)
     written = {**beside, out: pdf.typeset(compose(record, materials))}
     monitor.check()
     for path in written:
@@ -147,5 +155,5 @@ def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Mo
     for path, data in written.items():
         guard.write(path, data, replace and path == out)
     log_outputs(case_path, _WRITTEN, written)
-    said = f"{' and '.join(printable(path.name) for path in beside)} go with the report."
-    return " ".join(filter(None, [said, record.overview.warning, record.verification]))
+    said = f"{listed(printable(path.name) for path in beside)} go with the report."
+    return paragraph(said, record.overview.warning, record.verification)

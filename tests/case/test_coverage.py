@@ -95,7 +95,9 @@ def test_the_ranking_and_the_files_in_every_form(grown, capsys):
         "2",
     ]
     text = printed("rank")
-    assert "1 awaiting analysis" in text and "- - awaiting incomplete 0 2 ana" in " ".join(text.split())
+    assert "“awaiting analysis” for 1" in text and "- - awaiting analysis incomplete 0 0 4 ana" in " ".join(
+        text.split()
+    )
     awaiting = {
         each["path"]: each["status"] for each in json.loads(printed("files", "--json"))["files"] if each["awaiting"]
     }
@@ -108,23 +110,23 @@ def test_the_report_and_the_hand_over(grown, tmp_path):
     run("report", grown, tmp_path / "r.pdf", "--no-images")
     pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "r.pdf").pages]
     text = " ".join(pages)
-    assert "The analysis is incomplete. 3 files await analysis, held by 2 people (cy, ana)" in pages[0]
-    assert "ana Awaiting analysis Incomplete – 2 – " in text and "bo Nothing found Clean" in text
-    assert "11 files found = 7 analysed + 1 skipped by the statistics + 3 awaiting analysis" in text
+    assert "The analysis is incomplete. 3 files await analysis" in pages[0] and "by cy and ana" in pages[0]
+    assert "ana Awaiting analysis Incomplete – 4 2 " in text and "bo Nothing found Clean" in text
+    assert "Of 11 files, 7 were analysed, 1 was skipped by the statistics and 3 await analysis" in text
     run("export", grown, tmp_path / "out")
     assert json.loads((tmp_path / "out/people.json").read_text())["users"][-1]["awaiting"] == 2
     graph = json.loads((tmp_path / "out/case.jsonld").read_text())["@graph"]
     verdicts = {
         node["uco-core:tag"]: node["uco-core:statement"] for node in graph if node.get("uco-core:name") == "verdict"
     }
-    assert verdicts["inconclusive"].startswith("Awaiting analysis") and "1 file awaiting analysis" in verdicts["lead"]
+    assert verdicts["inconclusive"].startswith("Awaiting analysis") and "1 still awaits analysis" in verdicts["lead"]
     assert [len(node["uco-action:object"]) for node in graph if "uco-action:object" in node] == [8]
 
 
 def test_the_window(grown, analyst):
     ranking = analyst.open(grown)
-    assert [column(ranking.table, title)[-1] for title in ("Person", "Verdict", "Checks", "Examined", "Score")] == [
-        "ana", "Awaiting analysis", "Incomplete", "", ""
+    assert [column(ranking.table, title)[-1] for title in ("Person", "Verdict", "Checks", "Image files", "Score")] == [
+        "ana", "Awaiting analysis", "Incomplete", "4", ""
     ]  # fmt: skip
     assert ranking.buttons["analyse"].isVisible()
     analyst.click(ranking.buttons["awaiting"])

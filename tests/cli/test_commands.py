@@ -115,7 +115,7 @@ def test_names_stay_text(ranked, mepesd, tmp_path):
     }
     mepesd("report", case, tmp_path / "r.pdf")
     text = pdf_text(tmp_path / "r.pdf")
-    assert all(name in text for name in [*AWKWARD_NAMES[:4], "*_#panic()", "8 files found = 7 analysed + 1 skipped"])
+    assert all(name in text for name in [*AWKWARD_NAMES[:4], "*_#panic()", "Of 8 files, 7 were analysed"])
     assert "王小明" in text or "<U+738B>" in text
 
 
@@ -130,9 +130,9 @@ def test_the_report(mepesd, practice, tmp_path, images):
             f"Page 1 of {len(pages)}",
             "PRACTICE CASE",
             "All 224 files match",
-            "detector-grey",
         )
     )
+    assert "detector-grey" in json.loads((tmp_path / "r-audit-log.json").read_text())["analysis"]["models"]
     assert (b"/DCTDecode" in (tmp_path / "r.pdf").read_bytes()) == images
 
 

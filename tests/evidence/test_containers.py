@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import shutil
 import sys
 import zipfile
@@ -318,11 +319,11 @@ def test_no_verdict_covers_a_file_that_was_not_opened(case, tmp_path):
     add(case, write(root, {"b/secret.pdf": pdf_with(password="x")}))  # after the analysis
     assert ranked()["b"] == ("incomplete", 1, 0)
     said = {row.user.name: row.verdict_text for row in overview(case).rows}
-    assert said["b"].startswith("Inconclusive: 1 of the files could not be opened")
+    assert said["b"].startswith("Inconclusive. 1 of the files could not be opened")
     assert said["a"].endswith("The verdict does not cover 2 files with no images, such as video, sound or text.")
     write_report(case, tmp_path / "report.pdf", ReportOptions(), Monitor())
     text = " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(tmp_path / "report.pdf").pages).split())
-    assert "2 files could not be opened, held by 2 people" in text and "Files that no verdict covers" in text
+    assert re.search(r"2 files of . and . could not be opened", text) and "Unopened Other files" in text
 
 
 def test_a_large_video_is_hashed_and_counted(case, tmp_path, monkeypatch):

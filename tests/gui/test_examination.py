@@ -57,7 +57,11 @@ def test_from_a_dropped_chat_to_the_report(analyst, case, chat, tmp_path):
     assert column(preview.people, "Person") == ["sender-1", "sender-2", "(nobody)"] and not case.exists()
     analyst.answer("Import and analyse")
     ranking = analyst.window.panels["Ranking"]
-    assert [column(ranking.table, title)[0] for title in ("Person", "Verdict", "Carriers")] == ["sender-2", "Lead", "1"]
+    assert [column(ranking.table, title)[0] for title in ("Person", "Verdict", "Confirmed")] == [
+        "sender-2",
+        "Lead",
+        "1",
+    ]
     analyst.click(ranking.buttons["confirmed"])
     pane = analyst.window.panels["Files"].pane
     assert pane.finding.text.isVisible() and pane.finding.text.toPlainText() == MESSAGE
@@ -190,7 +194,7 @@ def test_manage_people_and_see_tampering(analyst, case, tmp_path):
     assert not analyst.button("Exclude").isEnabled()
     analyst.type("privileged")
     analyst.answer("Exclude")
-    assert column(files.table, "Finding")[1:3] == ["excluded: privileged"] * 2
+    assert column(files.table, "Finding")[1:3] == ["Excluded: privileged."] * 2
     analyst.menu("include")
 
     analyst.click_row(sidebar, "Person", "c")

@@ -26,9 +26,9 @@ from tests.support.samples import AWKWARD_NAMES, bows2_users, encoded, jpeg_user
 def test_open_a_case_and_rank(analyst, practice, tmp_path):
     ranking = analyst.open(practice)
     table = ranking.table
-    assert ranking.sentence.text().startswith("3 leads among 8") and not analyst.window.sidebar.isVisible()
+    assert ranking.sentence.text().startswith("3 of the 8 people") and not analyst.window.sidebar.isVisible()
     assert [column(table, title)[2] for title in ("Person", "Verdict", "Checks")] == [PLANTED, "Lead", "Clean"]
-    assert column(table, "Checks")[:2] == ["Found"] * 2 and "an image" in ranking.power.text()
+    assert column(table, "Checks")[:2] == ["Found"] * 2 and "in every JPEG" in ranking.power.text()
     table.sortByColumn(3, Qt.SortOrder.AscendingOrder)
     assert column(table, "Person")[-3] == PLANTED
     analyst.qtbot.keyClicks(ranking.filter, "lead")

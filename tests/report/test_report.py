@@ -11,6 +11,7 @@ import zipfile
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from pypdf import PdfReader
+from PySide6.QtWidgets import QLineEdit
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.cli.main import build_parser
@@ -32,6 +34,7 @@ from mepesd_gui.records.results import Amount
 from mepesd_gui.report.custody_files import hash_list
 from mepesd_gui.report.measured import measured
 from mepesd_gui.report.sections import exhibits, rates, summary
+from mepesd_gui.workflows import hand_over
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.case_record import verified_record
 from mepesd_gui.workflows.files import case_files
@@ -101,14 +104,14 @@ def sha256(path):
 def test_the_report_says_what_was_found_and_keeps_its_secrets(original, case, tmp_path):
     pages = report(case)
     text = " ".join(pages)
-    assert "Hidden data is confirmed in 2 files, held by 2 of the 3 people" in pages[0]
+    assert "2 of the 3 people are leads. Hidden data is confirmed in 2 files." in pages[0]
     assert "1 file was not examined" in pages[0] and "Steghide message is not ruled out" in pages[0]
     assert "bpnzAC" not in pages[0] and "bpp" not in pages[0]
     assert "chose no exhibits" in text and "reveal -p PASSPHRASE FILE" in text and "Signature" in pages[-1]
     assert hashlib.sha256(MESSAGE.encode()).hexdigest() in text and sha256(original.parent / "e" / TEXT) in text
     assert "old mill" not in text and "sesame" not in text and "50 4b 03 04" not in text
-    assert "also reads only samples" in text and "one calibration" in text and f"of MEPESD {program_version()}" in text
-    assert min(map(len, pages)) > 600  # no page is nearly empty
+    assert "Exact checks look for" in text and f"of MEPESD {program_version()}" in text
+    assert str(original.parent) not in text and "Source Item 1" in text
     assert all(sha256(tmp_path / name) in text for name in ("r-manifest.csv", "r-audit-log.json"))
     assert json.loads((tmp_path / "r-audit-log.json").read_text())["entries"][-1]["hash"] in text
 
@@ -155,7 +158,7 @@ def test_a_case_from_the_first_release_claims_no_checks(tmp_path):
         old.executescript((FIXTURES / "format-1.sql").read_text("utf-8"))
     pages = report(tmp_path / "old.mepesd")
     text = " ".join(pages)
-    assert "earlier release" in pages[0] and "Exact checks look for" not in text and "one calibration" not in text
+    assert "earlier release" in pages[0] and "Exact checks look for" not in text
     assert "run 1 of MEPESD 0.1.0," in text and f"MEPESD {program_version()}" in pages[0]
 
 
@@ -170,22 +173,23 @@ def test_page_one_gives_amounts_only_for_whom_they_hold(record):
     small, large = ({"j-uniward": Amount(0.4, count, 20)} for count in (300, 2400))
     jpeg, both = {"j-uniward": 0.4}, {"j-uniward": 0.4, "s-uniward": None}
     said = unseen((jpeg, small), (jpeg, large), (both, small))
-    assert "For 2 of the 3 people with no lead, about 300 bytes to 2.4 kB in every image" in said
-    assert "No amount of it is ruled out for the 3 people" in unseen(*[(both, small)] * 3)
+    assert "For 3 people, about 300 bytes to 2.4 kB hidden in every JPEG photo" in said and "lossless" not in said
+    assert "For 2 people with no lead, carefully hidden data is not" in unseen((jpeg, small), (both, {}), (both, {}))
 
 
 def test_rates_are_those_of_the_cases_kinds(record):
     shown = rates.describe(record, Counter({"jpeg-coarse": 5}))
-    wanted = [each["what"] for kind in ("any", "jpeg-coarse") for each in measured()["rates"] if each["kind"] == kind]
-    assert wanted and [what for group in shown.groups for what, _ in group.rows] == wanted
+    wanted = [(each["what"], each["result"]) for each in measured()["rates"] if each["kind"] in ("any", "jpeg-coarse")]
+    [(_, images, *results)] = shown.by_kind
+    assert images == "5" and sorted([*zip(shown.heads, results, strict=True), *shown.rows]) == sorted(wanted)
     assert set(rates.KINDS) - {each["kind"] for each in measured()["rates"]} <= {"jpeg-crushed"}
-    assert rates.describe(record, Counter({"new": 1})).unmeasured == ["new (1 image here)"]
+    assert rates.describe(record, Counter({"new": 1})).unmeasured == "No rate was measured for: new (1 image here)."
 
 
 def test_unchosen_files_stop_at_the_stated_number(record):
     many = replace(record, files=record.carriers * 10)
     assert len(exhibits.shown_files(many)) == exhibits.MOST_UNCHOSEN
-    assert "first 12 of the 20 files" in exhibits.describe(many, [], ReportOptions()).about
+    assert "first 12 of the 20 confirmed" in exhibits.describe(many, [], ReportOptions()).about
 
 
 @given(st.text(min_size=1), st.sampled_from(["-p", "-k", "--key"]))
@@ -267,3 +271,65 @@ def test_changed_evidence_is_named_and_gets_no_md5(original, case, tmp_path, cap
     assert table(tmp_path / "out/manifest.csv")[TEXT]["verified"] == "changed since import"
     pages = report(case)
     assert "The evidence check failed" in pages[0] and "This file is changed since import" in " ".join(pages)
+
+
+def detail(rgb):
+    return np.abs(np.diff(rgb, 2, axis=1)).mean()
+
+
+def pictures_in(pdf):
+    return [[np.asarray(each.image.convert("RGB"), float) for each in page.images] for page in PdfReader(pdf).pages]
+
+
+def test_the_lab_its_item_numbers_and_blurred_pictures_from_the_window(original, case, analyst, tmp_path):
+    Image.new("RGB", (90, 30), (200, 0, 0)).save(tmp_path / "logo.png")
+    analyst.open(case)
+    analyst.menu("report")
+    fields = {each.accessibleName(): each for each in analyst.dialog().findChildren(QLineEdit)}
+    for name, text in {"Lab": "North #Lab*", "Logo": str(tmp_path / "logo.png"), "Item number of e": "JS/4"}.items():
+        fields[name].setText(text)
+    analyst.button("Blur").click()
+    analyst.will_pick(tmp_path / "r.pdf")
+    analyst.answer("Save as")
+    text = " ".join(" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "r.pdf").pages)
+    assert text.startswith("North #Lab*") and "Source Item JS/4" in text and "The pictures are blurred" in text
+    assert str(original.parent) not in text and table(tmp_path / "r-manifest.csv")[TEXT]["item"] == "Item JS/4"
+    logo, *shown = (each for page in pictures_in(tmp_path / "r.pdf") for each in page)
+    assert (logo == (200, 0, 0)).all() and len(shown) == 2
+    assert max(map(detail, shown)) < detail(np.asarray(photo(9, (128, 128), "RGB"), float)) / 3
+    assert "Source Item JS/4" in " ".join(report(case, "--replace"))  # the case remembers it
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [(["--logo", "none.png"], "as the logo: No such file"), (["--logo", __file__], "not a whole PNG"),
+     (["--item", "2=X"], "no evidence item 2")],
+)  # fmt: skip
+def test_a_bad_logo_or_item_is_refused_before_anything_is_written(case, tmp_path, options, error):
+    with pytest.raises(MepesdError, match=error):
+        report(case, *options)
+    assert list(tmp_path.iterdir()) == [case]
+
+
+def test_each_exhibit_keeps_to_one_page_and_long_commands_go_to_the_appendix(case):
+    script, rows = f"python -c '{'print(1); ' * 60}' FILE", [row for row in case_files(case) if row.file.format]
+    with open_case(case, write=True) as opened, opened.transaction():
+        for row, number in product(rows[:4], range(6)):
+            text = b"a line of the message\n" * 99
+            found = Finding("stepic", f"text {number}", payload=text, payload_kind="txt", reproduce=script)
+            opened.checks.add_finding(row.file.sha256, found)
+    for number, row in enumerate(rows[:4], 1):
+        run("mark", case, row.file.path, "--exhibit", "--note", f"The end of number {number}.")
+    pages = report(case, "--include-payloads")
+    for number in range(1, 5):
+        assert f"The end of number {number}." in next(page for page in pages if f"Exhibit {number}:" in page)
+    body, _, appendix = " ".join(pages).partition("Appendix: long commands")
+    assert "print(1)" not in body and "Command 1 in the appendix" in body and appendix.count("python -c") == 1
+
+
+def test_copies_of_a_carrier_are_read_once_for_the_hash_list(record, monkeypatch):
+    read, carrier = [], record.carriers[0]
+    monkeypatch.setattr(hand_over, "md5s_of", lambda files: (read.append(each) or "md5" for each in files))
+    copies = [replace(carrier, file=replace(carrier.file, id=number)) for number in range(50)]
+    found = hand_over._md5s(replace(record, files=copies, faults={0: "missing"}), Monitor())
+    assert found == {carrier.file.sha256: "md5"} and [file.id for file in read] == [1]

@@ -4,17 +4,11 @@ from functools import partial
 
 from mepesd_gui.gui import dialogs
 from mepesd_gui.gui.commands.group import CommandGroup
-from mepesd_gui.gui.widgets import CheckBox
+from mepesd_gui.gui.report_dialog import ReportChoices, ask_about_report
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.workflows import custody, deferred, notes, ranking
 from mepesd_gui.workflows.extract import extract
-
-_REPORT_OPTIONS = {
-    "images": "&Pictures (leave them out if they may be unlawful to pass on)",
-    "payloads": "The start of each exhibit's recovered &data",
-    "passphrases": "The pa&ssphrases that opened them",
-}
 
 
 class ExportCommands(CommandGroup):
@@ -46,24 +40,23 @@ class ExportCommands(CommandGroup):
 
     def report(self) -> None:
         """Asks for the details and the conclusion, which are kept in the case, and for what to leave out."""
-        case, boxes = self._case, {name: CheckBox(text) for name, text in _REPORT_OPTIONS.items()}
-        for name, box in boxes.items():
-            box.setChecked(getattr(ReportOptions(), name))
+        case = self._case
 
-        def accept(details: dict[str, str]) -> None:
-            options = ReportOptions(**{name: box.isChecked() for name, box in boxes.items()})
+        def store(chosen: ReportChoices) -> None:
+            custody.set_details(case.path, chosen.details)
+            custody.label_items(case.path, chosen.labels)
+
+        def accept(chosen: ReportChoices) -> None:
             if case.read_only:
-                self._write_report(options)
+                self._write_report(chosen.options)
             else:
-                store = partial(custody.set_details, case.path, details)
-                self._session.write(store, lambda _: self._write_report(options))
+                self._session.write(partial(store, chosen), lambda _: self._write_report(chosen.options))
 
-        def ask(conclusion: str) -> None:
-            more = [("" if number else "Include", box) for number, box in enumerate(boxes.values())]
-            details = None if case.read_only else case.details
-            dialogs.edit_details(self._window, details, conclusion, accept, "Write the report", more, "Save as…")
-
-        self._session.fetch("details", lambda _: notes.conclusion(case.path), ask)
+        self._session.fetch(
+            "details",
+            lambda _: (notes.conclusion(case.path), custody.evidence_items(case.path)),
+            lambda known: ask_about_report(self._window, case, known[0], known[1], accept),
+        )
 
     def _write_report(self, options: ReportOptions) -> None:
         if out := self._save_as("Save the report", self._case.path.with_suffix(".pdf"), "PDF (*.pdf)"):

@@ -1,64 +1,59 @@
-"""What the case says about one file, in words."""
+"""What the case says about one file, as the window lays it out."""
 
-from mepesd_gui.records.findings import Finding, Weight
+from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.methods import FAMILIES
-from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, FileRow
+from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, UNCONFIRMED, FileRow
+from mepesd_gui.report import findings
 from mepesd_gui.report.charts import PALETTE
-from mepesd_gui.report.file_tables import STATUS_WORDS
+from mepesd_gui.report.findings import finding_line as finding_line
+from mepesd_gui.report.person import unsearched_text
 from mepesd_gui.report.tables import visible
-from mepesd_gui.report.words import counted, decimal, sentence, size
+from mepesd_gui.report.words import counted, decimal, paragraph, sentence
 
-STATUS_COLOURS = {CONFIRMED: PALETTE[1], SUSPECTED: PALETTE[4], NOTHING_FOUND: PALETTE[0], NOT_EXAMINED: "#8a8a8a"}
-_NEGLIGIBLE = 1e-9  # a smaller chance is not worth a figure
-_MEANINGS = {
-    CONFIRMED: "neither chance nor ordinary editing explains what was found.",
-    SUSPECTED: "innocent files rarely look like this one, even in a case of this size. That is not proof.",
-    NOTHING_FOUND: "every check that applies ran, and none showed hidden data.",
+STATUS_COLOURS = {
+    CONFIRMED: PALETTE[1],
+    SUSPECTED: PALETTE[4],
+    UNCONFIRMED: PALETTE[3],
+    NOTHING_FOUND: PALETTE[0],
+    NOT_EXAMINED: "#8a8a8a",
 }
-_WEIGHTS = {
-    Weight.TRACE: "",
-    Weight.UNEXPLAINED: "These bytes are unexplained, which alone makes no lead.",
-    Weight.NOTE: "Innocent software does this too, so it makes no lead.",
-}
+finding_title = findings.title
 
 
-def finding_title(finding: Finding) -> str:
-    return finding.check + (f", {size(finding.payload_bytes)}" if finding.payload_bytes else "")
+def _found(finding: Finding) -> list[str]:
+    lines = [paragraph(findings.headline(finding), findings.caution(finding))]
+    return lines + [f"Passphrase: {finding.passphrase or '(empty)'}"] * (finding.passphrase is not None)
 
 
-def finding_line(row: FileRow) -> str:
-    """What was found, or what was not looked at."""
-    said = [f"{finding_title(each)}: {each.detail}" for each in row.findings]
-    if row.result.family:
-        said.append(f"statistics most like {FAMILIES[row.result.family].label}")
-    return "; ".join([*said, *filter(None, [row.result.reason])])
-
-
-def _finding_lines(finding: Finding) -> list[str]:
-    lines = [f"{finding.check}: {finding.detail}.", _WEIGHTS[finding.weight]]
-    if finding.payload_bytes:
-        kind = f" ({finding.payload_kind})" if finding.payload_kind else ""
-        lines.append(f"Payload: {counted(finding.payload_bytes, 'byte')}{kind}")
+def _details(finding: Finding) -> list[str]:
+    said = [findings.details(finding)] if findings.details(finding) != findings.headline(finding) else []
     if finding.span:
-        lines.append(f"Place: bytes {finding.span[0]:,} to {finding.span[1] - 1:,} of the file")
-    if finding.passphrase is not None:
-        lines.append(f"Passphrase: {finding.passphrase or '(empty)'}")
-    if finding.chance > _NEGLIGIBLE:
-        lines.append(f"Chance in one innocent file: about 1 in {float(f'{1 / finding.chance:.2g}'):,.0f}")
-    return [*lines, finding.reproduce and f"To check it: {finding.reproduce}"]
+        said.append(f"It lies in bytes {finding.span[0]:,} to {finding.span[1] - 1:,} of the file.")
+    elif finding.payload_kind and (finding.payload_bytes or 0) >= 1000:
+        said.append(f"Its exact size is {counted(finding.payload_bytes or 0, 'byte')}.")
+    is_short = 0 < len(finding.reproduce) <= findings.LONGEST_COMMAND
+    return [paragraph(*said), f"To check it with another program: {finding.reproduce}" * is_short]
 
 
 def account(row: FileRow) -> str:
-    """The status, each finding and the scores, as paragraphs."""
+    """As paragraphs: the status and what was found, then the details and the scores."""
     result = row.result
-    status = [f"{STATUS_WORDS[result.status]}: {_MEANINGS.get(result.status) or result.reason + '.'}"]
-    if result.reason and result.status != NOT_EXAMINED:
-        status.append(sentence(result.reason) if result.family else f"Not fully examined: {result.reason}.")
-    if result.unsearched:
-        status.append("The key search has not reached this file, so a short Steghide message is not ruled out.")
+    status = [f"{findings.STATUS_WORDS[row.standing]}. {findings.meaning(row)}"]
+    rest = sentence(result.reason) if result.reason and result.status != NOT_EXAMINED else ""
+    if row.awaiting and rest:
+        rest = "The rest of this file's analysis has not finished."
+    details = [line for each in row.findings for line in _details(each) if line]
+    if any(len(each.reproduce) > findings.LONGEST_COMMAND for each in row.findings):
+        details.append("The report's appendix gives a script that checks this with another program.")
     scores = [
         f"{decimal(score, 1):>5}  {FAMILIES[family].label}{' (past the threshold)' * (family == result.family)}"
         for family, score in sorted(result.scores.items(), key=lambda each: -each[1])
     ]
-    paragraphs = [status, *map(_finding_lines, row.findings), scores and ["Scores, where 0 is usual:", *scores]]
-    return "\n\n".join("\n".join(visible(line) for line in lines if line) for lines in paragraphs if lines)
+    paragraphs = [
+        status,
+        *map(_found, row.findings),
+        [paragraph(findings.statistics_text(row), rest, unsearched_text(result.unsearched, "this file"))],
+        details and ["Details", *details],
+        scores and ["Statistical scores, where innocent files are near 0", *scores],
+    ]
+    return "\n\n".join("\n".join(visible(line) for line in lines if line) for lines in paragraphs if any(lines))

@@ -16,13 +16,13 @@ from mepesd_gui.gui.tables import Column, Index, Table
 from mepesd_gui.gui.widgets import CheckBox, choice, explained, in_row, label, search_box
 from mepesd_gui.records.file_query import FileQuery, Order, Subset
 from mepesd_gui.records.methods import FAMILIES, METHODS
-from mepesd_gui.records.results import FileRow
-from mepesd_gui.report.file_tables import STATUS_WORDS
-from mepesd_gui.report.words import counted, decimal
+from mepesd_gui.records.results import STATUSES, FileRow
+from mepesd_gui.report.findings import STATUS_WORDS, tally
+from mepesd_gui.report.words import counted, decimal, paragraph
 
 _SUBSETS = {
     "": "All files",
-    **STATUS_WORDS,
+    **{status: STATUS_WORDS[status] for status in STATUSES},
     Subset.FINDINGS.value: "With a finding",
     Subset.PAYLOADS.value: "With a payload",
     Subset.UNSEARCHED.value: "Key search not run",
@@ -51,19 +51,19 @@ class FilesPanel(QWidget):
         scores = {"": "Overall score"} | {method: f"{METHODS[method].label} score" for method in FAMILIES}
         self.family, self.count = explained(choice(scores), "image score"), label()
         columns = {
-            Order.PATH: Column("File", lambda row: row.file.path),
-            Order.OWNER: Column("Person", lambda row: row.user, width=12),
+            Order.PATH: Column("File", lambda row: row.file.path, width=31),
+            Order.OWNER: Column("Person", lambda row: row.user, width=10),
             Order.WEIGHT: Column(
                 "Status",
-                lambda row: STATUS_WORDS[row.result.status],
+                lambda row: STATUS_WORDS[row.standing],
                 term="status",
                 width=16,
-                colour=lambda row: STATUS_COLOURS[row.result.status],
+                colour=lambda row: STATUS_COLOURS[row.standing],
             ),
             Order.FINDING: Column("Finding", finding_line),
             Order.SCORE: Column("Score", self._score, self._score, "image score", 8),
-            Order.EXHIBIT: Column("Exhibit", lambda row: str(row.note.exhibit or ""), str, "exhibit", 9),
-            Order.TAGS: Column("Tags", lambda row: row.note.tags, width=9),
+            Order.EXHIBIT: Column("Exhibit", lambda row: str(row.note.exhibit or ""), str, "exhibit", 8),
+            Order.TAGS: Column("Tags", lambda row: row.note.tags, width=7),
         }
         self._orders, self.table = list(columns), Table()
         self.files = FileModel(session, thumbnails, list(columns.values()), self.table)
@@ -125,6 +125,6 @@ class FilesPanel(QWidget):
     def _count(self) -> None:
         shown, case = len(self.files.ids), self._session.overview
         total = case.found if case else 0
-        statuses = [f"{count:,} {STATUS_WORDS[name].lower()}" for name, count in self.files.counts.items() if count]
         files = counted(total, "file") if shown == total else f"{shown:,} of {counted(total, 'file')}"
-        self.count.setText(f"{files}: {', '.join(statuses)}." if shown else f"{files}.")
+        counts = f"{files}: {tally(self.files.counts)}." if shown else f"{files}."
+        self.count.setText(paragraph(counts, case.warning if case else ""))

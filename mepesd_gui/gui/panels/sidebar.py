@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.user_table import NAME, VERDICT, UserTable, verdict_colour
 from mepesd_gui.gui.widgets import search_box
-from mepesd_gui.report.overview import Row
+from mepesd_gui.report.overview import Row, Standing
 from mepesd_gui.report.words import counted
 
 
 def _standing(row: Row) -> str:
+    if row.standing is Standing.AWAITING:
+        return "Awaiting"
     carriers = row.result.carriers
     return f"{row.standing}, {counted(carriers, 'file')}" if carriers else row.standing.value
 

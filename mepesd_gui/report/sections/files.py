@@ -5,14 +5,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mepesd_gui.records.results import CONFIRMED, STATUSES, SUSPECTED
+from mepesd_gui.records.evidence import printable
+from mepesd_gui.records.findings import Weight
+from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow
 from mepesd_gui.report.case_record import CaseRecord
-from mepesd_gui.report.file_tables import STATUS_WORDS
+from mepesd_gui.report.findings import details, tally
 from mepesd_gui.report.parts import Fact
-from mepesd_gui.report.words import counted, sentence
+from mepesd_gui.report.words import counted, first_few, paragraph, sentence
 
-_MOST_PATHS = 200  # for one reason, which is about a page
-_MOST_FINDINGS = 100
+_MOST_PATHS = 5  # for a reason that is ordinary; the manifest has them all
+_MOST_FAULTS = 200  # about a page
+_MOST_REASONS, _MOST_FINDINGS, _MOST_ITEMS = 15, 20, 20
 
 
 class FileGroup(NamedTuple):
@@ -23,51 +26,59 @@ class FileGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class Files:
+    items: list[Fact]  # each evidence item, and what was imported as it
     counts: str
     faults: list[FileGroup]
-    awaiting: list[FileGroup]
-    skipped: list[FileGroup]
-    in_part: list[FileGroup]
+    gaps: list[FileGroup]  # files that await analysis, were skipped, or were examined in part
     findings: list[Fact]  # a path, and a finding that makes no lead
-    more_findings: str
+    more: str
 
 
-def _by_reason(files: Iterable[tuple[str, str]]) -> list[FileGroup]:
+def _by_reason(files: Iterable[tuple[str, str]], most: int) -> list[FileGroup]:
     """`files` has each one's path and reason."""
-    grouped, table = defaultdict(list), []
+    grouped = defaultdict(list)
     for path, reason in sorted(files):
         grouped[reason].append(path)
-    for reason, paths in sorted(grouped.items(), key=lambda each: -len(each[1])):
-        more = f"; and {len(paths) - _MOST_PATHS:,} more, in the manifest" if len(paths) > _MOST_PATHS else ""
-        table.append(FileGroup(sentence(reason), f"{len(paths):,}", "; ".join(paths[:_MOST_PATHS]) + more))
-    return table
+    return [
+        FileGroup(sentence(reason), f"{len(paths):,}", first_few(paths, most))
+        for reason, paths in sorted(grouped.items(), key=lambda each: -len(each[1]))
+    ]
+
+
+def _gap(row: FileRow) -> str:
+    if row.awaiting:
+        return "awaiting analysis"
+    return row.file.not_analysed or ("" if row.result.family else row.result.reason)
 
 
 def describe(record: CaseRecord) -> Files:
-    overview, statuses = record.overview, Counter(row.result.status for row in record.files)
-    awaited = [row for row in record.files if row.awaiting]
-    skipped = [(row.file.path, why) for row in record.files if (why := row.file.not_analysed) and not row.awaiting]
-    terms = [f"{overview.judged:,} analysed", f"{overview.unanalysable:,} skipped by the statistics"]
-    terms += [f"{overview.pending:,} awaiting analysis"] * bool(overview.pending)
-    counts = f"{counted(overview.found, 'file')} found = {' + '.join(terms)}."
-    analysed_in_part, findings = [], overview.trailers
+    overview, items = record.overview, list(record.items.values())
+    statuses, found, ordinary = "", overview.trailers, 0
     if record.has_statuses:
-        by_status = ", ".join(f"{statuses[status]:,} {STATUS_WORDS[status].lower()}" for status in STATUSES)
-        counts += f" By status: {by_status}. The exact checks also look at images that the statistics skip."
-        analysed_in_part = [
-            row
-            for row in record.files
-            if row.result.reason and not (row.file.not_analysed or row.awaiting or row.result.family)
+        statuses = f"Their statuses are: {tally(Counter(row.standing for row in record.files))}."
+        others = [row for row in record.files if row.result.status not in (CONFIRMED, SUSPECTED)]
+        found = [
+            (row.file.path, details(each)) for row in others for each in row.findings if each.weight != Weight.NOTE
         ]
-        others = (row for row in record.files if row.result.status not in (CONFIRMED, SUSPECTED))
-        findings = [(row.file.path, each.detail) for row in others for each in row.findings]
-    more = len(findings) - _MOST_FINDINGS
+        ordinary = sum(bool(row.findings) and not row.has_trace for row in others)
+    gaps = [(row.file.path, gap) for row in record.files if (gap := _gap(row))]
+    groups = _by_reason(gaps, _MOST_PATHS)
+    more = len(found) - _MOST_FINDINGS
+    is_cut = len(groups) > _MOST_REASONS or len(items) > _MOST_ITEMS or len(gaps) > _MOST_PATHS
     return Files(
-        counts=counts,
-        faults=_by_reason((row.file.path, fault) for row in record.files if (fault := record.faults.get(row.file.id))),
-        awaiting=_by_reason((row.file.path, row.result.reason) for row in awaited),
-        skipped=_by_reason(skipped),
-        in_part=_by_reason((row.file.path, row.result.reason) for row in analysed_in_part),
-        findings=[Fact(path, sentence(detail)) for path, detail in findings[:_MOST_FINDINGS]],
-        more_findings=f"The command “mepesd files” lists {more:,} more." if more > 0 else "",
+        items=[
+            Fact(item.name, f"“{printable(item.root.name)}”, {counted(item.files, 'file')}")
+            for item in items[:_MOST_ITEMS]
+        ],
+        counts=paragraph(overview.files_text, statuses),
+        faults=_by_reason(
+            ((row.file.path, fault) for row in record.files if (fault := record.faults.get(row.file.id))), _MOST_FAULTS
+        ),
+        gaps=groups[:_MOST_REASONS],
+        findings=[Fact(*each) for each in found[:_MOST_FINDINGS]],
+        more=paragraph(
+            "The manifest gives the item and the reason for every file." * is_cut,
+            f"“mepesd files” lists {counted(more, 'more unconfirmed finding')}." * (more > 0),
+            f"Data that innocent software leaves was also seen in {counted(ordinary, 'file')}." * bool(ordinary),
+        ),
     )

@@ -1,55 +1,58 @@
-"""Each lead, and the files that it rests on."""
+"""The leads that rest on more than the exhibits show."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow, UserDetail
 from mepesd_gui.records.votes import Votes
 from mepesd_gui.report import charts
 from mepesd_gui.report.case_record import CaseRecord
-from mepesd_gui.report.file_tables import STATUS_WORDS
+from mepesd_gui.report.findings import STATUS_WORDS, finding_line
 from mepesd_gui.report.materials import LeadMaterial
-from mepesd_gui.report.overview import Row
-from mepesd_gui.report.parts import Fact, Figure
+from mepesd_gui.report.parts import Figure
+from mepesd_gui.report.person import NOT_PROOF, Row
 from mepesd_gui.report.sections import pictures
-from mepesd_gui.report.sections.summary import what_was_found
-from mepesd_gui.report.words import counted, decimal
+from mepesd_gui.report.words import counted, paragraph
 
-_MOST_LISTED = 20  # files of one lead; the manifest marks them all
-_SOURCE_FACTS = ("Formats", "Sizes", "Cameras", "JPEG qualities", "JPEG provenance")
-_STRONGEST = 3  # files that are listed where a lead names none
+MOST_LEADS = 20  # that get a part of their own
+_MOST_LISTED = 12  # files of one lead; the manifest marks them all
 
 
 class FileLine(NamedTuple):
     path: str
-    sha256: str
     standing: str
-    score: str
+    found: str
 
 
 @dataclass(frozen=True)
 class Lead:
     name: str
     verdict: str
-    facts: list[Fact]
     charts: list[Figure]
     files: list[FileLine]
     about_files: str
     pictured: list[pictures.Pictures]
 
 
-def weightiest(record: CaseRecord, lead: Row) -> list[FileRow]:
-    if named := record.named_by(lead):
-        return named
-    distinct = {row.file.sha256: row for row in reversed(record.files_of(lead)) if row.result.score is not None}
-    return sorted(distinct.values(), key=lambda row: -(row.result.score or 0))[:_STRONGEST]
+def beyond_exhibits(record: CaseRecord, shown: Container[int]) -> list[Row]:
+    """`shown` holds the ids of the exhibits."""
+    return [
+        lead
+        for lead in record.overview.leads
+        if not lead.result.carriers or any(row.file.id not in shown for row in record.named_by(lead))
+    ]
 
 
-def _standing(row: FileRow, named: bool) -> str:
+def left_out(record: CaseRecord, shown: Container[int]) -> str:
+    more = len(beyond_exhibits(record, shown)) - MOST_LEADS
+    return f"The manifest marks the files of {counted(more, 'more lead')}." * (more > 0)
+
+
+def _line(row: FileRow) -> FileLine:
     if row.result.status in (CONFIRMED, SUSPECTED):
-        return STATUS_WORDS[row.result.status]
-    return "Stands out" if named else "Scores highest"
+        return FileLine(row.file.path, STATUS_WORDS[row.result.status], finding_line(row))
+    return FileLine(row.file.path, "", "")
 
 
 def _charts(detail: UserDetail, votes: Votes | None) -> list[Figure]:
@@ -63,41 +66,25 @@ def _charts(detail: UserDetail, votes: Votes | None) -> list[Figure]:
     return drawn
 
 
-def describe(record: CaseRecord, material: LeadMaterial) -> Lead:
-    lead, detail = material.lead, material.detail
-    result, rows = lead.result, weightiest(record, lead)
-    said, notes = [what_was_found(record, lead)], []
-    statistical = result.suspected or not result.confirmed
-    if statistical and result.family:
-        said.append(f"The statistics are most like {FAMILIES[result.family].label} embedding.")
-    facts = [Fact(*each) for each in detail.sources.items() if each[0] in _SOURCE_FACTS]
-    if not result.confirmed:
-        said.append("This calls for a closer look; it is not proof that data is hidden.")
-        facts.insert(0, Fact("Score", f"{decimal(lead.score, 2)}; the threshold is {record.outcome.threshold:.2f}"))
-    if statistical and result.saved_twice:
-        said.append("Some of these images look saved more than once as JPEG, which can mimic the statistics of hiding.")
+def describe(record: CaseRecord, material: LeadMaterial, shown: Container[int]) -> Lead:
+    """The exhibits, whose ids are in `shown`, are not listed again."""
+    lead, result = material.lead, material.lead.result
+    rows = [row for row in record.named_by(lead) if row.file.id not in shown]
+    said = [lead.grounds, lead.likeness, NOT_PROOF * (not result.confirmed)]
+    if lead.likeness and result.saved_twice:
+        said.append("Some of these images look saved more than once as JPEG, which can mimic hiding.")
     if not result.named:
-        notes.append("It cannot be told which images hold data, if any. These merely score highest.")
-    elif len(rows) > result.carriers:
-        notes.append(
-            "A file that “stands out” does so in the tests for the suspected method, but is not suspected on its own. "
-            "Its file score, which allows for every method, may be low."
-        )
-    if result.confirmed:
-        notes.append("File scores come from the statistics, which play no part in confirming a file.")
-    if len(rows) > _MOST_LISTED:
-        notes.append(f"The manifest marks {counted(len(rows) - _MOST_LISTED, 'more file')} of this lead.")
+        said.append("The statistics cannot tell which of the images hold data, if any do.")
+    elif rows and not result.carriers:
+        said.append("The traces are strongest in the files below, but none of them is suspected on its own.")
+    elif rows and len(rows) < result.carriers:
+        said.append("The files below are not among the exhibits.")
+    more = len(rows) - _MOST_LISTED
     return Lead(
         name=lead.user.name,
-        verdict=" ".join(said),
-        facts=facts,
-        charts=[] if result.confirmed else _charts(detail, material.votes),
-        files=[
-            FileLine(
-                row.file.path, row.file.sha256 or "", _standing(row, bool(result.named)), decimal(row.result.score, 1)
-            )
-            for row in rows[:_MOST_LISTED]
-        ],
-        about_files=" ".join(notes),
+        verdict=paragraph(*said),
+        charts=[] if result.confirmed else _charts(material.detail, material.votes),
+        files=[_line(row) for row in rows[:_MOST_LISTED]],
+        about_files=f"The manifest marks {counted(more, 'more file')} of this lead." * (more > 0),
         pictured=[pictures.describe(each) for each in material.drawn],
     )

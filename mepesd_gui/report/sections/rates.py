@@ -1,6 +1,6 @@
 """The measured error rates that apply to a case's kinds of source."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
@@ -8,60 +8,66 @@ from mepesd_gui.records.domains import COARSE, COARSEST, CRUSHED, DRAWN, FINE, F
 from mepesd_gui.records.models import CALIBRATION
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.measured import measured
-from mepesd_gui.report.words import counted
+from mepesd_gui.report.words import counted, listed
 
 NOT_PHOTOGRAPHS = "not-photographs"
 _ANY = "any"
 _LEAST = JPEG_STRATA
-_FINE_QUALITIES = f"JPEG photographs of quality {_LEAST[FINE]} to {_LEAST[FINEST] - 1}"
+_FINE_QUALITIES = f"JPEG quality {_LEAST[FINE]}–{_LEAST[FINEST] - 1}"
 KINDS = {
-    CRUSHED: f"JPEG photographs of quality below {_LEAST[COARSEST]}, which get only the exact checks",
-    COARSEST: f"JPEG photographs of quality {_LEAST[COARSEST]} to {_LEAST[COARSE] - 1}",
-    COARSE: f"JPEG photographs of quality {_LEAST[COARSE]} to {_LEAST[FINE] - 1}, as messengers save them",
-    FINE: f"{_FINE_QUALITIES}, as cameras and photo sites save them",
-    SAVED_TWICE: f"{_FINE_QUALITIES} that look saved twice",
-    FINEST: f"JPEG photographs of quality {_LEAST[FINEST]} or more",
-    "grey": "Lossless grey photographs",
-    "colour": "Lossless colour photographs",
-    DRAWN.name: "Lossless screenshots, drawings and palette images",
-    NOT_PHOTOGRAPHS: "Tiny images, drawings that were saved as JPEGs, and others that get only the exact checks",
+    CRUSHED: f"JPEG quality below {_LEAST[COARSEST]}",
+    COARSEST: f"JPEG quality {_LEAST[COARSEST]}–{_LEAST[COARSE] - 1}",
+    COARSE: f"JPEG quality {_LEAST[COARSE]}–{_LEAST[FINE] - 1} (messengers)",
+    FINE: f"{_FINE_QUALITIES} (cameras, editors)",
+    SAVED_TWICE: f"{_FINE_QUALITIES}, saved twice",
+    FINEST: f"JPEG quality {_LEAST[FINEST]} or more",
+    "grey": "Lossless grey photos",
+    "colour": "Lossless colour photos",
+    DRAWN.name: "Screenshots and drawings",
+    NOT_PHOTOGRAPHS: "Tiny images and drawn JPEGs",
 }
-
-
-@dataclass(frozen=True)
-class RateGroup:
-    title: str
-    rows: list[tuple[str, str]]  # what was measured, and the result
+_MAIN_SHARE = 0.1  # of the case's images: a rarer kind gets only the rates that were measured for most kinds
 
 
 @dataclass(frozen=True)
 class Rates:
     about: str
-    groups: list[RateGroup]
-    unmeasured: list[str]  # the case's kinds of image that have no rate
-
-
-def _rows(kind: str) -> list[tuple[str, str]]:
-    return [(each["what"], each["result"]) for each in measured()["rates"] if each["kind"] == kind]
+    heads: list[str]  # what was measured for most kinds of image
+    by_kind: list[tuple[str, ...]]  # a kind, its images in this case, and a result under each head
+    rows: list[tuple[str, str]]  # what else was measured, and the result
+    unmeasured: str  # the case's kinds of image that have no rate
 
 
 def describe(record: CaseRecord, kinds: Counter[str]) -> Rates:
-    """`kinds` counts the case's images by stratum."""
+    """`kinds` counts the case's images by stratum. The words of each rate are those of the measured file."""
     if CALIBRATION not in record.run.models:
         stale = "This release's error rates do not apply to an analysis by an earlier release, so none is given."
-        return Rates(stale, [], [])
-    about, outcome = [measured()["about"]], record.outcome
-    if outcome.models is not None:
+        return Rates(stale, [], [], [], "")
+    about, settings = [measured()["about"]], record.run.settings
+    if settings.get("models") is not None:
         about.append("This case used other models than the shipped ones. These rates were not measured for them.")
-    if outcome.false_alarm != DEFAULT_FALSE_ALARM:
+    if (false_alarm := settings.get("false_alarm", DEFAULT_FALSE_ALARM)) != DEFAULT_FALSE_ALARM:
         about.append(
             f"The rates are for a false-alarm setting of {100 * DEFAULT_FALSE_ALARM:g}%, and this case used "
-            f"{100 * outcome.false_alarm:g}%."
+            f"{100 * false_alarm:g}%."
         )
-    titles = {kind: f"{KINDS.get(kind, kind)} ({counted(count, 'image')} here)" for kind, count in kinds.most_common()}
-    groups = {_ANY: "All kinds of image", **titles}
-    return Rates(
-        about=" ".join(about),
-        groups=[RateGroup(title, rows) for kind, title in groups.items() if (rows := _rows(kind))],
-        unmeasured=[title for kind, title in titles.items() if not _rows(kind)],
+    results: dict[str, dict[str, str]] = defaultdict(dict)
+    for each in measured()["rates"]:
+        results[each["kind"]][each["what"]] = each["result"]
+    spread = Counter(what for each in results.values() for what in each)
+    heads = [what for what, count in spread.items() if count > len(results) / 2]
+    held = [kind for kind, _ in kinds.most_common() if kind in results]
+    by_kind = [
+        (KINDS.get(kind, kind), f"{kinds[kind]:,}", *(results[kind].get(what, "–") for what in heads)) for kind in held
+    ]
+    rows = list(results.get(_ANY, {}).items())
+    for kind in held:
+        others = [(what, result) for what, result in results[kind].items() if what not in heads]
+        if set(heads) - set(results[kind]):  # one of them may stand in for the missing head
+            rows += [(f"{KINDS.get(kind, kind)}: {what}", result) for what, result in others]
+        elif kinds[kind] >= _MAIN_SHARE * kinds.total():
+            rows += others
+    unmeasured = listed(
+        f"{KINDS.get(kind, kind)} ({counted(count, 'image')} here)" for kind, count in kinds.items() if kind not in held
     )
+    return Rates(" ".join(about), heads, by_kind, rows, unmeasured and f"No rate was measured for: {unmeasured}.")
