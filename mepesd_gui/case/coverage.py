@@ -58,7 +58,8 @@ def present_result(stored: UserResult | None, confirmed: list[str], awaiting: in
     if stored is None or stored.confirmed != len(confirmed):  # an analysis is under way, or a carrier was replaced
         score, images = (stored.score, stored.images) if stored else (None, 0)
         lead = UserResult(LEAD, score, images, checks=FOUND, basis=CONFIRMED, confirmed=len(confirmed), named=confirmed)
-        stored = lead if confirmed else None
+        kept = replace(lead, suspected=stored.suspected, unsearched=stored.unsearched) if stored else lead
+        stored = kept if confirmed else None
     if not awaiting:
         return stored
     if stored and stored.verdict == LEAD:
