@@ -19,6 +19,7 @@ from mepesd_gui.records.errors import CaseError
 from mepesd_gui.records.evidence import file_uri
 
 _WAIT_SECONDS = 30  # for another connection's transaction
+_LOCK_SECONDS = 0.2  # a reader that asks whether work is running holds the lock for a moment
 _OWNER_ONLY = 0o600
 
 
@@ -141,7 +142,7 @@ def open_case(path: Path, write: bool = False) -> Iterator[Case]:
 def work_on_case(path: Path) -> Iterator[Case]:
     """Open for long work, which only one instance may do at a time. The system frees the lock of a killed one."""
     lock_path = path.resolve().with_name(f"{path.resolve().name}-lock")
-    with open_case(path, write=True) as case, closing(_connect(lock_path, "mode=rwc", timeout=0)) as lock:
+    with open_case(path, write=True) as case, closing(_connect(lock_path, "mode=rwc", _LOCK_SECONDS)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")

@@ -12,7 +12,7 @@ from mepesd_gui.case.coverage import AWAITS, STATUS
 from mepesd_gui.records.file_query import FileQuery, Order, Subset
 from mepesd_gui.records.findings import Weight, payload_text
 from mepesd_gui.records.links import HeldCopy
-from mepesd_gui.records.results import CONFIRMED, STATUSES, SUSPECTED
+from mepesd_gui.records.results import CONFIRMED, NOTHING_FOUND, STATUSES, SUSPECTED, UNCONFIRMED
 
 _FILES = f"""files LEFT JOIN users ON users.id = user_id
     LEFT JOIN file_results ON file_results.file_id = files.id LEFT JOIN file_notes ON file_notes.file_id = files.id
@@ -22,6 +22,8 @@ _FILES = f"""files LEFT JOIN users ON users.id = user_id
 _SUBSETS: dict[str, str] = {
     "": "TRUE",
     **{status: f"{STATUS} = '{status}'" for status in STATUSES},
+    NOTHING_FOUND: f"{STATUS} = '{NOTHING_FOUND}' AND traced IS NOT TRUE",
+    UNCONFIRMED: f"{STATUS} = '{NOTHING_FOUND}' AND traced",
     Subset.FINDINGS: "said IS NOT NULL",
     Subset.PAYLOADS: "recovered",
     Subset.UNSEARCHED: "unsearched",
@@ -29,6 +31,11 @@ _SUBSETS: dict[str, str] = {
     Subset.EXHIBITS: "exhibit IS NOT NULL",
     Subset.NOTED: "note != '' OR file_notes.tags != ''",
     Subset.EXCLUDED: "excluded IS NOT NULL",
+}
+_COUNTED = {status: f"weight = {place}" for place, status in enumerate(STATUSES)}
+_COUNTED |= {
+    UNCONFIRMED: f"{_COUNTED[NOTHING_FOUND]} AND traced",
+    NOTHING_FOUND: f"{_COUNTED[NOTHING_FOUND]} AND traced IS NOT TRUE",
 }
 _WEIGHT = f"CASE {STATUS} {' '.join(f'WHEN {name!r} THEN {place}' for place, name in enumerate(STATUSES))} END"
 _WHY = "COALESCE(NULLIF(reason, ''), excluded, skip_reason, problem)"
@@ -87,7 +94,7 @@ class FileIndex:
         return copies
 
     def select(self, query: FileQuery) -> tuple[list[int], dict[str, int]]:
-        """The files' ids in order, and how many of them have each status."""
+        """The files' ids in order, and how many of them have each standing."""
         values: dict[str, object] = {"user": query.user_id, "family": query.family}
         conditions = [_SUBSETS[query.subset], "TRUE" if query.user_id is None else "user_id = :user"]
         for number, word in enumerate(query.text.replace("\0", " ").split()):
@@ -101,10 +108,10 @@ class FileIndex:
             values |= named
             conditions.append(" OR ".join(tests))
         ids, *counts = self._db.execute(
-            f"""SELECT json_group_array(id), {", ".join(f"TOTAL(weight = {place})" for place in range(len(STATUSES)))}
-                FROM (SELECT files.id, {_WEIGHT} AS weight FROM {_FILES} WHERE ({") AND (".join(conditions)})
+            f"""SELECT json_group_array(id), {", ".join(f"TOTAL({test})" for test in _COUNTED.values())}
+                FROM (SELECT files.id, traced, {_WEIGHT} AS weight FROM {_FILES} WHERE ({") AND (".join(conditions)})
                       ORDER BY {_KEYS[query.order]} {"DESC" if query.descending else ""} NULLS LAST,
                       weight, traced IS NOT TRUE, score DESC NULLS LAST, path, files.id)""",
             values,
         ).fetchone()
-        return json.loads(ids), dict(zip(STATUSES, map(int, counts), strict=True))
+        return json.loads(ids), dict(zip(_COUNTED, map(int, counts), strict=True))

@@ -9,16 +9,16 @@ TERMS = {
     ),
     "verdict": (
         "Lead: a confirmed or suspected file, or images that together stand out. Nothing found: the checks are clean, "
-        "and a typical payload in every image would have been caught. No known trace: the checks are clean, but the "
-        "statistics cannot say. Awaiting analysis: the person holds files that no finished analysis covers. "
-        "Inconclusive: none of these. Verdicts always come from the default detector."
+        "and a typical payload in every image would have been caught. Awaiting analysis: the person holds files that "
+        "no finished analysis covers. Inconclusive: hidden data is neither shown nor ruled out, for the reason given. "
+        "Verdicts always come from the default detector."
     ),
     "status": (
         "Confirmed: a payload, a tool's header or an exact trace. Suspected: the file's own statistics, or a weak "
-        "trace, pass a threshold that counts all the files of the case. Nothing found: every check that applies ran. "
+        "trace, pass a threshold that counts all the files of the case. Unconfirmed: a finding that chance or "
+        "ordinary software could explain. Nothing found: every check that applies ran. "
         "Not examined: see the reason. A status never depends on the owner's verdict."
     ),
-    "carriers": "How many of this person's files are confirmed or suspected.",
     "checks": (
         "The exact checks look for payloads, tools' headers and bytes that nothing accounts for. Found: they confirmed "
         "a file. Clean: every quick one ran on every image, and no bytes are unexplained. Incomplete: neither."
@@ -38,14 +38,12 @@ TERMS = {
         "Higher is more suspicious. With the default detector, 2 means that about 1 innocent user in 100 scores "
         f"this high, and 3 means 1 in 1,000. It is not a probability of guilt. {PROVENANCE}"
     ),
-    "images": "Distinct images that were analysed. Copies count once.",
-    "examined": (f"The share of each image that the trained detector read, since it samples large images. {SAMPLING}"),
     "caught": (
         "The least that would have made a lead 8 times in 10, had it been hidden in every image or in only one. It is "
         "measured by test embedding in this person's own images. bpp is bits a pixel; bpnzAC is bits for each "
         "non-zero JPEG coefficient."
     ),
-    "detector": "What describes each image. Only the default gives verdicts; the others are second opinions.",
+    "detector": f"What describes each image. Only the default gives verdicts; the rest are second opinions. {SAMPLING}",
     "ranking": (
         "How images become one score a user. Pooled: their combined evidence. Gaussian vote: how many features "
         "look like those of stego images. MMD: the distance between two users' features. Clustering and LOF pick "

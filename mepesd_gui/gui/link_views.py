@@ -12,8 +12,9 @@ from mepesd_gui.gui.widgets import tip
 from mepesd_gui.records.links import Sending
 from mepesd_gui.records.results import CONFIRMED
 from mepesd_gui.report.link_graph import COLOURS, Graph, Hub, Person
-from mepesd_gui.report.links import KIND_WORDS, some_names, when
+from mepesd_gui.report.links import KIND_WORDS, when
 from mepesd_gui.report.tables import visible
+from mepesd_gui.report.words import first_few
 
 _Align = Qt.AlignmentFlag
 _MARGIN, _DOT, _TALLEST_ROW = 10, 4.0, 56  # pixels
@@ -133,7 +134,7 @@ class LinkGraph(_Drawing):
     def _at(self, point: QPointF) -> tuple[object, str] | None:
         row = (point.y() - self._y(0)) / self._row_height
         for hub in (each for each in self.graph.hubs if abs(each.y - row) < 1 and self.place_of(each).contains(point)):
-            return hub, f"{KIND_WORDS[hub.kind]}: {some_names(hub.users, 12)}"
+            return hub, f"{KIND_WORDS[hub.kind]}: {first_few(hub.users, 12)}"
         return next(((it, it.name) for it in self.graph.people.values() if self.place_of(it).contains(point)), None)
 
     def _draw_lines(self, painter: QPainter, hub: Hub, shown: QRectF) -> None:

@@ -58,7 +58,7 @@ def can_analyse(session: Session) -> bool:
 
 
 def has_results(session: Session) -> bool:
-    return idle(session) and bool(session.overview and session.overview.outcome)
+    return idle(session) and bool(session.overview and session.overview.has_results)
 
 
 def has_file(session: Session) -> bool:

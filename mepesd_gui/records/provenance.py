@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from mepesd_gui.records.words import listed
+
 CAMERA, SERVICE, REWRITTEN, UNKNOWN = "camera", "service", "rewritten", "unknown"
 
 
@@ -26,6 +28,5 @@ class Provenance:
     @property
     def words(self) -> str:
         named = f"its EXIF names “{self.name}”" if self.kind == CAMERA else ""
-        listed = " and ".join(filter(None, (", ".join(self.tools[:-1]), *self.tools[-1:])))
-        shared = listed and f"ordinary programs share this layout with {listed}"
+        shared = f"ordinary programs share this layout with {listed(self.tools)}" if self.tools else ""
         return "; ".join(filter(None, (self.label, named, self.remark, shared)))

@@ -6,14 +6,12 @@ from html import escape
 import numpy as np
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.results import INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND
-from mepesd_gui.report.overview import Row, Standing
+from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND
 from mepesd_gui.report.parts import Svg
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 VERDICT_COLOURS = {LEAD: "#d55e00", NOTHING_FOUND: "#0072b2", INCONCLUSIVE: "#8a8a8a"}
-_KEY = {LEAD: Standing.LEAD.value, NOTHING_FOUND: Standing.NOTHING_FOUND.value, INCONCLUSIVE: "Verdict open"}
 _LEFT, _TOP, _RIGHT, _BOTTOM = 46, 24, 10, 36
 
 
@@ -96,31 +94,6 @@ class _Chart:
 def score_ceiling(scores: Sequence[float], threshold: float) -> float:
     """Scores far above the threshold are drawn at this height, so that the rest stay readable."""
     return float(np.clip(max(scores, default=0), threshold + 1, 4 * threshold))
-
-
-def ranking_chart(rows: Sequence[Row], threshold: float) -> Svg:
-    scored = [(row.rank or 0, row.score, row.result.verdict) for row in rows if row.score is not None]
-    scores = [score for _, score, _ in scored]
-    ceiling = score_ceiling(scores, threshold)
-    xs, ys = (scored[0][0] - 0.6, scored[-1][0] + 0.6), (min([*scores, 0]) - 0.3, ceiling + 0.3)
-    chart = _Chart(
-        (520, 150),
-        xs,
-        ys,
-        ("Rank", "Score" if max(scores, default=0) <= ceiling else f"Score (cut at {ceiling:.0f})"),
-        whole_x=True,
-    )
-    chart.box(xs, (ys[0], INNOCENT_BAND_TOP), "#009e73", 0.13)
-    chart.line(xs, (threshold, threshold), "#222", 1, "4 3")
-    for rank, score, verdict in reversed(scored):
-        chart.dot(
-            rank, min(score, ceiling), VERDICT_COLOURS[verdict], 3.5 if verdict == LEAD or len(scored) < 80 else 1.6
-        )
-    for verdict, label in _KEY.items():
-        chart.key(label, VERDICT_COLOURS[verdict])
-    chart.key("19 in 20 innocents", "#d3eee6")
-    chart.key("Threshold", "#222")
-    return chart.svg()
 
 
 def shared_histograms(own: Array, others: Array) -> tuple[Array, Array, Array]:

@@ -17,10 +17,6 @@ MEANINGS = {
 CAVEAT = "A link shows what people's files have in common. It does not show who hid the data, or who could read it."
 
 
-def some_names(names: Sequence[str], most: int) -> str:
-    return listed([*names] if len(names) <= most else [*names[: most - 1], f"{len(names) - most + 1:,} others"])
-
-
 def headline(found: Links) -> str:
     between = [each for each in found.links if len(each.users) > 1]
     said = ["Nothing that was found ties two people together."]

@@ -1,5 +1,7 @@
 """Numbers as they are written for people."""
 
+from collections.abc import Sequence
+
 from mepesd_gui.records.words import listed as listed
 
 
@@ -33,8 +35,8 @@ def awaiting(files: int) -> str:
     return f"{counted(files, 'file')} {agreeing(files, 'awaits', 'await')} analysis"
 
 
-def first_few(names: list[str], most: int) -> str:
-    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)
+def first_few(names: Sequence[str], most: int) -> str:
+    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else [*names])
 
 
 def sentence(words: str) -> str:

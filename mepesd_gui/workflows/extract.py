@@ -17,6 +17,7 @@ from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.keys import EXAMINERS_LIST, origin_of
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import AnalysisState, FileRow
 from mepesd_gui.report.findings import told_once
@@ -71,13 +72,15 @@ class PayloadFolder:
         elif not target.is_file() or target.read_bytes() != payload:
             raise MepesdError(f"{printable(target)} has changed since it was extracted. Choose another folder.")
 
-    def fill(self, found: Iterable[tuple[Sequence[FileRow], Finding]]) -> Extracted:
-        """Each finding comes with all the copies of its file."""
+    def fill(self, found: Iterable[tuple[Sequence[FileRow], Finding]], passphrases: bool = False) -> Extracted:
+        """Each finding comes with all the copies of its file. `passphrases` also names those found in the case."""
         names, locked = set(), set()
         for copies, finding in found:
             if finding.payload is None:
                 locked |= {copies[0].file.sha256} if finding.payload_bytes else set()
                 continue
+            if not passphrases and origin_of(finding) not in ("", EXAMINERS_LIST):
+                finding = replace(finding, passphrase=None)
             entries = _entries(copies, finding, finding.payload)
             self._write(entries[0]["file"], finding.payload)
             self._entries |= {_key(entry): entry for entry in entries}
@@ -140,7 +143,7 @@ def findings_of(case: Case, rows: Sequence[FileRow], monitor: Monitor) -> Iterat
             yield copies, each if cut is None else replace(each, payload=cut)
 
 
-def extract(case_path: Path, folder: Path, monitor: Monitor) -> Extracted:
+def extract(case_path: Path, folder: Path, monitor: Monitor, passphrases: bool = False) -> Extracted:
     """The payloads come from the case, so the evidence is needed only for those of some notes."""
     with open_case(case_path) as case, case.snapshot():
         state = analysis_state(case, case_path)
@@ -149,7 +152,7 @@ def extract(case_path: Path, folder: Path, monitor: Monitor) -> Extracted:
             raise MepesdError(f"The case has no results for its files yet. {advice}")
         target = PayloadFolder(folder, OutputGuard(case.evidence_places()))
         rows = read_files(case)
-        done = target.fill(findings_of(case, rows, monitor))
+        done = target.fill(findings_of(case, rows, monitor), passphrases)
     if not is_read_only(case_path):
         with open_case(case_path, write=True) as case, case.transaction():
             case.log("payloads extracted", f"{done.payloads} to {printable(folder.resolve())}")

@@ -42,7 +42,7 @@ def test_the_order_and_the_subsets_agree_with_the_command_line(practice):
     rows = case_files(practice)
     assert chosen(practice) == rows
     for status, count in query_files(practice, FileQuery(), 0).counts.items():
-        wanted = [row for row in rows if row.result.status == status]
+        wanted = [row for row in rows if row.standing == status]
         assert chosen(practice, subset=status) == wanted and len(wanted) == count
     assert chosen(practice, subset=Subset.FINDINGS) == [row for row in rows if row.findings]
     assert chosen(practice, text=rows[9].file.sha256[:12].upper()) == [rows[9]]

@@ -115,6 +115,7 @@ def test_every_output_gives_the_same_verdicts_and_counts(case, state, analyst, c
         assert window.buttons["unsearched"].text().startswith(f"{counts['unsearched']} files")
     assert files_text.splitlines()[0].partition(": ")[2] in pdf
     table = analyst.tab("Files").table
+    assert analyst.window.panels["Files"].count.text().startswith(files_text.splitlines()[0])
     assert [each.lower() for each in column(table, "Status")] == [each["shown_as"] for each in files]
     if state != "finished":
         assert "Of 9 files, 1 was skipped by the statistics and 8 await analysis." in ranking["summary"]

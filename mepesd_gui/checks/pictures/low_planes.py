@@ -12,6 +12,7 @@ from mepesd_gui.imaging.encode import png_bytes
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.words import listed
 
 # Packed data, overlays and near-lossless coding leave such pictures too, so one confirms nothing.
 DOUBTFUL_CHANCE = 2e-4
@@ -73,8 +74,7 @@ def _hidden_pictures(values: Array) -> Iterator[_Hidden]:
 def _described(hidden: _Hidden, letters: str) -> str:
     lowest, count = hidden.planes.start, len(hidden.planes)
     bits = f"bit {lowest}" if lowest else "the lowest bit" if count == 1 else f"the lowest {count} bits"
-    *others, last = (_CHANNEL_WORDS[letters[each]] for each in hidden.channels)
-    return f"a picture in {bits} of {', '.join(others)}{' and ' * bool(others)}{last}"
+    return f"a picture in {bits} of {listed(_CHANNEL_WORDS[letters[each]] for each in hidden.channels)}"
 
 
 def _command(hidden: _Hidden, channels: list[int]) -> str:

@@ -23,16 +23,14 @@ _WIDEST_CAPTION = "Suspected, 888.8"
 
 
 def caption(row: FileRow) -> str:
-    status, score = row.result.status, row.result.score
-    if status == NOTHING_FOUND and row.has_trace:
-        return "Unexplained"
+    status, score = row.standing, row.result.score
     if score is None or status not in (NOTHING_FOUND, SUSPECTED):
         return STATUS_WORDS[status]
     return f"{'Suspected,' if status == SUSPECTED else 'score'} {decimal(score, 1)}"
 
 
 def _in_words(row: FileRow) -> str:
-    return ": ".join(filter(None, (row.file.path, STATUS_WORDS[row.result.status], finding_line(row))))
+    return ": ".join(filter(None, (row.file.path, STATUS_WORDS[row.standing], finding_line(row))))
 
 
 class _Tile(QStyledItemDelegate):

@@ -9,8 +9,8 @@ from mepesd_gui.gui.tables import Column, RecordTable
 from mepesd_gui.records.links import FileContext
 from mepesd_gui.records.messages import ChatLine, Conversation
 from mepesd_gui.records.results import FileRow
-from mepesd_gui.report.links import some_names
 from mepesd_gui.report.tables import visible, visible_lines
+from mepesd_gui.report.words import first_few
 
 _MOST_NAMES, _CAPTION_CHARACTERS = 4, 120  # in the summary
 
@@ -26,7 +26,7 @@ def summary(row: FileRow, context: FileContext) -> str:
     others: dict[str, dict[str, None]] = {}
     for words, file in (each for each in context.ties if each.file.user != row.user):
         others.setdefault(words, {})[file.user] = None
-    said = [f"{words}: {some_names(list(names), _MOST_NAMES)}." for words, names in others.items()]
+    said = [f"{words}: {first_few(list(names), _MOST_NAMES)}." for words, names in others.items()]
     if caption := " ".join(context.said.caption.split()):
         said.insert(0, f"Caption: “{caption[:_CAPTION_CHARACTERS]}{'…' * (len(caption) > _CAPTION_CHARACTERS)}”")
     return visible("   ".join(said))

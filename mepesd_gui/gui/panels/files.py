@@ -16,13 +16,13 @@ from mepesd_gui.gui.tables import Column, Index, Table
 from mepesd_gui.gui.widgets import CheckBox, choice, explained, in_row, label, search_box
 from mepesd_gui.records.file_query import FileQuery, Order, Subset
 from mepesd_gui.records.methods import FAMILIES, METHODS
-from mepesd_gui.records.results import STATUSES, FileRow
+from mepesd_gui.records.results import FileRow
 from mepesd_gui.report.findings import STATUS_WORDS, tally
 from mepesd_gui.report.words import counted, decimal, paragraph
 
 _SUBSETS = {
     "": "All files",
-    **{status: STATUS_WORDS[status] for status in STATUSES},
+    **STATUS_WORDS,
     Subset.FINDINGS.value: "With a finding",
     Subset.PAYLOADS.value: "With a payload",
     Subset.UNSEARCHED.value: "Key search not run",

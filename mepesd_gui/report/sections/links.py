@@ -15,10 +15,9 @@ from mepesd_gui.report.links import (
     headline,
     locked_words,
     role,
-    some_names,
     when,
 )
-from mepesd_gui.report.words import sentence
+from mepesd_gui.report.words import first_few, sentence
 
 _MOST_ROWS = 40  # of each table, and of the graph: about a page
 _MOST_NAMES, _MOST_FILES, _NAME_CHARACTERS = 12, 6, 26
@@ -62,7 +61,7 @@ def _short(name: str) -> str:
 def _row(number: int, link: Link) -> LinkRow:
     files = [each.path + (f" ({part})" if (part := role(link, each)) else "") for each in link.files[:_MOST_FILES]]
     more = [f"and {len(link.files) - _MOST_FILES:,} more"] * (len(link.files) > _MOST_FILES)
-    return LinkRow(str(number), KIND_WORDS[link.kind], some_names(link.users, _MOST_NAMES), link.about, files + more)
+    return LinkRow(str(number), KIND_WORDS[link.kind], first_few(link.users, _MOST_NAMES), link.about, files + more)
 
 
 def _left_out(found: Links) -> str:

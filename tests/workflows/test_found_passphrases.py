@@ -1,0 +1,20 @@
+"""What other parts make of a passphrase that was found in the case."""
+
+import json
+
+from mepesd_gui.cli.main import main
+from mepesd_gui.workflows import view_file
+from mepesd_gui.workflows.files import case_files
+from tests.support import FIXTURES
+from tests.support.linked_cases import in_this_process
+from tests.workflows.test_unlocking import KEY, analysed
+
+
+def test_its_finding_can_be_drawn_and_the_manifest_names_it_only_on_request(tmp_path, monkeypatch):
+    in_this_process(monkeypatch)
+    case, steggy = tmp_path / "case.mepesd", (FIXTURES / "pixel_carriers/steggy-passphrase.png").read_bytes()
+    found = analysed(case, {"ana/1.png": steggy, "ana/notes.txt": KEY.encode()})["1.png"]
+    assert view_file.marks(case, case_files(case)[0].file, found[-1]).count
+    for options, named in (([], None), (["--include-passphrases"], KEY)):
+        main(["extract", str(case), str(tmp_path / "out"), *options])
+        assert json.loads((tmp_path / "out/manifest.json").read_text())["payloads"][-1]["passphrase"] == named
