@@ -1,25 +1,20 @@
-"""Disk images, raw or in EnCase's format: their partitions, through The Sleuth Kit and libewf."""
+"""Raw disk images: their partitions, through The Sleuth Kit."""
 
 import re
-import string
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import product
-from typing import IO, Any
+from typing import IO
 
 from mepesd_gui.evidence.containers.interface import (
     MISSING,
-    UNNUMBERED,
     Member,
     Role,
     Sample,
     SeekableContainer,
     Source,
     ending,
-    explained,
 )
-from mepesd_gui.evidence.containers.streams import START_BYTES, read_at, view
+from mepesd_gui.evidence.containers.streams import START_BYTES
 from mepesd_gui.evidence.containers.unread import UnreadDisk
 from mepesd_gui.records.errors import EvidenceUnavailable
 
@@ -49,7 +44,7 @@ class RawImage(SeekableContainer):
         self._volumes: dict[str, FileSystem] = {}
         self._unread: list[Member] = []
         partitions = [(0, size, b"")]
-        if not _FILE_SYSTEM.match(read_at(media, 0, START_BYTES)):
+        if not _FILE_SYSTEM.match(image.read(0, START_BYTES)):
             partitions = partitions_of(image) or partitions
         for place, (start, length, description) in enumerate(partitions, 1):
             folder = f"partition {place}/" if len(partitions) > 1 else ""
@@ -57,10 +52,10 @@ class RawImage(SeekableContainer):
                 self._volumes[folder] = volume = FileSystem(image, start)
                 length = volume.size
             except OSError:
-                first = read_at(media, start, _BLANK_BYTES)
+                first = image.read(start, _BLANK_BYTES)
                 why = UnreadDisk.reason(Sample("", first[:START_BYTES], length)) or _UNREAD
                 if not folder:
-                    raise EvidenceUnavailable(why) from None
+                    raise image.problem or EvidenceUnavailable(why) from None
                 if not _HOLDS_NO_FILES.search(description) and (first.strip(b"\0") or not first):
                     self._unread.append(Member(0, folder.rstrip("/"), 0, problem=why))
             if start + length > size:
@@ -92,43 +87,3 @@ class RawImage(SeekableContainer):
             if name.startswith(folder):
                 return volume.open(number, name.removeprefix(folder))
         raise EvidenceUnavailable(MISSING)
-
-
-def _later_segments(first: str) -> Iterator[str]:
-    """E02 to E99, then EAA to ZZZ; after Ex01, Ex02 to Ex99, then ExAA and on."""
-    stem, lead = first[:-2], first.rpartition(".")[2][:1]
-    letters = string.ascii_uppercase if lead.isupper() else string.ascii_lowercase
-    yield from (f"{stem}{number:02}" for number in range(2, 100))
-    stems = [stem[:-1] + each for each in letters[letters.index(lead) :]] if stem.endswith(f".{lead}") else [stem]
-    yield from ("".join(each) for each in product(stems, letters, letters))
-
-
-class EwfImage(RawImage):
-    label, names = "E01 image", ending("ex?01")
-    _FIRST = ending("[es]x?01")
-
-    @classmethod
-    def recognises(cls, sample: Sample) -> bool:
-        return sample.start.startswith((b"EVF\t\r\n\xff\0", b"EVF2\r\n\x81\0"))
-
-    @classmethod
-    def companions(cls, name: str) -> re.Pattern[str] | None:
-        if not cls._FIRST.search(name):
-            return None
-        return re.compile(rf"{re.escape(name[:-2])}(\d\d|[A-Z]{{2}})")
-
-    def _media(self) -> IO[bytes]:
-        import pyewf
-
-        segments = [self.file]
-        with suppress(EvidenceUnavailable):
-            for name in _later_segments(self.source.name) if self._FIRST.search(self.source.name) else ():
-                segments.append(self._own(self.source.beside(UNNUMBERED, name)))
-        handle: Any = pyewf.handle()
-        with explained(f"damaged {self.label}, or one that lacks its first segments"):
-            handle.open_file_objects(segments)
-        try:
-            handle.read_buffer_at_offset(1, handle.media_size - 1)
-        except OSError:
-            self._cut_short()
-        return view(lambda offset, count: handle.read_buffer_at_offset(count, offset), handle.media_size)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 
@@ -24,6 +25,7 @@ _PROFILE = re.compile(
     r"(Users|Documents and Settings|home)/(?!(Public|Default|Default User|All Users|Shared|lost\+found)/)[^/]+(?=/)",
     re.IGNORECASE,
 )
+_SECTOR = 512
 _NTFS_OWN_INODES, _EFS = 16, 0x10  # the second is TSK_FS_ATTR_ENC
 _SYSTEM_STREAMS = (b"Zone.Identifier", b"WofCompressedData", b"SmartScreen")
 _OWN_FILES = re.compile(r"\$(ALLOC_BITMAP|UPCASE_TABLE|EMPTY_VOLUME_LABEL|[A-Z]\w+File)|.* \(Volume Label Entry\)")
@@ -35,13 +37,22 @@ Run = tuple[int, int]  # the first block, and the one after the last
 class _Image(pytsk3.Img_Info):
     def __init__(self, media: IO[bytes]) -> None:
         self._media, self._size = media, media.seek(0, 2)
+        self.problem: EvidenceUnavailable | None = (
+            None  # of the last read that failed; the library would not pass it on
+        )
         super().__init__(url="", type=pytsk3.TSK_IMG_TYPE_EXTERNAL)
 
     def read(self, offset: int, size: int) -> bytes:
-        try:
+        """As much as precedes any damage, since the library reads far ahead. It reports a lack as an error."""
+        with suppress(EvidenceUnavailable, OSError):
             return read_at(self._media, offset, size)
-        except (EvidenceUnavailable, OSError):
-            return b""  # which the library reports as an error of reading
+        sectors = []
+        try:
+            for start in range(offset, offset + size, _SECTOR):
+                sectors.append(read_at(self._media, start, min(_SECTOR, offset + size - start)))
+        except (EvidenceUnavailable, OSError) as error:
+            self.problem = error if isinstance(error, EvidenceUnavailable) else None
+        return b"".join(sectors)
 
     def get_size(self) -> int:
         return self._size
@@ -173,11 +184,17 @@ class FileSystem:
             file = self._system.open(f"/{path}") if number == UNNUMBERED else self._system.open_meta(inode)
         except OSError:
             raise EvidenceUnavailable(MISSING) from None
-        if not stream:
-            return view(file.read_random, file.info.meta.size)
-        kind = pytsk3.TSK_FS_ATTR_TYPE_NTFS_DATA
-        size = next(each.info.size for each in file if (each.info.type, each.info.id) == (kind, stream - 1))
-        return view(lambda offset, count: file.read_random(offset, count, kind, stream - 1), size)
+        size, attribute = file.info.meta.size, (pytsk3.TSK_FS_ATTR_TYPE_NTFS_DATA, stream - 1) if stream else ()
+        if attribute:
+            size = next(each.info.size for each in file if (each.info.type, each.info.id) == attribute)
+
+        def read(offset: int, count: int) -> bytes:
+            try:
+                return bytes(file.read_random(offset, count, *attribute))
+            except OSError as error:
+                raise self._image.problem or error from None
+
+        return view(read, size)
 
 
 def _member(number: int, path: str, size: int) -> Member:

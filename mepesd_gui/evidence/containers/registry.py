@@ -7,7 +7,8 @@ from mepesd_gui.evidence.archives.tar import CompressedFile, TarArchive
 from mepesd_gui.evidence.archives.zip import ZipArchive
 from mepesd_gui.evidence.containers import volumes
 from mepesd_gui.evidence.containers.android import AndroidBackup
-from mepesd_gui.evidence.containers.disk import EwfImage, RawImage
+from mepesd_gui.evidence.containers.disk import RawImage
+from mepesd_gui.evidence.containers.ewf import EwfImage
 from mepesd_gui.evidence.containers.interface import Container, Role, Sample
 from mepesd_gui.evidence.containers.iphone import IphoneBackup
 from mepesd_gui.evidence.containers.mail import MailMessage, Mbox
