@@ -69,15 +69,17 @@ class FileInTheWay(MepesdError):
 
 
 class OutputGuard:
-    """Make one for each piece of work: it searches the evidence for links once.
+    """Make one for each piece of work, since it may search the evidence for links.
 
-    `own` holds the SHA-256 of earlier outputs, which may be replaced unasked. `replace`, on a method, says that the
-    user has agreed to lose whatever is there.
+    `own` holds the SHA-256 of earlier outputs, which may be replaced unasked. `follow_links` is false if `evidence`
+    already names every place that is read: a link that nothing follows may lead to the examiner's own folders.
+    `replace`, on a method, says that the user has agreed to lose whatever is there.
     """
 
-    def __init__(self, evidence: Iterable[Path], own: Collection[str] = ()) -> None:
+    def __init__(self, evidence: Iterable[Path], own: Collection[str] = (), follow_links: bool = True) -> None:
         self._own = set(own)
-        places = (place for root in evidence for place in (real_path(root), *linked_places(root)))
+        places = [real_path(root) for root in evidence]
+        places += [place for root in places if follow_links for place in linked_places(root)]
         self._places = {_identity(place): place for place in places}
 
     def check_outside(self, path: Path) -> None:

@@ -1,6 +1,7 @@
 """Say whose each file is, from where it lies in the evidence."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from mepesd_gui.evidence import archives
 from mepesd_gui.evidence.chats.matching import Chat, ChatIndex, files_of_transcript
 from mepesd_gui.evidence.containers.interface import Role
 from mepesd_gui.evidence.folders import LEADS_OUTSIDE, Links
+from mepesd_gui.evidence.guard import linked_places, real_path
 from mepesd_gui.evidence.people_list import PeopleList
 from mepesd_gui.evidence.phones import is_one_device
 from mepesd_gui.evidence.walk import Entry, Parts, is_image, kind_at, planned_file, shown_name, walk
@@ -50,19 +52,23 @@ class Piece:
     is_loose: bool = False  # a single file, or a transcript with its files: `home` is not evidence as a whole
     is_alone: bool = False  # an archive that was all that its folder held
     followed: Parts = ()  # the links at its top that lead out of it, and were followed
+    linked: tuple[Path, ...] = ()  # where the links that were followed lead
 
     @classmethod
     def listed(cls, root: Path, settings: ImportSettings, monitor: Monitor) -> "Piece":
         """The links that make up a folder of people are the examiner's own. Any other may be the suspect's."""
         piece = cls._walked(root, settings, Links.ALL if settings.follow_links else Links.NONE, monitor)
+        linked = tuple(linked_places(root)) if settings.follow_links else ()
         if not (piece.is_archive or piece.is_loose or settings.as_user) and (archive := _only_archive(piece)):
-            return archive
-        links = [entry.parts[0] for entry in piece.entries if entry.problem == LEADS_OUTSIDE and len(entry.parts) == 1]
+            return replace(archive, linked=linked)
+        outside = [entry for entry in piece.entries if entry.problem == LEADS_OUTSIDE and len(entry.parts) == 1]
+        links = [entry.parts[0] for entry in outside]
         if not links or piece.is_loose or settings.as_user:
-            return piece
+            return replace(piece, linked=linked)
         if is_one_device(root.name, {*_top_folders(piece, None), *links}, _paths(piece, None)):
             return piece
-        return replace(cls._walked(root, settings, Links.TOP, monitor), followed=tuple(links))
+        linked = tuple(real_path(entry.place.file) for entry in outside)
+        return replace(cls._walked(root, settings, Links.TOP, monitor), followed=tuple(links), linked=linked)
 
     @classmethod
     def _walked(cls, root: Path, settings: ImportSettings, links: Links, monitor: Monitor) -> "Piece":
@@ -183,6 +189,7 @@ class Layout:
         self._one_device = piece.is_archive and piece.home.suffix.lower() == ".ufdr"
         self._one_device |= is_one_device(self._wrapper or piece.home.name, tops, _paths(piece, self._wrapper))
         self.unlisted = 0  # files of a person that the examiner's list does not name
+        self._unsent = Counter[Parts]()  # by transcript that was read: the images that none of its messages names
 
     def _unwrapped(self, parts: Parts) -> Parts:
         return _unwrapped(parts, self._wrapper)
@@ -222,6 +229,7 @@ class Layout:
             name = message.sender or message.sender_id
             return PlannedPerson(name, message.sender_id or source, bool(message.sender_id))
         matters = entry.contents is Contents.UNOPENED or is_image(entry.place)
+        self._unsent[chat.pages[0].parts] += matters and not (chat.damaged or self._chats.messages_of(entry.parts))
         return PlannedPerson(f"{UNKNOWN_SENDER} ({message.chat})", source) if matters else None
 
     def _named(self, entry: Entry, path: str) -> PlannedPerson | None:
@@ -315,5 +323,12 @@ class Layout:
         for chat in self._chats.chats:
             if chat.damaged:
                 yield f"The chat export {'/'.join(chat.pages[0].parts)} cannot be read in full, so senders are unknown."
+            for page in chat.cut:
+                yield f"The transcript {'/'.join(page.parts)} is cut short, and was read as far as it goes."
+        for parts, count in (+self._unsent).items():
+            yield (
+                f"Images that lie with {'/'.join(parts)}, but that none of its messages names: {count:,}. "
+                "They go to an unknown sender. The transcript may be cut short, or exported without its media."
+            )
         if self._chats.absent:
             yield f"Attachments that {label} names, but does not hold: {self._chats.absent:,}."

@@ -13,6 +13,7 @@ from mepesd_gui.gui.jobs import describe_error
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.tables import Column, RecordTable
 from mepesd_gui.gui.widgets import button, choice, in_row, label, text_box
+from mepesd_gui.records.evidence import Contents
 from mepesd_gui.records.importing import ImportPlan, ImportSettings, PlannedFile, PlannedPerson
 from mepesd_gui.report.charts import PALETTE
 from mepesd_gui.report.tables import visible
@@ -28,6 +29,11 @@ _CLASHES = {"": "Choose…", "join": "The same person: join their files", "apart
 _PAUSE_MILLISECONDS = 500  # after typing, before the evidence is listed again
 
 Share = tuple[PlannedPerson | None, list[PlannedFile]]
+
+
+def _counted_files(plan: ImportPlan) -> list[PlannedFile]:
+    """An opened document or message is shown by what it holds."""
+    return [file for file in plan.files if file.contents is not Contents.OPENED]
 
 
 class ImportPreview(QDialog):
@@ -160,7 +166,7 @@ class ImportPreview(QDialog):
 
     def _show(self, plan: ImportPlan) -> None:
         shares: dict[PlannedPerson | None, list[PlannedFile]] = defaultdict(list, {each: [] for each in plan.names})
-        for file in plan.files:
+        for file in _counted_files(plan):
             shares[file.person].append(file)
         self._found, self._typed = plan, {}
         self.clash.setCurrentIndex(0)
@@ -198,7 +204,8 @@ class ImportPreview(QDialog):
         if self.plan:
             count = len(set(self.plan.names.values()))
             people = "1 person" if count == 1 else f"{count:,} people"
-            self.summary.setText(f"{counted(len(self.plan.files), 'file')} of {people}. Nothing is imported yet.")
+            files = counted(len(_counted_files(self.plan)), "file")
+            self.summary.setText(f"{files} of {people}. Nothing is imported yet.")
         self.people.viewport().update()
 
     def _accept(self, analyse: bool) -> None:

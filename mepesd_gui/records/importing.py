@@ -7,6 +7,9 @@ from pathlib import Path
 
 from mepesd_gui.records.evidence import Contents, Message, Place, person_name
 
+# Why a document or a message that was opened is not analysed itself. It is listed, but its contents are counted.
+LISTED_APART = "what it holds is listed separately"
+
 
 @dataclass(frozen=True)
 class ImportSettings:
@@ -53,6 +56,12 @@ class ImportPlan:
     recognised: frozenset[PlannedPerson] = frozenset()  # those whom the case knows from an earlier import
     remarks: list[str] = field(default_factory=list)
     keys: frozenset[str] = field(default=frozenset(), repr=False)  # that unlocked containers, for the case to keep
+    linked: tuple[Path, ...] = ()  # where the links that were followed lead
+
+    @property
+    def places(self) -> set[Path]:
+        """All that the import reads."""
+        return {*self.evidence, *self.linked, *(file.place.root for file in self.files)}
 
     @property
     def counts(self) -> Counter[PlannedPerson | None]:

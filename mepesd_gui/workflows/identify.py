@@ -12,7 +12,7 @@ from mepesd_gui.evidence.reading import digest_place, for_each, read_start
 from mepesd_gui.imaging.signatures import claimed_format
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import Contents, EvidenceFile, Header, Place
-from mepesd_gui.records.importing import PlannedFile, PlannedPerson
+from mepesd_gui.records.importing import LISTED_APART, PlannedFile, PlannedPerson
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.release import program_version
 from mepesd_gui.report.tables import visible
@@ -20,7 +20,7 @@ from mepesd_gui.report.words import counted
 
 NEVER_OPENED = "an earlier release did not open it; import the evidence again"
 
-_CONTAINER_REASONS = {Contents.OPENED: "what it holds is listed separately", Contents.NO_IMAGES: "holds no images"}
+_CONTAINER_REASONS = {Contents.OPENED: LISTED_APART, Contents.NO_IMAGES: "holds no images"}
 _TRIED_BY = "skipped files tried by"  # a detail of the case
 _SOMEBODY = PlannedPerson("its holder", "")
 _MOST_NAMED = 5
@@ -94,14 +94,19 @@ def retry_skipped(case: Case, monitor: Monitor) -> None:
         case.set_detail(_TRIED_BY, program_version())
 
 
+def first_few(named: Sequence[str]) -> str:
+    """Of the files that the audit log names in full."""
+    more = f"; and {len(named) - _MOST_NAMED:,} more, which the audit log names" if len(named) > _MOST_NAMED else ""
+    return visible("; ".join(named[:_MOST_NAMED]) + more)
+
+
 def name_unavailable(case: Case, hashes: set[str]) -> str:
     """Enters in the log each file that an analysis could not read, and returns a warning that names the first few."""
     lost = [file for sha256 in sorted(hashes) for file in case.copies(sha256)]
     named = sorted(f"{file.path} ({file.not_analysed or 'unavailable'})" for file in lost)
     with case.transaction():
         case.log("files unavailable", "; ".join(named))
-    more = f"; and {len(named) - _MOST_NAMED:,} more, which the audit log names" if len(named) > _MOST_NAMED else ""
-    return visible(
+    return (
         f"{counted(len(named), 'file')} {'is' if len(named) == 1 else 'are'} missing, unreadable or changed, and left "
-        f"out: {'; '.join(named[:_MOST_NAMED])}{more}. Restore or relink the evidence, and analyse again."
+        f"out: {first_few(named)}. Restore or relink the evidence, and analyse again."
     )

@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath
 
 from mepesd_gui.case.file import create_case, work_on_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.evidence.guard import OutputGuard, linked_places
-from mepesd_gui.records.evidence import EvidenceFile, printable
+from mepesd_gui.evidence.guard import OutputGuard
+from mepesd_gui.records.evidence import Contents, EvidenceFile, printable
 from mepesd_gui.records.importing import ImportPlan, ImportSettings, PlannedPerson
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.report.words import awaiting, counted
-from mepesd_gui.workflows.identify import Identified, identify_all, retry_skipped
+from mepesd_gui.workflows.identify import Identified, first_few, identify_all, retry_skipped
 from mepesd_gui.workflows.plan_import import plan_import
 
 _COMMIT_SECONDS = 0.5
@@ -23,11 +23,13 @@ _COMMIT_SECONDS = 0.5
 class Imported:
     added: int = 0
     skipped: int = 0  # of those added
+    opened: int = 0  # documents and messages, whose contents count in their place
     known: int = 0
     changed: int = 0
 
     def __str__(self) -> str:
         text = f"Imported {counted(self.added, 'file')}, {self.skipped:,} of which cannot be analysed."
+        text += f" Documents and messages that were opened to reach them: {self.opened:,}." if self.opened else ""
         text += f" {self.known:,} {'was' if self.known == 1 else 'were'} already in the case." if self.known else ""
         return text + (
             f" {self.changed:,} changed since their first import and were left out; verify the case to list them."
@@ -48,11 +50,12 @@ class _Import:
             self._earlier[file.place.identity].append(file)
         self._unmatched = {identity: list(files) for identity, files in self._earlier.items()}
         self.counts: Counter[str] = Counter()
+        self.unreadable: dict[str, None] = {}  # files whose fault the plan could not foresee, each with the reason
 
-    def start(self, described: str, linked: list[Path]) -> None:
+    def start(self, described: str) -> None:
         case, plan = self._case, self._plan
         self._number = case.holdings.start_import(described)
-        case.add_linked_places(linked)
+        case.add_linked_places(plan.linked)
         case.holdings.add_keys(plan.keys, self._number)
         for root in plan.evidence:
             case.root_id(root)
@@ -72,6 +75,8 @@ class _Import:
 
     def finish(self) -> None:
         self._case.holdings.finish_import(self._number)
+        if self.unreadable:
+            self._case.log("files unavailable", "; ".join(self.unreadable))
         self._case.log("import finished", f"import {self._number}: {Imported(**self.counts)}")
 
     def _user(self, person: PlannedPerson) -> int:
@@ -86,6 +91,8 @@ class _Import:
     def store(self, each: Identified) -> None:
         file, identity = each.file, each.file.place.identity
         earlier = self._unmatched.get(identity, [])
+        if each.sha256 is None and not (file.problem or file.contents):
+            self.unreadable[f"{file.path} ({each.header.skip_reason})"] = None
         if same := next((old for old in earlier if old.sha256 == each.sha256), None):
             earlier.remove(same)
             if same.place != file.place:  # its archive has been reordered
@@ -95,7 +102,7 @@ class _Import:
                 self._case.holdings.give([same.id], self._user(file.person) if file.person else None)
             if same.message.heading == file.message.heading:
                 self._case.messages.keep(same.id, file.message)
-            self.counts["known"] += 1
+            self.counts["known"] += each.contents is not Contents.OPENED
             return
         if earlier and self._planned[identity] <= len(self._earlier[identity]):
             if earlier[0].sha256 and not (each.sha256 and self._case.is_skipped(earlier[0].id)):
@@ -104,20 +111,22 @@ class _Import:
             self._replace(earlier.pop(0), each.sha256)  # a bad copy has been mended
         user_id = self._user(file.person) if file.person else None
         self._case.add_file(user_id, file, each.size, each.sha256, each.header, self._number, each.contents)
-        self.counts.update(added=1, skipped=each.header.skip_reason is not None)
+        if each.contents is Contents.OPENED and each.sha256:
+            self.counts["opened"] += 1
+        else:
+            self.counts.update(added=1, skipped=each.header.skip_reason is not None)
 
 
 def carry_out(case_path: Path, plan: ImportPlan, monitor: Monitor) -> str:
     """Creates the case if it is absent."""
-    roots = {*plan.evidence, *(file.place.root for file in plan.files)}
-    OutputGuard(roots).check_outside(case_path)
+    OutputGuard(plan.places, follow_links=False).check_outside(case_path)
     if not case_path.exists():
         create_case(case_path)
     with work_on_case(case_path) as case:
         retry_skipped(case, monitor)
-        work, linked = _Import(case, plan), [place for root in roots for place in linked_places(root)]
+        work = _Import(case, plan)
         with case.transaction():
-            work.start(", ".join(map(printable, plan.evidence)), linked)
+            work.start(", ".join(map(printable, plan.evidence)))
         batch, stored_at = [], time.monotonic()
         monitor.report("Importing", 0, len(plan.files))
         for done, found in enumerate(identify_all(plan.files), 1):
@@ -132,6 +141,8 @@ def carry_out(case_path: Path, plan: ImportPlan, monitor: Monitor) -> str:
             work.finish()
         pending = case.detail("outcome") and sum(each.awaiting for each in case.results.user_results().values())
     said = str(Imported(**work.counts))
+    if work.unreadable:
+        said += f" {counted(len(work.unreadable), 'file')} could not be read: {first_few(list(work.unreadable))}."
     return f"{said} {awaiting(pending)}; until then, nobody who holds one is cleared." if pending else said
 
 

@@ -72,7 +72,7 @@ def _one_for_each_id(files: list[PlannedFile]) -> list[PlannedFile]:
 def plan_import(case_path: Path, evidence: Sequence[Path], settings: ImportSettings, monitor: Monitor) -> ImportPlan:
     """The case need not exist yet."""
     settings, roots = _checked(settings), tuple(dict.fromkeys(check_root(root) for root in evidence))
-    OutputGuard(roots).check_outside(case_path)
+    OutputGuard(roots, follow_links=False).check_outside(case_path)
     existing, origins = list[str](), dict[str, str]()
     if case_path.exists():
         with open_case(case_path) as case, case.snapshot():
@@ -100,5 +100,7 @@ def plan_import(case_path: Path, evidence: Sequence[Path], settings: ImportSetti
         remarks[_MAX_REMARKS:] = [f"{len(remarks) - _MAX_REMARKS:,} more notices are not shown."]
     recognised = frozenset(person for person in people if person.origin in origins)
     keys = frozenset(entry.key for piece in pieces for entry in piece.entries if entry.key)
-    plan = ImportPlan(roots, files, _names(people, existing, origins), frozenset(existing), recognised, remarks, keys)
+    names, linked = _names(people, existing, origins), tuple(place for piece in pieces for place in piece.linked)
+    plan = ImportPlan(roots, files, names, frozenset(existing), recognised, remarks, keys, linked)
+    OutputGuard(plan.places, follow_links=False).check_outside(case_path)
     return plan.kept_apart(plan.clashes) if settings.keep_apart else plan

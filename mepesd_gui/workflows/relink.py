@@ -1,7 +1,7 @@
 """Find evidence again after it has moved."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from os.path import commonprefix
@@ -9,10 +9,10 @@ from pathlib import Path
 
 from mepesd_gui.case.file import work_on_case
 from mepesd_gui.evidence import archives
-from mepesd_gui.evidence.folders import Links
-from mepesd_gui.evidence.guard import OutputGuard, linked_places, real_path
+from mepesd_gui.evidence.folders import LEADS_OUTSIDE, Links
+from mepesd_gui.evidence.guard import OutputGuard, real_path
 from mepesd_gui.evidence.reading import hash_place, problem_of
-from mepesd_gui.evidence.walk import check_root, shown_name, walk
+from mepesd_gui.evidence.walk import Entry, check_root, shown_name, walk
 from mepesd_gui.records.errors import EvidenceUnavailable
 from mepesd_gui.records.evidence import Contents, EvidenceFile, Place, printable
 from mepesd_gui.records.progress import Monitor
@@ -103,29 +103,46 @@ class _Matching:
                         yield free[0], new
 
 
+def _by_hash(entries: list[Entry], lost: list[EvidenceFile], monitor: Monitor) -> dict[str, list[Place]]:
+    found: dict[str, list[Place]] = defaultdict(list)
+    names = {_route(file.place)[-1] for file in lost}  # an earlier release listed a mailbox or a disk as one file
+    for entry in monitor.each("Searching", entries):
+        with suppress(EvidenceUnavailable):
+            is_file = not entry.problem and (not entry.holds_files or entry.parts[-1] in names)
+            if is_file or entry.contents is Contents.UNOPENED:
+                found[hash_place(entry.place)].append(entry.place)
+    return found
+
+
+def _links_to(places: Iterable[Place], root: Path) -> set[Path]:
+    """Where the links lead that lie on the way from `root` to these files."""
+    paths = {Path(place.location) for place in places}
+    ways = {root / way for path in paths for way in (path, *path.parents)}
+    return {real for way in ways if (real := real_path(way)) != real_path(way.parent) / way.name}
+
+
 def relink(case_path: Path, new_root: Path, monitor: Monitor) -> str:
     """Point each file that is no longer in its place at its own copy under `new_root`."""
     new_root = check_root(new_root)
-    OutputGuard([new_root]).check_outside(case_path)
+    OutputGuard([new_root], follow_links=False).check_outside(case_path)
     with work_on_case(case_path) as case:
         files = list(case.files())
         lost = [file for file in monitor.each("Checking", files) if file.sha256 and problem_of(file)]
-        found: dict[str, list[Place]] = defaultdict(list)
-        # Only a file with the right hash is taken, so any link may be followed.
-        entries = list(walk(new_root, links=Links.ALL, keys=case.holdings.keys())) if lost else []
-        names = {_route(file.place)[-1] for file in lost}  # an earlier release listed a mailbox or a disk as one file
-        for entry in monitor.each("Searching", entries):
-            with suppress(EvidenceUnavailable):
-                is_file = not entry.problem and (not entry.holds_files or entry.parts[-1] in names)
-                if is_file or entry.contents is Contents.UNOPENED:
-                    found[hash_place(entry.place)].append(entry.place)
-        moves = dict(_Matching(files, lost, found).pairs())
+        moves: dict[Place, Place] = {}
+        # Only a file with the right hash is taken, so any link may be followed. But a phone's links lead all over the
+        # examiner's machine, so they are the last resort.
+        for links in (Links.NONE, Links.ALL) if lost else ():
+            entries = list(walk(new_root, links=links, keys=case.holdings.keys()))
+            moves = dict(_Matching(files, lost, _by_hash(entries, lost, monitor)).pairs())
+            if all(file.place in moves for file in lost) or all(each.problem != LEADS_OUTSIDE for each in entries):
+                break
         moved = [file for file in lost if file.place in moves]
         message = (
             f"Relinked {counted(len(moved), 'file')} to {printable(new_root)}; {len(lost) - len(moved):,} are still "
             "changed or missing."
         )
-        linked = list(linked_places(new_root)) if moved else []
+        linked = sorted(_links_to(moves.values(), new_root))
+        OutputGuard(linked, follow_links=False).check_outside(case_path)
         with case.transaction():
             case.add_linked_places(linked)
             for file in moved:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 from mepesd_gui.evidence.chats.interface import ChatFormat, Export, Post, Transcript
-from mepesd_gui.evidence.chats.markup import blocks, find, find_all, has_class, local_files, text_of
+from mepesd_gui.evidence.chats.markup import blocks, find, find_all, has_class, lacks_its_end, local_files, text_of
 from mepesd_gui.records.evidence import Message
 
 _PART = r"(?: \[part \d+\])?"
@@ -124,5 +124,5 @@ def _format(ending: str, start: str, read: Callable[[Transcript], Export | None]
 
 
 JSON = _format("json", r'"guild"\s*:\s*\{', _read_json)
-HTML = _format("html?", r"chatlog|font-family: ?\W?(gg ?sans|Whitney)", _read_html)
+HTML = replace(_format("html?", r"chatlog|font-family: ?\W?(gg ?sans|Whitney)", _read_html), is_cut=lacks_its_end)
 CSV = _format("csv", r"\AAuthorID,Author,Date,Content,Attachments", _read_csv)

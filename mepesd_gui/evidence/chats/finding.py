@@ -35,6 +35,7 @@ class Chat:
     extra_folders: Sequence[str] = ()
     damaged: bool = False  # it could not be read in full
     from_top: bool = False
+    cut: Sequence[Entry] = ()  # the pages that lack their end, and were read as far as they go
 
     @property
     def folder(self) -> Parts:
@@ -50,10 +51,14 @@ def _read_chat(form: ChatFormat, pages: list[Entry], siblings: Collection[str], 
     *_, folder, name = label, *pages[0].parts
     folder, damaged = archives.ENDING.sub("", folder), False
 
+    cut: list[Entry] = []
+
     def read(some: list[Entry]) -> Export | None:
-        export = form.read(Transcript(name, folder, [_text(read_place(each.place)) for each in some], siblings))
+        texts = [_text(read_place(each.place)) for each in some]
+        export = form.read(Transcript(name, folder, texts, siblings))
         if export and not all(isinstance(file, str) for file in export.references()):
             raise TypeError("a path is not text")
+        cut.extend(page for page, text in zip(some, texts, strict=True) if form.is_cut(text))
         return export
 
     try:
@@ -65,7 +70,9 @@ def _read_chat(form: ChatFormat, pages: list[Entry], siblings: Collection[str], 
                 intact += filter(None, [read([page])])
         threads = [thread for each in intact for thread in each.threads]
         export, damaged = Export(folder, threads, [file for each in intact for file in each.extras]), True
-    return Chat(export, pages, form.media_folders(name), form.extra_folders, damaged, form.from_top) if export else None
+    if not export:
+        return None
+    return Chat(export, pages, form.media_folders(name), form.extra_folders, damaged, form.from_top, cut)
 
 
 def _contents(entries: Sequence[Entry]) -> dict[Parts, dict[str, Entry]]:

@@ -60,3 +60,4 @@ class ChatFormat:
     # Given the transcript's name and its siblings': whether to read it however it starts.
     in_export: Callable[[str, Collection[str]], bool] = lambda name, siblings: False
     from_top: bool = False  # references start at the top of a download, not beside the transcript
+    is_cut: Callable[[str], bool] = lambda page: False  # for a kind that is read as far as it goes

@@ -59,6 +59,10 @@ def blocks(page: str, *names: str) -> Iterator[Element]:
     yield from cutter.finished
 
 
+def lacks_its_end(page: str) -> bool:
+    return "</html>" not in page[-_CHUNK:].lower() and "<html" in page[:_CHUNK].lower()
+
+
 def has_class(element: Element, *names: str) -> bool:
     return any(name in names for name in element.get("class", "").split())
 

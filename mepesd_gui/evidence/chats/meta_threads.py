@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from mepesd_gui.evidence.chats.interface import ChatFormat, Export, Post, Transcript
-from mepesd_gui.evidence.chats.markup import blocks, find, local_files, text_of
+from mepesd_gui.evidence.chats.markup import blocks, find, lacks_its_end, local_files, text_of
 from mepesd_gui.records.evidence import Message
 
 _MEDIA_FOLDERS = (".", "audio", "files", "gifs", "photos", "videos")
@@ -103,5 +103,10 @@ ENCRYPTED_JSON = ChatFormat(
     lambda _: ["media"],
 )
 HTML = ChatFormat(
-    re.compile(r"(message)(?:_\d+)?\.html"), re.compile("<"), _read_html, lambda _: _MEDIA_FOLDERS, from_top=True
+    re.compile(r"(message)(?:_\d+)?\.html"),
+    re.compile("<"),
+    _read_html,
+    lambda _: _MEDIA_FOLDERS,
+    from_top=True,
+    is_cut=lacks_its_end,
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from mepesd_gui.evidence.chats.interface import ChatFormat, Export, Post, Transcript
-from mepesd_gui.evidence.chats.markup import blocks, find, find_all, has_class, local_files, text_of
+from mepesd_gui.evidence.chats.markup import blocks, find, find_all, has_class, lacks_its_end, local_files, text_of
 from mepesd_gui.evidence.chats.telegram_json import MEDIA_FOLDERS, only_media_beside
 from mepesd_gui.records.evidence import Message
 
@@ -44,4 +44,5 @@ FORMAT = ChatFormat(
     lambda _: MEDIA_FOLDERS,
     _EXTRA_FOLDERS,
     _in_export,
+    is_cut=lacks_its_end,
 )
