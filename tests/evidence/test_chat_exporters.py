@@ -137,7 +137,7 @@ def discord_html(number, account, shown, is_bot, file):
         "<div class=chatlog__message><div class=chatlog__short-timestamp title=noon>12:00</div>"
         "<div class=chatlog__content>here<span class=chatlog__edited-timestamp>(edited)</span></div>"
         f'<div class="chatlog__attachment "><a href="{file.replace(" ", "%20")}"><img src="{file}"></a></div>'
-        "</div></div>"
+        "</div></div></html>"
     )
 
 
@@ -163,11 +163,21 @@ def test_discord_in_parts_with_a_bridge(case, tmp_path, ending, page):
         for part, author, file in zip(["", " [part 2]", " [part 3]"], DISCORD, files, strict=True)
     }
     root = write(tmp_path / "e", pages | images(*files, f"a, b.{ending}_Files/face.png"))
-    assert add(case, root / f"a, b.{ending}").startswith("Imported")
+    assert add(case, root / f"a, b.{ending}").startswith("Images that lie with" if ending == "csv" else "Imported")
     unnamed = "Unknown sender (a, b)" if ending == "csv" else None
     assert senders(case) == {"0.jpg": "Ana", "1.jpg": "left", "2.jpg": "right", "face.png": unnamed}
     assert {file.message.sent for owner, file in held(case) if owner == "left"} == {"noon"}
     assert said(case)["1.jpg"].caption == "here" and said(case)["1.jpg"].before[-1][::2] == ("left", "look")
+
+
+def test_a_cut_transcript_is_reported(case, tmp_path):
+    page = discord_html(*DISCORD[0], "c.html_Files/1.jpg")
+    lines = "".join(f"01/12/2026, 10:00 - Ilka: IMG-20261201-WA000{number}.jpg (file attached)\n" for number in (1, 2))
+    contents = {"d/c.html": page[:-20].encode(), "w/WhatsApp Chat with Ilka.txt": lines[:-30].encode()}
+    contents |= images("d/c.html_Files/1.jpg", "w/IMG-20261201-WA0001.jpg", "w/IMG-20261201-WA0002.jpg")
+    notices = add(case, write(tmp_path / "e", contents))
+    assert "The transcript d/c.html is cut short" in notices and senders(case)["1.jpg"] == "Ana"
+    assert "with w/WhatsApp Chat with Ilka.txt, but that none of its messages names: 1." in notices
 
 
 @given(st.lists(st.sampled_from(["<div class=m>", "<p>", "</div>", "</p>", "<br>", "</br>", "<img/>", "x", "<", "&"])))

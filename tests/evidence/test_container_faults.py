@@ -1,11 +1,9 @@
 """Containers that are cut, damaged, encrypted or built to exhaust the machine cost only themselves."""
 
 import io
-import struct
 import zipfile
-import zlib
+from contextlib import suppress
 
-import inflate64
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,8 +18,19 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import custody
 from mepesd_gui.workflows.known_files import exclude_known
 from mepesd_gui.workflows.ranking import overview
-from tests.support.evidence_files import ILKA, android_backup, iphone_backup, mail, mbox, sample, ufed_report
+from tests.support.evidence_files import (
+    ILKA,
+    JPEG_CARRIER,
+    android_backup,
+    deflate64,
+    iphone_backup,
+    mail,
+    mbox,
+    sample,
+    ufed_report,
+)
 from tests.support.importing import WAITING, add, held, image, images, names, owners, packed, reasons
+from tests.support.outlook import pst
 from tests.support.samples import write
 
 PHOTOS = images("1.jpg", "2.jpg")
@@ -35,6 +44,7 @@ WHOLE = {
     "x.ufdr": packed(REPORT),
     "x.E01": sample("laptop.E01"),
     "x.dd": sample("ext4.dd"),
+    "x.pst": pst("Ilka", "ilka@example.org", PHOTOS),
 }
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
 BACKUP = iphone_backup({"HomeDomain/1.jpg": image()})
@@ -42,7 +52,6 @@ UNOPENED = {
     **{f"cut {name}": ({name: data[: len(data) * 2 // 3]}, "truncated|damaged") for name, data in WHOLE.items()},
     "lost segment": ({"x.E01": sample("segments.E01"), "x.E02": sample("segments.E02")}, "truncated|damaged"),
     "lost volume": ({"x.7z.002": b"x"}, "without the first"),
-    "cut PST": ({"x.pst": b"!BDN" + bytes(999)}, "damaged Outlook mailbox"),
     "cut report": (REPORT | {"report.xml": REPORT["report.xml"][:-300]}, "damaged UFED report"),
     "cut manifest": (BACKUP | {"Manifest.db": BACKUP["Manifest.db"][:5000]}, "damaged iPhone backup"),
     "iPhone": (iphone_backup({"HomeDomain/1.jpg": image()}, "x"), "encrypted iPhone backup"),
@@ -66,6 +75,39 @@ def test_what_cannot_be_opened_is_named_and_the_import_goes_on(case, tmp_path, n
         "Ilka Varró" if name in ("cut x.eml", "cut x.mbox") else "a@b" if name == "S/MIME" else "a"
     }
     assert custody.verify(case, Monitor()).intact
+
+
+@given(st.integers(0, 1 << 20), st.booleans())
+@settings(max_examples=25)
+def test_a_damaged_e01_never_passes_for_whole(tmp_path_factory, position, is_compressed):
+    """Whatever byte is flipped, either every file is right, or the damage is named."""
+
+    def read(contents):
+        found = {}
+        for entry in walk(write(tmp_path_factory.mktemp("e"), contents)):
+            if entry.problem:
+                raise EvidenceUnavailable(entry.problem)
+            found[entry.parts] = None if entry.holds_files else read_place(entry.place)
+        return found
+
+    whole = {"x.E01": sample("laptop.E01")} if is_compressed else {f"x.E0{n}": sample(f"segments.E0{n}") for n in "123"}
+    expected, damaged = read(whole), bytearray(whole["x.E01"])
+    damaged[position % len(damaged)] ^= 1
+    with suppress(EvidenceUnavailable):
+        assert read(whole | {"x.E01": damaged}) == expected
+
+
+def test_a_damaged_e01_is_named_and_its_holder_is_not_cleared(case, tmp_path):
+    segments = {f"a/x.E0{number}": sample(f"segments.E0{number}") for number in (1, 2, 3)}
+    start = JPEG_CARRIER[:999]
+    said = add(case, write(tmp_path / "e", {name: data.replace(start, start[::-1]) for name, data in segments.items()}))
+    assert "a/x.E01: damaged E01 image: some of its checksums are wrong" in said and overview(case).unopened
+    assert reasons(case).get("a/x.E01/home/ilka/holiday.jpg") != WAITING
+
+
+def test_a_fault_that_shows_only_when_a_file_is_hashed_is_named(case, tmp_path):
+    zipped = packed({"a/1.jpg": image() + bytes(9000) + b"end"}, method=zipfile.ZIP_STORED).replace(b"end", b"and")
+    assert "1 file could not be read: a/1.jpg (unreadable" in add(case, write(tmp_path, {"e.zip": zipped}) / "e.zip")
 
 
 def test_a_backup_opens_when_it_is_imported_again_with_its_password(case, tmp_path):
@@ -129,14 +171,8 @@ def test_a_zip_that_is_cut_anywhere_gives_its_whole_members_and_no_others(tmp_pa
 
 
 def test_deflate64_is_read(case, tmp_path):
-    deflater = inflate64.Deflater()
     data = image() + bytes(200_000)
-    stored = bytearray(packed({"a/1.jpg": deflater.deflate(data) + deflater.flush()}, method=zipfile.ZIP_STORED))
-    for method in (8, stored.rindex(b"PK\1\2") + 10):
-        stored[method] = 9
-        struct.pack_into("<I", stored, method + 6, zlib.crc32(data))
-        struct.pack_into("<I", stored, method + 14, len(data))
-    add(case, write(tmp_path, {"e.zip": stored}) / "e.zip")
+    add(case, write(tmp_path, {"e.zip": deflate64("a/1.jpg", data)}) / "e.zip")
     assert read_place(held(case)[0][1].place) == data
 
 

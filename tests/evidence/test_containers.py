@@ -6,11 +6,8 @@ import hashlib
 import io
 import json
 import shutil
-import sys
 import zipfile
 import zlib
-from datetime import datetime
-from types import SimpleNamespace as Stub
 
 import numpy as np
 import pypdf
@@ -34,6 +31,7 @@ from mepesd_gui.workflows.files import case_files
 from mepesd_gui.workflows.ranking import overview
 from mepesd_gui.workflows.relink import relink
 from mepesd_gui.workflows.write_report import write_report
+from tests.support.every_kind import CONFIRMED, PASSWORDS, PHOTO, REPORT, SEGMENTS, everything, matches
 from tests.support.evidence_files import (
     ILKA,
     JPEG_CARRIER,
@@ -44,65 +42,20 @@ from tests.support.evidence_files import (
     mail,
     mbox,
     sample,
-    ufed_report,
 )
 from tests.support.importing import WAITING, add, held, image, images, names, owners, packed, reasons
+from tests.support.outlook import pst
 from tests.support.samples import fingerprint, write
-
-PHOTO = "CameraRollDomain/Media/DCIM/100APPLE/IMG_1.JPG"
-REPORT = ufed_report(
-    {"/data/media/0/DCIM/own.jpg": image(1), "/data/media/0/WhatsApp/got.jpg": JPEG_CARRIER},
-    [("Tamsin", "got.jpg"), (None, image(2)), ("Ulric", image(3))],
-)
-SEGMENTS = {f"segments.E0{number}": sample(f"segments.E0{number}") for number in (1, 2, 3)}
-
-
-def everything():
-    """A folder of people, with a carrier in each kind of container."""
-    return {
-        **{f"{kind}/minutes.{kind}": sample(f"minutes.{kind}") for kind in ("docx", "odt", "epub", "pdf")},
-        **{f"{kind}/disk.dd": sample(f"{kind}.dd") for kind in ("fat", "exfat", "ntfs", "ext4")},
-        **{f"e01/{name}": data for name, data in SEGMENTS.items()},
-        "mail/one.eml": mail(ILKA, {"1.jpg": JPEG_CARRIER}).as_bytes(),
-        "mail/Inbox": mbox(mail(ILKA, {"clean.jpg": image()}), mail(OSRIC, {"in.docx": sample("minutes.docx")})),
-        **iphone_backup({PHOTO: JPEG_CARRIER}, folder="iphone/"),
-        **iphone_backup({PHOTO: JPEG_CARRIER}, "sesame", "locked iphone/backup/"),
-        "android.ab": android_backup({"shared/0/DCIM/1.jpg": JPEG_CARRIER}, "open"),
-        "ufed.ufdr": packed(REPORT),
-        "nested.7z": packed({"in.zip": packed({"laptop.E01": sample("laptop.E01")})}, "7z"),
-    }
-
-
-CONFIRMED = {
-    "docx": ["word/media/image1.jpeg", "word/media/image2.png"],
-    "odt": [".jpg", ".png"],
-    "epub": ["images/image0001.jpg", "images/image0002.png"],
-    "pdf": ["pdf/minutes.pdf/image 4.jpg", "pdf/minutes.pdf/image 5.png"],
-    "fat": ["fat/disk.dd/Users/ilka/holiday.jpg", "fat/disk.dd/Users/osric/(deleted) thrown away.png"],
-    "exfat": ["exfat/disk.dd/holiday.jpg"],
-    "ntfs": ["ntfs/disk.dd/holiday.jpg", "ntfs/disk.dd/notes.txt:hidden.png"],
-    "ext4": ["ext4/disk.dd/home/ilka/holiday.jpg"],
-    "e01": ["e01/segments.E01/home/ilka/holiday.jpg"],
-    "Ilka Varró": ["mail/one.eml/1.jpg"],
-    OSRIC: ["mail/Inbox/message 2/in.docx/word/media/image1.jpeg", "image2.png"],
-    "iphone": [f"iphone/{PHOTO}"],
-    "locked iphone": [f"locked iphone/backup/{PHOTO}"],
-    "android": ["android.ab/shared/0/DCIM/1.jpg"],
-    "Tamsin": ["ufed.ufdr/data/media/0/WhatsApp/got.jpg"],
-    "nested": ["nested.7z/in.zip/laptop.E01/home/ilka/holiday.jpg"],
-}
 
 
 def test_a_carrier_in_each_kind_is_confirmed_exhibited_verified_and_relinked(case, tmp_path, mepesd):
     root = write(tmp_path / "e", everything())
-    before, passwords = fingerprint(root), write(tmp_path, {"passwords": b"open\nsesame\n"}) / "passwords"
+    before, passwords = fingerprint(root), write(tmp_path, {"passwords": PASSWORDS}) / "passwords"
     mepesd("import", case, root, "--passwords", passwords)  # no process below has seen a password
     analyse(case, AnalysisSettings(workers=1), Monitor())
     assert sorted(names(case)) == sorted([*CONFIRMED, "ufed", "Ulric"])
     carriers = [row for row in case_files(case) if row.result.status == "confirmed"]
-    for name in names(case):
-        paths = sorted(row.file.path for row in carriers if row.user == name)
-        assert len(paths) == len(CONFIRMED.get(name, ())) and all(map(str.endswith, paths, CONFIRMED.get(name, ())))
+    assert matches([(row.user, row.file.path) for row in carriers])
     assert fingerprint(root) == before and b"sesame" not in case.read_bytes()
 
     notes.mark_exhibits(case, [row.file for row in carriers], True)
@@ -110,7 +63,7 @@ def test_a_carrier_in_each_kind_is_confirmed_exhibited_verified_and_relinked(cas
     assert "; 0 are still" in relink(case, moved, Monitor()) and custody.verify(case, Monitor()).intact
     exhibits = [row.file for row in case_files(case) if row.note.exhibit]
     assert len(exhibits) == len(carriers)
-    for file in (each for each in exhibits if not each.path.endswith("image 5.png")):
+    for file in (each for each in exhibits if not each.path.endswith(("image 5.png", ".heic"))):
         assert save_file.original(case, file) in (JPEG_CARRIER, PNG_CARRIER)
     write(moved, {"exfat/disk.dd": sample("exfat.dd").replace(JPEG_CARRIER, JPEG_CARRIER[:-9] + bytes(9))})
     assert custody.verify(case, Monitor()).problems == [("exfat/disk.dd/holiday.jpg", "changed since import")]
@@ -148,6 +101,14 @@ def test_who_gets_a_container_that_is_imported_alone(case, tmp_path, name, conte
     assert add(case, tmp_path / "e" / name).count("Imported 0 files") == 1
 
 
+def test_an_opened_document_or_message_is_counted_by_what_it_holds(case, tmp_path):
+    contents = {"a/x.docx": sample("minutes.docx"), "a/x.eml": mail(ILKA, {"x.pdf": sample("minutes.pdf")}).as_bytes()}
+    assert add(case, root := write(tmp_path / "e", contents)) == (
+        "Imported 4 files, 0 of which cannot be analysed. Documents and messages that were opened to reach them: 3."
+    )
+    assert add(case, root).endswith("4 were already in the case.") and custody.verify(case, Monitor()).checked == 7
+
+
 def test_all_the_volumes_may_be_named_and_an_index_may_not(case, tmp_path):
     root = write(tmp_path / "e", SEGMENTS | iphone_backup({PHOTO: image()}))
     assert add(case, *(root / name for name in SEGMENTS)) == "Imported 3 files, 1 of which cannot be analysed."
@@ -171,27 +132,9 @@ def test_a_deleted_image_with_another_files_bytes_in_it_is_left_out(case, tmp_pa
     assert "are left out: 2." in said and not any("deleted" in path for path in owners(case))
 
 
-def test_outlook_attachments_go_to_their_senders(case, tmp_path, monkeypatch, own_reader):
-    """No free program writes a PST, so this stands in for libpff."""
-
-    def item(properties, **more):
-        entries = [Stub(entry_type=key, data_as_string=each, data_as_integer=each) for key, each in properties.items()]
-        return Stub(record_sets=[Stub(entries=entries)], **more)
-
-    def folder(name, messages=(), folders=()):
-        counts = {"number_of_sub_messages": len(messages), "number_of_sub_folders": len(folders)}
-        getters = {"get_sub_message": messages.__getitem__, "get_sub_folder": folders.__getitem__}
-        return Stub(name=name, identifier=name, **counts, **getters)
-
-    data = io.BytesIO(image())
-    files = [item({0x3707: "1.jpg"}, size=len(image()), seek_offset=data.seek, read_buffer=data.read)]
-    files += [item({0x3001: "Fw", 0x3705: 5})]
-    sender, facts = {0x0C1A: "Ilka", 0x5D01: "ilka@example.org"}, {"client_submit_time": datetime(2026, 12, 1)}
-    message = item(sender, number_of_attachments=2, get_attachment=files.__getitem__, subject="", **facts)
-    store = Stub(open_file_object=id, root_folder=folder("", [item({})], [folder("Sent"), folder("Inbox", [message])]))
-    monkeypatch.setitem(sys.modules, "pypff", Stub(file=lambda: store))
-    add(case, write(tmp_path / "e", {"a.pst": b"!BDN"}))
-    assert owners(case) == {"a.pst/Inbox/message 1/1.jpg": "Ilka", "a.pst/Inbox/message 1/Fw": "Ilka"}
+def test_outlook_attachments_go_to_their_senders(case, tmp_path):
+    add(case, write(tmp_path / "e", {"a.pst": pst("Ilka", "ilka@example.org", {"1.jpg": image(), "Fw": None})}))
+    assert owners(case) == {"a.pst/message 1/1.jpg": "Ilka", "a.pst/message 1/Fw": "Ilka"}
     assert read_place(held(case)[0][1].place) == image() and overview(case).unopened == 1
 
 

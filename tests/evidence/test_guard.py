@@ -9,8 +9,8 @@ from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import custody
-from mepesd_gui.workflows.import_evidence import import_evidence
 from mepesd_gui.workflows.ranking import export, overview
+from tests.support.importing import add
 from tests.support.samples import fingerprint, jpeg_users, write
 
 
@@ -32,7 +32,7 @@ def linked(tmp_path):
         "shortcut.csv": "ev/own/0.jpg",
     }.items():
         (tmp_path / link).symlink_to(tmp_path / target)
-    import_evidence(tmp_path / "case.db", [root], Monitor())
+    add(tmp_path / "case.db", root, follow_links=True)
     return tmp_path / "case.db"
 
 
@@ -73,7 +73,9 @@ def test_a_place_stays_guarded_after_its_link_has_gone(linked, tmp_path):
 
 def test_no_case_is_made_where_a_link_leads(linked, tmp_path):
     with pytest.raises(MepesdError, match="inside the evidence"):
-        import_evidence(tmp_path / "farther/new.mepesd", [tmp_path / "ev"], Monitor())
+        add(tmp_path / "farther/new.mepesd", tmp_path / "ev", follow_links=True)
+    with pytest.raises(MepesdError, match="inside the evidence"):
+        add(tmp_path / "empty/new.mepesd", tmp_path / "ev")
     with pytest.raises(MepesdError, match="inside the evidence"):
         custody.new_case(tmp_path / "far/new.mepesd", linked)
     assert not list(tmp_path.rglob("new.mepesd"))

@@ -2,8 +2,11 @@
 
 import pytest
 
+from mepesd_gui.case.file import open_case
 from mepesd_gui.evidence.folders import LEADS_OUTSIDE
+from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.ranking import overview
+from mepesd_gui.workflows.relink import relink
 from tests.support.importing import WAITING, add, images, owners, reasons
 from tests.support.samples import write
 
@@ -47,3 +50,14 @@ def test_nor_is_one_beside_a_transcript(case, tmp_path):
     write(root, {"chat.txt": b"01/12/2026, 10:00 - Ilka: IMG-1.jpg (file attached)\n"})
     add(case, root / "chat.txt")
     assert reasons(case)["e/IMG-1.jpg"] == LEADS_OUTSIDE
+
+
+def test_only_a_link_that_is_followed_makes_evidence_of_its_end(tmp_path):
+    root = linked(tmp_path, ["e/a/1.jpg"], {"e/a/out": "examiner", "e/b": "store/b"})
+    add(case := tmp_path / "examiner/case.mepesd", root)
+    (tmp_path / "store").rename(tmp_path / "shelf")
+    (moved := root.rename(tmp_path / "moved")).joinpath("b").unlink()
+    (moved / "b").symlink_to(tmp_path / "shelf/b")
+    assert "Relinked 2 files" in relink(case, moved, Monitor())
+    with open_case(case) as opened:
+        assert set(opened.evidence_places()) == {root, moved, tmp_path / "store/b", tmp_path / "shelf/b"}

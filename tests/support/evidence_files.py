@@ -7,12 +7,14 @@ import plistlib
 import sqlite3
 import struct
 import tempfile
+import zipfile
 import zlib
 from contextlib import closing
 from email.message import EmailMessage
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import inflate64
 from Crypto.Cipher import AES
 from Crypto.Util.Padding import pad
 
@@ -28,6 +30,17 @@ ILKA, OSRIC = "Ilka Varró <ilka@example.org>", "osric@example.org"
 def sample(name):
     path = SAMPLES / name
     return path.read_bytes() if path.exists() else lzma.decompress((SAMPLES / f"{name}.xz").read_bytes())
+
+
+def deflate64(name, data):
+    """A ZIP archive as Windows writes a large one."""
+    deflater = inflate64.Deflater()
+    stored = bytearray(packed({name: deflater.deflate(data) + deflater.flush()}, method=zipfile.ZIP_STORED))
+    for method in (8, stored.rindex(b"PK\1\2") + 10):
+        stored[method] = 9
+        struct.pack_into("<I", stored, method + 6, zlib.crc32(data))
+        struct.pack_into("<I", stored, method + 14, len(data))
+    return bytes(stored)
 
 
 def mail(sender, attachments, text="Hello.\nFrom here on, it is attached.\n"):
