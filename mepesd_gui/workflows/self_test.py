@@ -1,6 +1,8 @@
 """Known answers, checked on the installed copy."""
 
+import base64
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from mepesd_gui.embedding.filters import HIGH_PASS
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.encode import jpeg_bytes
+from mepesd_gui.imaging.header import opened
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.papers.progonov.spam import spam_features
 from mepesd_gui.papers.registry import SECOND_OPINIONS
@@ -23,7 +26,16 @@ from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.statistics.registry import STATISTICS
 from mepesd_gui.workflows.demo import LEADS, make_demo
 from mepesd_gui.workflows.ranking import overview
+from mepesd_gui.workflows.warm_up import warm_up
 from mepesd_gui.workflows.write_report import write_report
+
+# 64×64 pixels of grey 200, as pillow-heif wrote them, then deflated. The bundle has no HEIC encoder.
+_HEIC = (
+    "eNpjYGCQSSupLMhIzUxmAILczDRDEDs3MzGNgYExLDe1JJEBAhQzUnKKoGyGgszkEgY0oJSZkw82xMWBgREIgYCxCkIDgRgQK2dm5qWBeSBRUSAn"
+    "lQnKyyhLNgQx+QoyS3LhSq5lFhQVAOntmQXJ+UC6AqjMmZEZJDQBrEjuA8Ofvz9+MDDwMycAdUg4MPIw/v8PUsAMUsEMQnK7mBwSgZLaToyMaDIL"
+    "FBpZp73y1FyXxyTFwwESOgEiOBySgOrZXRgPFm1QcgBaI5ycn1OUl5xTARTmZWBrAAqJZBYXpEL95gDFAgWZFZkgAWYODqBpDOKZBbmw4AOGCEsj"
+    "EzMLyNG5KYmg0BPSYFwv3PDsREbwK/lW6X+BbX0JAEfcSD8="
+)
 
 
 def _models() -> bool:
@@ -51,6 +63,11 @@ def _jpeg() -> bool:
     return bool((picture.main_plane() == 200).all() and np.isfinite(describer_for(ModelSet()).combined(picture)).all())
 
 
+def _heic() -> bool:
+    with opened(zlib.decompress(base64.b64decode(_HEIC))) as image:
+        return bool((np.asarray(image) == 200).all())
+
+
 def _spam() -> bool:
     return bool(np.allclose(spam_features(np.zeros((8, 8), np.uint8))[[171, 514]], 1))
 
@@ -73,8 +90,10 @@ def self_test(monitor: Monitor) -> list[tuple[str, str | None]]:
         "S-UNIWARD costs": _costs,
         "The payload solver": _payload,
         "JPEG decoding": _jpeg,
+        "HEIC decoding": _heic,
         "SPAM features": _spam,
         "The Gaussian vote": _vote,
+        "Each common kind of image is analysed": lambda: warm_up(monitor),
         "A practice case finds its planted users and makes a report": practice_case,
     }
     results: list[tuple[str, str | None]] = []
