@@ -94,9 +94,8 @@ def retry_skipped(case: Case, monitor: Monitor) -> None:
         case.set_detail(_TRIED_BY, program_version())
 
 
-def first_few(named: Sequence[str]) -> str:
-    """Of the files that the audit log names in full."""
-    more = f"; and {len(named) - _MOST_NAMED:,} more, which the audit log names" if len(named) > _MOST_NAMED else ""
+def first_few(named: Sequence[str], in_full: str) -> str:
+    more = f"; and {len(named) - _MOST_NAMED:,} more, which {in_full} names" if len(named) > _MOST_NAMED else ""
     return visible("; ".join(named[:_MOST_NAMED]) + more)
 
 
@@ -108,5 +107,5 @@ def name_unavailable(case: Case, hashes: set[str]) -> str:
         case.log("files unavailable", "; ".join(named))
     return (
         f"{counted(len(named), 'file')} {'is' if len(named) == 1 else 'are'} missing, unreadable or changed, and left "
-        f"out: {first_few(named)}. Restore or relink the evidence, and analyse again."
+        f"out: {first_few(named, 'the audit log')}. Restore or relink the evidence, and analyse again."
     )

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from mepesd_gui.case.file import create_case, work_on_case
 from mepesd_gui.case.store import Case
+from mepesd_gui.evidence.folders import LEADS_OUTSIDE
 from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.records.evidence import Contents, EvidenceFile, printable
 from mepesd_gui.records.importing import ImportPlan, ImportSettings, PlannedPerson
@@ -50,7 +51,7 @@ class _Import:
             self._earlier[file.place.identity].append(file)
         self._unmatched = {identity: list(files) for identity, files in self._earlier.items()}
         self.counts: Counter[str] = Counter()
-        self.unreadable: dict[str, None] = {}  # files whose fault the plan could not foresee, each with the reason
+        self.unreadable: dict[str, None] = {}  # each with its reason, unless the plan has a notice of it
 
     def start(self, described: str) -> None:
         case, plan = self._case, self._plan
@@ -75,8 +76,6 @@ class _Import:
 
     def finish(self) -> None:
         self._case.holdings.finish_import(self._number)
-        if self.unreadable:
-            self._case.log("files unavailable", "; ".join(self.unreadable))
         self._case.log("import finished", f"import {self._number}: {Imported(**self.counts)}")
 
     def _user(self, person: PlannedPerson) -> int:
@@ -91,7 +90,7 @@ class _Import:
     def store(self, each: Identified) -> None:
         file, identity = each.file, each.file.place.identity
         earlier = self._unmatched.get(identity, [])
-        if each.sha256 is None and not (file.problem or file.contents):
+        if each.sha256 is None and not file.contents and file.problem != LEADS_OUTSIDE:
             self.unreadable[f"{file.path} ({each.header.skip_reason})"] = None
         if same := next((old for old in earlier if old.sha256 == each.sha256), None):
             earlier.remove(same)
@@ -142,7 +141,8 @@ def carry_out(case_path: Path, plan: ImportPlan, monitor: Monitor) -> str:
         pending = case.detail("outcome") and sum(each.awaiting for each in case.results.user_results().values())
     said = str(Imported(**work.counts))
     if work.unreadable:
-        said += f" {counted(len(work.unreadable), 'file')} could not be read: {first_few(list(work.unreadable))}."
+        named = first_few(list(work.unreadable), "the list of files")
+        said += f" {counted(len(work.unreadable), 'file')} could not be read: {named}."
     return f"{said} {awaiting(pending)}; until then, nobody who holds one is cleared." if pending else said
 
 

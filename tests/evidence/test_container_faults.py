@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from mepesd_gui.evidence import reader_process
 from mepesd_gui.evidence.containers import opening, streams
+from mepesd_gui.evidence.containers.ewf import _Chunks
+from mepesd_gui.evidence.containers.file_system import FileSystem, image_of
 from mepesd_gui.evidence.reading import read_place
 from mepesd_gui.evidence.walk import walk
 from mepesd_gui.records import limits
@@ -97,11 +99,45 @@ def test_a_damaged_e01_never_passes_for_whole(tmp_path_factory, position, is_com
         assert read(whole | {"x.E01": damaged}) == expected
 
 
+def test_no_flipped_bit_of_a_compressed_e01_goes_unnoticed():
+    """libewf does not test the checksum of a stream that still inflates."""
+    whole = sample("laptop.E01")
+    disk = _Chunks([io.BytesIO(whole)])
+    offsets = range(0, 16 << 15, 1 << 15)
+    expected, noticed = [disk.read(offset, 1 << 15) for offset in offsets], 0
+    for position in range(2000, 6000, 40):
+        disk = _Chunks([io.BytesIO(whole[:position] + bytes([whole[position] ^ 1]) + whole[position + 1 :])])
+        for offset, chunk in zip(offsets, expected, strict=True):
+            with suppress(EvidenceUnavailable):
+                assert disk.read(offset, 1 << 15) == chunk
+        noticed += len(disk.damaged)
+    assert noticed
+
+
+@given(st.sampled_from(["fat.dd", "ntfs.dd", "ext4.dd", "exfat.dd"]), st.integers(0, len(JPEG_CARRIER) - 1))
+@settings(max_examples=12)
+def test_a_file_in_a_gap_of_its_disk_is_never_read_wrongly(name, position):
+    disk = sample(name)
+    gap = (disk.rindex(JPEG_CARRIER) + position) // 4096 * 4096
+
+    def read(offset, count):
+        if gap <= offset < gap + 4096:
+            raise EvidenceUnavailable("a gap")
+        return disk[offset : min(offset + count, gap if offset < gap else len(disk))]
+
+    for media in (streams.view(read, len(disk)), io.BytesIO(disk[:gap])):
+        with suppress(OSError):
+            volume = FileSystem(image_of(media), 0)
+            for member in (each for each in volume.members() if each.name.endswith("holiday.jpg")):
+                with pytest.raises((EvidenceUnavailable, OSError)):
+                    volume.open(member.number, member.name).read()
+
+
 def test_a_damaged_e01_is_named_and_its_holder_is_not_cleared(case, tmp_path):
     segments = {f"a/x.E0{number}": sample(f"segments.E0{number}") for number in (1, 2, 3)}
     start = JPEG_CARRIER[:999]
     said = add(case, write(tmp_path / "e", {name: data.replace(start, start[::-1]) for name, data in segments.items()}))
-    assert "a/x.E01: damaged E01 image: some of its checksums are wrong" in said and overview(case).unopened
+    assert "a/x.E01: damaged E01 image: " in said and overview(case).unopened
     assert reasons(case).get("a/x.E01/home/ilka/holiday.jpg") != WAITING
 
 

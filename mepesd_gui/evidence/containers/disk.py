@@ -40,7 +40,8 @@ class RawImage(SeekableContainer):
 
         super().__init__(source)
         media = self._media()
-        size, image = media.seek(0, 2), image_of(media)
+        size = media.seek(0, 2)
+        self._image = image = image_of(media)
         self._volumes: dict[str, FileSystem] = {}
         self._unread: list[Member] = []
         partitions = [(0, size, b"")]
@@ -55,7 +56,7 @@ class RawImage(SeekableContainer):
                 first = image.read(start, _BLANK_BYTES)
                 why = UnreadDisk.reason(Sample("", first[:START_BYTES], length)) or _UNREAD
                 if not folder:
-                    raise image.problem or EvidenceUnavailable(why) from None
+                    raise EvidenceUnavailable(self._gaps() if image.has_gaps else why) from None
                 if not _HOLDS_NO_FILES.search(description) and (first.strip(b"\0") or not first):
                     self._unread.append(Member(0, folder.rstrip("/"), 0, problem=why))
             if start + length > size:
@@ -63,6 +64,9 @@ class RawImage(SeekableContainer):
 
     def _cut_short(self) -> None:
         self.fault = f"truncated {self.label}: files may be missing"
+
+    def _gaps(self) -> str:
+        return f"damaged {self.label}: parts of it cannot be read, and files may be missing"
 
     def _media(self) -> IO[bytes]:
         return self.file
@@ -79,6 +83,8 @@ class RawImage(SeekableContainer):
                 yield replace(each, name=folder + each.name, profile=each.profile and folder + each.profile)
             if volume.is_damaged:
                 self.fault = self.fault or f"damaged {self.label}: some of its folders cannot be read"
+        if self._image.has_gaps:
+            self.fault = self.fault or self._gaps()
         if overwritten := sum(volume.overwritten for volume in self._volumes.values()):
             self.remark = f"deleted files that may be overwritten in part, and are left out: {overwritten:,}"
 

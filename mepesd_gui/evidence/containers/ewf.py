@@ -10,7 +10,7 @@ from itertools import product
 from typing import IO, Any
 
 from mepesd_gui.evidence.containers.disk import RawImage
-from mepesd_gui.evidence.containers.interface import UNNUMBERED, Member, Sample, ending, explained
+from mepesd_gui.evidence.containers.interface import UNNUMBERED, Sample, ending, explained
 from mepesd_gui.evidence.containers.streams import read_at, view
 from mepesd_gui.records.errors import EvidenceUnavailable
 
@@ -42,7 +42,9 @@ class _Watched:
 
 def _stores(stored: bytes, chunk: bytes) -> bool:
     """A chunk is stored as a zlib stream, or bare. Either ends with its Adler-32 checksum."""
-    with suppress(zlib.error):
+    if zlib.adler32(chunk) in (int.from_bytes(stored[-4:], "big"), int.from_bytes(stored[-4:], "little")):
+        return True
+    with suppress(zlib.error):  # the stream may be padded, and the last chunk may be longer than the disk
         inflater = zlib.decompressobj()
         if inflater.decompress(stored, 2 * len(chunk) + (1 << 16)).startswith(chunk) and inflater.eof:
             return True
@@ -50,7 +52,7 @@ def _stores(stored: bytes, chunk: bytes) -> bool:
 
 
 class _Chunks:
-    """libewf tests each chunk's checksum, but silently gives zeros for a bad one. So zeros are checked again here."""
+    """libewf silently gives zeros or wrong bytes for a damaged chunk, so each that is read is checked here."""
 
     def __init__(self, segments: Sequence[IO[bytes]]) -> None:
         import pyewf
@@ -66,8 +68,8 @@ class _Chunks:
     def _checked(self, number: int) -> bytes:
         self._last_read.clear()
         chunk = bytes(self._handle.read_buffer_at_offset(self._chunk_bytes, number * self._chunk_bytes))
-        if self._is_version_1 and self._last_read and chunk == bytes(len(chunk)):
-            self.damaged.update([] if _stores(self._last_read[0], chunk) else [number])
+        if self._is_version_1 and self._last_read and not _stores(self._last_read[0], chunk):
+            self.damaged.add(number)
         if number in self.damaged:
             raise EvidenceUnavailable("it lies in a damaged part of the E01 image, whose checksum is wrong")
         return chunk
@@ -95,15 +97,10 @@ class EwfImage(RawImage):
             for name in _later_segments(self.source.name) if _FIRST.search(self.source.name) else ():
                 segments.append(self._own(self.source.beside(UNNUMBERED, name)))
         with explained(f"damaged {self.label}, or one that lacks its first segments"):
-            self._chunks = _Chunks(segments)
+            chunks = _Chunks(segments)
         try:
             with suppress(EvidenceUnavailable):
-                self._chunks.read(self._chunks.size - 1, 1)
+                chunks.read(chunks.size - 1, 1)
         except OSError:
             self._cut_short()
-        return view(self._chunks.read, self._chunks.size)
-
-    def members(self, companions: Sequence[Member]) -> Iterator[Member]:
-        yield from super().members(companions)
-        if self._chunks.damaged:
-            self.fault = f"damaged {self.label}: some of its checksums are wrong, and files may be missing"
+        return view(chunks.read, chunks.size)

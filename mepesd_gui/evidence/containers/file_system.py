@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import IO, Any
 
 import pytsk3
@@ -25,7 +25,9 @@ _PROFILE = re.compile(
     r"(Users|Documents and Settings|home)/(?!(Public|Default|Default User|All Users|Shared|lost\+found)/)[^/]+(?=/)",
     re.IGNORECASE,
 )
-_SECTOR = 512
+_PAGE = 4096  # bytes; an E01 image's chunks are whole pages
+_COMPRESSION_UNIT = 16  # blocks, which NTFS inflates together
+_HOLES = pytsk3.TSK_FS_ATTR_RUN_FLAG_SPARSE | pytsk3.TSK_FS_ATTR_RUN_FLAG_FILLER
 _NTFS_OWN_INODES, _EFS = 16, 0x10  # the second is TSK_FS_ATTR_ENC
 _SYSTEM_STREAMS = (b"Zone.Identifier", b"WofCompressedData", b"SmartScreen")
 _OWN_FILES = re.compile(r"\$(ALLOC_BITMAP|UPCASE_TABLE|EMPTY_VOLUME_LABEL|[A-Z]\w+File)|.* \(Volume Label Entry\)")
@@ -37,22 +39,23 @@ Run = tuple[int, int]  # the first block, and the one after the last
 class _Image(pytsk3.Img_Info):
     def __init__(self, media: IO[bytes]) -> None:
         self._media, self._size = media, media.seek(0, 2)
-        self.problem: EvidenceUnavailable | None = (
-            None  # of the last read that failed; the library would not pass it on
-        )
+        self.has_gaps = False  # some read has failed
         super().__init__(url="", type=pytsk3.TSK_IMG_TYPE_EXTERNAL)
 
     def read(self, offset: int, size: int) -> bytes:
-        """As much as precedes any damage, since the library reads far ahead. It reports a lack as an error."""
-        with suppress(EvidenceUnavailable, OSError):
-            return read_at(self._media, offset, size)
-        sectors = []
+        """Zeros stand for what cannot be read: the library reads far ahead, and may use a failed read's buffer."""
         try:
-            for start in range(offset, offset + size, _SECTOR):
-                sectors.append(read_at(self._media, start, min(_SECTOR, offset + size - start)))
-        except (EvidenceUnavailable, OSError) as error:
-            self.problem = error if isinstance(error, EvidenceUnavailable) else None
-        return b"".join(sectors)
+            return read_at(self._media, offset, size)
+        except (EvidenceUnavailable, OSError):
+            self.has_gaps = True
+        ends = [offset, *range(offset - offset % _PAGE + _PAGE, offset + size, _PAGE), offset + size]
+        return bytes(size) if len(ends) == 2 else b"".join(self.read(a, b - a) for a, b in pairwise(ends))
+
+    def confirm(self, offset: int, size: int) -> None:
+        """Raises unless these bytes can really be read."""
+        if offset + size > self._size:
+            raise EvidenceUnavailable("cut short: its disk image ends before it does")
+        read_at(self._media, offset, size)
 
     def get_size(self) -> int:
         return self._size
@@ -76,8 +79,7 @@ def partitions_of(image: Any) -> list[tuple[int, int, bytes]]:
 
 def _runs(file: Any) -> tuple[Run, ...]:
     """Where its data lies. A small file of NTFS lies in its own record, and has none."""
-    holes = pytsk3.TSK_FS_ATTR_RUN_FLAG_SPARSE | pytsk3.TSK_FS_ATTR_RUN_FLAG_FILLER
-    return tuple((run.addr, run.addr + run.len) for each in file for run in each if not int(run.flags) & holes)
+    return tuple((run.addr, run.addr + run.len) for each in file for run in each if not int(run.flags) & _HOLES)
 
 
 def _overlapping(extents: list[tuple[Run, ...]]) -> set[int]:
@@ -93,7 +95,7 @@ def _overlapping(extents: list[tuple[Run, ...]]) -> set[int]:
 
 class FileSystem:
     def __init__(self, image: Any, offset: int) -> None:
-        self._image, self._system = image, pytsk3.FS_Info(image, offset)
+        self._image, self._start, self._system = image, offset, pytsk3.FS_Info(image, offset)
         info = self._system.info
         self.size = info.block_count * info.block_size
         self._is_ntfs = bool(int(info.ftype) & pytsk3.TSK_FS_TYPE_NTFS_DETECT)
@@ -189,12 +191,22 @@ class FileSystem:
             size = next(each.info.size for each in file if (each.info.type, each.info.id) == attribute)
 
         def read(offset: int, count: int) -> bytes:
-            try:
-                return bytes(file.read_random(offset, count, *attribute))
-            except OSError as error:
-                raise self._image.problem or error from None
+            data = bytes(file.read_random(offset, count, *attribute))
+            if self._image.has_gaps or self._start + self.size > self._image.get_size():
+                self._confirm(file, offset, count)
+            return data
 
         return view(read, size)
+
+    def _confirm(self, file: Any, offset: int, count: int) -> None:
+        """Raises if that part of the file lies in a gap of the image."""
+        block = self._system.info.block_size
+        unit = _COMPRESSION_UNIT * block if self._is_ntfs else 1
+        first, last = offset // unit * unit, -(-(offset + count) // unit) * unit
+        for run in (run for each in file for run in each if not int(run.flags) & _HOLES):
+            start, end = max(first, run.offset * block), min(last, (run.offset + run.len) * block)
+            if start < end:
+                self._image.confirm(self._start + (run.addr - run.offset) * block + start, end - start)
 
 
 def _member(number: int, path: str, size: int) -> Member:
