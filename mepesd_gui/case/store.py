@@ -30,7 +30,7 @@ from mepesd_gui.records.evidence import (
     Queued,
     User,
 )
-from mepesd_gui.records.importing import PlannedFile
+from mepesd_gui.records.importing import LISTED_APART, PlannedFile
 
 _WHY_NOT = f"""COALESCE('excluded: ' || excluded, skip_reason,
                         CASE WHEN scored THEN NULL ELSE COALESCE(problem, '{NOT_YET_ANALYSED}') END)"""
@@ -125,6 +125,10 @@ class Case:
         """Every place that import read: what it was given, and where links led from there."""
         rows = self._db.execute("SELECT path FROM roots UNION SELECT path FROM linked_places")
         return [Path(os.fsdecode(path)) for (path,) in rows]
+
+    def has_unrecorded_links(self) -> bool:
+        """Format 1, whose log has no states, followed every link and recorded none."""
+        return bool(self._db.execute("SELECT 1 FROM audit WHERE state IS NULL").fetchone())
 
     def add_linked_places(self, places: Iterable[Path]) -> None:
         rows = ([os.fsencode(place)] for place in places)
@@ -222,17 +226,21 @@ class Case:
     def file_count(self) -> int:
         return int(self._db.execute("SELECT COUNT(*) FROM files").fetchone()[0])
 
+    def opened_count(self) -> int:
+        """Documents and messages that are listed, but that count by what they hold."""
+        return int(self._db.execute(f"SELECT COUNT(*) FROM files WHERE {_WHY_NOT} = ?", [LISTED_APART]).fetchone()[0])
+
     def skipped(self) -> list[tuple[str, str]]:
         """The path and reason of every file that the verdicts do not rest on."""
         return self._db.execute(
-            f"SELECT path, {_WHY_NOT} AS why FROM files WHERE why IS NOT NULL ORDER BY path"
+            f"SELECT path, {_WHY_NOT} AS why FROM files WHERE why != ? ORDER BY path", [LISTED_APART]
         ).fetchall()
 
     def unanalysable(self) -> int:
         """How many files the statistics skip for a reason of their own. Once there are verdicts, a file that awaits
         analysis is counted as that alone."""
         apart = f"AND NOT {AWAITS}" if self.detail("outcome") else ""
-        query = f"SELECT COUNT(*) FROM files WHERE {_WHY_NOT} != '{NOT_YET_ANALYSED}' {apart}"
+        query = f"SELECT COUNT(*) FROM files WHERE {_WHY_NOT} NOT IN ('{NOT_YET_ANALYSED}', '{LISTED_APART}') {apart}"
         return int(self._db.execute(query).fetchone()[0])
 
     def trailers(self) -> list[tuple[str, str]]:

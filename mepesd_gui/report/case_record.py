@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mepesd_gui.records.evidence import AuditEntry, EvidenceFile, Run, printable
+from mepesd_gui.records.importing import LISTED_APART
 from mepesd_gui.records.links import Links
 from mepesd_gui.records.reporting import EvidenceItem
 from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow, Outcome
@@ -25,6 +26,11 @@ class CaseRecord:
     faults: dict[int, str]  # by file: why it is no longer the one that was imported
     items: dict[Path, EvidenceItem]  # by root
     links: Links = Links()
+
+    @cached_property
+    def found(self) -> list[FileRow]:
+        """An opened document or message counts by what it holds."""
+        return [row for row in self.files if row.file.not_analysed != LISTED_APART]
 
     @property
     def name(self) -> str:

@@ -44,6 +44,7 @@ class Overview:
     threshold: float | None  # on the scale of the rows' scores, if the ranking has one
     scope: Scope = Scope()
     state: AnalysisState = AnalysisState.FINISHED
+    opened: int = 0  # documents and messages, whose contents are among the files found in their place
 
     # Counts
 
@@ -125,8 +126,11 @@ class Overview:
     def files_text(self) -> str:
         if not self.has_results:
             return ""
+        opened = (
+            f"{counted(self.opened, 'document or message', 'documents or messages')} had to be opened to reach them."
+        )
         if self.judged == self.found > 1:
-            return f"All {self.found:,} files were analysed."
+            return paragraph(f"All {self.found:,} files were analysed.", opened * bool(self.opened))
         parts = [f"{self.judged:,} {agreeing(self.judged, 'was', 'were')} analysed"] * bool(self.judged)
         if skipped := self.unanalysable:
             parts.append(f"{skipped:,} {agreeing(skipped, 'was', 'were')} skipped by the statistics")
@@ -134,6 +138,7 @@ class Overview:
             parts.append(f"{self.pending:,} {agreeing(self.pending, 'awaits', 'await')} analysis")
         return paragraph(
             f"Of {counted(self.found, 'file')}, {listed(parts)}." * bool(parts),
+            opened * bool(self.opened),
             f"{counted(self.unopened, 'file')} could not be opened." * bool(self.unopened),
         )
 

@@ -13,6 +13,7 @@ from mepesd_gui.records.errors import CaseError, MepesdError
 from mepesd_gui.records.evidence import AuditEntry, EvidenceFile, printable
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import EvidenceItem
+from mepesd_gui.workflows.case_guard import guard_of
 
 REWRITE_CAVEAT = (
     "The log has no secret key, so someone could rewrite it to hide a change. Only a hash of the log that was kept "
@@ -69,7 +70,7 @@ def verify(case_path: Path, monitor: Monitor) -> Verification:
 def guard_for(case_path: Path) -> OutputGuard:
     """What every output of a case is written through."""
     with open_case(case_path) as case:
-        return OutputGuard(case.evidence_places())
+        return guard_of(case)
 
 
 def new_case(case_path: Path, open_case_path: Path | None = None) -> None:

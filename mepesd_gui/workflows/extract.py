@@ -23,6 +23,7 @@ from mepesd_gui.records.results import AnalysisState, FileRow
 from mepesd_gui.report.findings import told_once
 from mepesd_gui.report.overview import progress_text
 from mepesd_gui.report.words import counted, paragraph
+from mepesd_gui.workflows.case_guard import guard_of
 from mepesd_gui.workflows.files import read_files
 
 MANIFEST = "manifest.json"
@@ -150,7 +151,7 @@ def extract(case_path: Path, folder: Path, monitor: Monitor, passphrases: bool =
         if not case.results.file_results(None):
             advice = "The analysis is still running." if state is AnalysisState.RUNNING else "Run: mepesd analyse"
             raise MepesdError(f"The case has no results for its files yet. {advice}")
-        target = PayloadFolder(folder, OutputGuard(case.evidence_places()))
+        target = PayloadFolder(folder, guard_of(case))
         rows = read_files(case)
         done = target.fill(findings_of(case, rows, monitor), passphrases)
     if not is_read_only(case_path):

@@ -9,7 +9,6 @@ from mepesd_gui.case.activity import analysis_state
 from mepesd_gui.case.coverage import with_unopened
 from mepesd_gui.case.file import open_case
 from mepesd_gui.case.store import Case
-from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR, DETECTORS, RANKINGS, rankings_for
 from mepesd_gui.records.domains import DOMAINS
@@ -19,6 +18,7 @@ from mepesd_gui.records.results import Outcome
 from mepesd_gui.records.votes import Scope
 from mepesd_gui.report import tables
 from mepesd_gui.report.overview import Overview, ranked
+from mepesd_gui.workflows.case_guard import guard_of
 
 
 def outcome_of(case: Case) -> Outcome | None:
@@ -94,7 +94,7 @@ def read_overview(
         path,
         {key: case.detail(key, "") for key in CASE_DETAILS},
         ranked(users, results, scores, uncovered, image_files),
-        case.file_count(),
+        case.file_count() - (opened := case.opened_count()),
         case.skipped(),
         case.unanalysable(),
         case.trailers(),
@@ -106,6 +106,7 @@ def read_overview(
         threshold,
         scope,
         analysis_state(case, path),
+        opened,
     )
     if read.has_results and outcome is None:  # a file that awaits the exact checks is counted as that alone
         return replace(read, unanalysable=max(len(read.skipped) - read.pending, 0))
@@ -123,7 +124,7 @@ def export(shown: Overview, out: Path, as_json: bool) -> None:
     # The byte order mark makes spreadsheets read names as UTF-8.
     data = tables.as_json(shown).encode() if as_json else tables.as_csv(shown).encode("utf-8-sig")
     with open_case(shown.path) as case:
-        OutputGuard(case.evidence_places()).write(out, data, replace=True)  # the window has asked
+        guard_of(case).write(out, data, replace=True)  # the window has asked
         if not case.read_only:
             with case.transaction():
                 case.log("ranking exported", str(out))

@@ -8,6 +8,7 @@ from mepesd_gui.evidence.guard import OutputGuard
 from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.records.evidence import EvidenceFile, printable
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.workflows.case_guard import guard_of
 
 
 def original(case_path: Path, file: EvidenceFile) -> bytes:
@@ -22,7 +23,7 @@ def save(case_path: Path | None, out: Path, data: bytes, kind: str, source: str)
         OutputGuard([]).write(out, data, replace=True)
     else:
         with open_case(case_path) as case:
-            OutputGuard(case.evidence_places()).write(out, data, replace=True)
+            guard_of(case).write(out, data, replace=True)
             if not case.read_only:
                 with case.transaction():
                     digest = hashlib.sha256(data).hexdigest()

@@ -46,7 +46,7 @@ def _plan(given: Sequence[Path]) -> ImportPlan:
 def scan(given: Sequence[Path], settings: AnalysisSettings, extract_to: Path | None, monitor: Monitor) -> Scan:
     """A folder or an archive stands for the files in it."""
     plan = _plan(given)
-    target = PayloadFolder(extract_to, OutputGuard(given)) if extract_to else None
+    target = PayloadFolder(extract_to, OutputGuard(given, follow_links=False)) if extract_to else None
     with scratch_folder() as folder:
         case_path = folder / "scan.mepesd"
         carry_out(case_path, plan, monitor)

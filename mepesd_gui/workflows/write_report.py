@@ -31,6 +31,7 @@ from mepesd_gui.report.overview import Row
 from mepesd_gui.report.sections import exhibits, leads, rates
 from mepesd_gui.report.words import listed, paragraph
 from mepesd_gui.statistics.strata import strata_of
+from mepesd_gui.workflows.case_guard import guard_of
 from mepesd_gui.workflows.case_record import log_outputs, sha256_of, verified_record
 from mepesd_gui.workflows.custody import REWRITE_CAVEAT
 from mepesd_gui.workflows.files import findings_with_payloads
@@ -121,7 +122,7 @@ def _guard(case_path: Path) -> OutputGuard:
     """It knows this case's earlier reports by the hashes in the audit log."""
     with open_case(case_path) as case:
         logged = " ".join(entry.detail for entry in case.audit_entries() if entry.action == _WRITTEN)
-        return OutputGuard(case.evidence_places(), re.findall(r"SHA-256 ([0-9a-f]{64})", logged))
+        return guard_of(case, re.findall(r"SHA-256 ([0-9a-f]{64})", logged))
 
 
 def write_report(case_path: Path, out: Path, options: ReportOptions, monitor: Monitor, replace: bool = False) -> str:

@@ -124,7 +124,7 @@ class FilesPanel(QWidget):
 
     def _count(self) -> None:
         shown, case = len(self.files.ids), self._session.overview
-        total = case.found if case else 0
+        total = case.found + case.opened if case else 0
         files = counted(total, "file") if shown == total else f"{shown:,} of {counted(total, 'file')}"
         counts = f"{files}: {tally(self.files.counts)}." if shown else f"{files}."
         self.count.setText(paragraph(counts, case.warning if case else ""))

@@ -69,7 +69,7 @@ def _meanings(record: CaseRecord) -> str:
 
 
 def _not_examined(record: CaseRecord) -> str:
-    count = sum(row.result.status == NOT_EXAMINED for row in record.files)
+    count = sum(row.result.status == NOT_EXAMINED for row in record.found)
     doubtful = sum(row.standing == UNCONFIRMED for row in record.files)
     return paragraph(
         f"{counted(count, 'file')} {agreeing(count, 'was', 'were')} not examined in full." * bool(count),
