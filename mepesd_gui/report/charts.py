@@ -1,17 +1,19 @@
 """Small SVG charts for the report and the experiments. They never hold a user's text."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from html import escape
 
 import numpy as np
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.results import INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND
+from mepesd_gui.records.results import INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND, UserDetail
+from mepesd_gui.report.histograms import Y_LABEL, Histogram, score_histogram
 from mepesd_gui.report.overview import Row, Standing
 from mepesd_gui.report.parts import Svg
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a8a8a")
 VERDICT_COLOURS = {LEAD: "#d55e00", NOTHING_FOUND: "#0072b2", INCONCLUSIVE: "#8a8a8a"}
 _KEY = {LEAD: Standing.LEAD.value, NOTHING_FOUND: Standing.NOTHING_FOUND.value, INCONCLUSIVE: "Verdict open"}
 _LEFT, _TOP, _RIGHT, _BOTTOM = 46, 24, 10, 36
@@ -123,25 +125,19 @@ def ranking_chart(rows: Sequence[Row], threshold: float) -> Svg:
     return chart.svg()
 
 
-def shared_histograms(own: Array, others: Array) -> tuple[Array, Array, Array]:
-    """Bin edges, and the percentage of each set in each bin. Outliers go to the end bins."""
-    ends = [np.percentile(values, (1, 99)) for values in (own, others) if len(values)] or [np.array([0.0, 1.0])]
-    edges = np.linspace(min(end[0] for end in ends) - 0.5, max(end[1] for end in ends) + 0.5, 21)
-    first, second = (
-        100 * np.histogram(np.clip(values, edges[0], edges[-1]), edges)[0] / max(len(values), 1)
-        for values in (own, others)
-    )
-    return edges, first, second
+def bar_chart(histogram: Histogram) -> Svg:
+    top = 1.05 * max(each.shares.max() for each in histogram.series)
+    chart = _Chart((300, 170), histogram.span, (0, top), (histogram.x_label, Y_LABEL))
+    for name, colour, lefts, rights, shares, median in histogram.series:
+        for left, right, share in zip(lefts, rights, shares, strict=True):
+            chart.box((left, right), (0, share), colour, 1)
+        chart.line((median, median), (0, top), colour, 1.2, "4 3")
+        chart.key(name, colour)
+    return chart.svg()
 
 
 def histogram_chart(own: Array, others: Array, label: str) -> Svg:
-    edges, *shares = shared_histograms(own, others)
-    chart = _Chart((260, 160), (edges[0], edges[-1]), (0, 1.05 * max(np.max(shares), 1)), (label, "% of images"))
-    for heights, name, colour in ((shares[1], "Everyone else", "#8a8a8a"), (shares[0], "This person", PALETTE[1])):
-        for left, right, height in zip(edges, edges[1:], heights, strict=False):
-            chart.box((left, right), (0, height), colour, 0.6)
-        chart.key(name, colour)
-    return chart.svg()
+    return bar_chart(replace(score_histogram(UserDetail({}, own, others)), x_label=label))
 
 
 def span_chart(span: tuple[int, int], size: int) -> Svg:

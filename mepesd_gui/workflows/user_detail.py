@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.records.results import UserDetail
+from mepesd_gui.records.votes import Votes
 
 
 def _commonest(values: list[str]) -> str:
@@ -31,3 +32,10 @@ def user_detail(case_path: Path, user_id: int) -> UserDetail:
     if trailers := [file.trailer.partition(": ")[2] for file in files if file.trailer]:
         sources["Data after the image"] = _commonest(trailers)
     return UserDetail(sources, scores[owners == user_id], scores[owners != user_id])
+
+
+def stored_votes(case_path: Path, user_id: int) -> Votes | None:
+    """None if photos must be read first, which `votes.gaussian_votes` does."""
+    from mepesd_gui.workflows.votes import votes_if_stored  # too slow to import in the window's own process
+
+    return votes_if_stored(case_path, user_id)

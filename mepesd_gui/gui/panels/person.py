@@ -2,29 +2,32 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QTabWidget, QVBoxLayout, QWidget
 
 from mepesd_gui.execution.elsewhere import run_elsewhere
 from mepesd_gui.gui.files.gallery import Gallery
-from mepesd_gui.gui.files.thumbnails import Thumbnails
+from mepesd_gui.gui.files.thumbnails import SIDE, Thumbnails
 from mepesd_gui.gui.files.words import finding_line
-from mepesd_gui.gui.jobs import describe_error
+from mepesd_gui.gui.jobs import Job, describe_error
 from mepesd_gui.gui.notes_editor import NotesEditor
 from mepesd_gui.gui.plots import Plot
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import explained, label, selectable
 from mepesd_gui.records.results import CLEAN, FOUND, INCOMPLETE, SUSPECTED, UserDetail
 from mepesd_gui.records.votes import Votes
+from mepesd_gui.report.histograms import Histogram, score_histogram, vote_histogram
 from mepesd_gui.report.overview import Row, Standing
 from mepesd_gui.report.tables import visible
 from mepesd_gui.report.words import awaiting
 from mepesd_gui.workflows import custody, deferred
-from mepesd_gui.workflows.user_detail import user_detail
+from mepesd_gui.workflows.user_detail import stored_votes, user_detail
 
-_VOTES_TITLE = "Gaussian votes"
+_WORDS_LINES = 4  # the height of a page that has no histogram
+_COUNTING = "The votes are being counted. That is done once, and kept in the case."
 _MOST_FINDINGS = 8
 _CHECKS = {
     FOUND: "The exact checks found hidden data.",
@@ -41,6 +44,28 @@ def _checks(row: Row | None) -> str:
     return _CHECKS[row.result.checks]
 
 
+class _HistogramPage(QWidget):
+    drawn = Signal()
+
+    def __init__(self, term: str) -> None:
+        super().__init__()
+        self.plot, self.caption = explained(Plot("", ""), term), selectable(label())
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 6, 6, 4)
+        layout.addWidget(self.plot, 1)
+        layout.addWidget(self.caption)
+
+    def draw(self, histogram: Histogram) -> None:
+        self.plot.histogram(histogram)
+        self.plot.setVisible(bool(histogram.series))
+        self.caption.setText(histogram.caption)
+        self.drawn.emit()
+
+    def say(self, text: str) -> None:
+        self.draw(Histogram(visible(text)))
+
+
 class PersonPanel(QWidget):
     def __init__(self, session: Session, thumbnails: Thumbnails, actions: Mapping[str, QAction]) -> None:
         super().__init__()
@@ -50,9 +75,12 @@ class PersonPanel(QWidget):
         self.findings, self.caught, self.sources = (selectable(label()) for _ in range(3))
         self.notes = NotesEditor(session, "Note on this person, printed in the report")
         self.notes.note.setFixedHeight(3 * self.fontMetrics().height() + 4)
-        self.score_plot = explained(Plot("Image score", "% of images"), "image score")
-        self.vote_plot = explained(Plot("Votes an image", "% of images"), "votes")
-        self._vote_title, self.gallery = explained(label(_VOTES_TITLE), "votes"), Gallery(session, thumbnails, actions)
+        self.votes, self.scores = _HistogramPage("votes"), _HistogramPage("image score")
+        self.histograms, self.gallery = QTabWidget(), Gallery(session, thumbnails, actions)
+        self.histograms.addTab(self.votes, "Gaussian votes")
+        self.histograms.addTab(self.scores, "File scores")
+        self.gallery.setMinimumHeight(SIDE + 4 * self.fontMetrics().height())  # a whole row of tiles
+        self._counting: Job | None = None
 
         words, scroller = QWidget(), QScrollArea(widgetResizable=True)
         column = QVBoxLayout(words)
@@ -62,7 +90,7 @@ class PersonPanel(QWidget):
             self.verdict,
             explained(label("Checks and findings", bold=True), "checks"),
             self.findings,
-            explained(label("Would have been caught", bold=True), "caught"),
+            explained(label("How much would have been detected", bold=True), "caught"),
             self.caught,
             label("Sources", bold=True),
             self.sources,
@@ -72,28 +100,29 @@ class PersonPanel(QWidget):
         scroller.setWidget(words)
         scroller.setFrameShape(QScrollArea.Shape.NoFrame)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        left, pictures = QVBoxLayout(), QGridLayout()
+        left, pictures = QVBoxLayout(), QVBoxLayout()
         left.addWidget(scroller, 1)
         left.addWidget(self.notes)
-        pictures.addWidget(label("Files, the most suspicious first. Double-click one to see it."), 0, 0, 1, 2)
-        pictures.addWidget(self.gallery, 1, 0, 1, 2)
-        pictures.setRowStretch(1, 1)
-        for place, (title, plot) in enumerate(
-            ((explained(label("Image scores"), "image score"), self.score_plot), (self._vote_title, self.vote_plot))
-        ):
-            plot.setFixedHeight(160)
-            pictures.addWidget(title, 2, place, Qt.AlignmentFlag.AlignBottom)
-            pictures.addWidget(plot, 3, place)
-            pictures.setColumnStretch(place, 1)
+        pictures.addWidget(label("The most suspicious files come first. Double-click one to see it."))
+        pictures.addWidget(self.gallery, 1)
+        pictures.addWidget(self.histograms, 3)
         layout = QHBoxLayout(self)
         layout.addLayout(left, 2)
         layout.addLayout(pictures, 3)
         self.setFocusProxy(self.gallery)
+        for changed in (self.votes.drawn, self.scores.drawn, self.histograms.currentChanged):
+            changed.connect(self._share_height)
         session.user_changed.connect(self._show_person)
         self.gallery.files.selected.connect(self._show_findings)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._load_profile()
+
+    def _share_height(self) -> None:
+        """A page with only words leaves its room to the files."""
+        page = self.scores if self.histograms.currentWidget() is self.scores else self.votes
+        words = self.histograms.tabBar().sizeHint().height() + _WORDS_LINES * self.fontMetrics().lineSpacing()
+        self.histograms.setMaximumHeight(words if page.plot.isHidden() else self.maximumHeight())
 
     def _show_person(self) -> None:
         row, case = self._session.row, self._session.overview
@@ -102,7 +131,7 @@ class PersonPanel(QWidget):
         self.notes.edit(subject, (row.user.tags, row.user.notes) if row else ("", ""), store)
         self.name.setText(visible(row.user.name) if row else "Nobody")
         examined = (
-            f" The trained detector read {row.examined_text} of each image."
+            f" The trained detector read a sample of each image, about {row.examined_text} of its pixels."
             if row and row.examined_text not in ("", "100%")
             else ""
         )
@@ -133,28 +162,40 @@ class PersonPanel(QWidget):
         self._profiled = None
         for purpose in ("profile", "votes"):
             self._session.forget(purpose)
-        for shown in (self.score_plot, self.vote_plot, self.sources, self.findings):
-            shown.clear()
-        self._vote_title.setText(_VOTES_TITLE)
+        if self._counting:
+            self._counting.abandon()
+        for words in (self.sources, self.findings):
+            words.clear()
+        for page in (self.votes, self.scores):
+            page.say("")
         if row and case and self.isVisible():
             self._profiled, arguments = wanted, (case.path, row.user.id)
             self._session.fetch_in(
                 "tables", "profile", user_detail, arguments, self._show_profile, self._session.report
             )
-
-    def _show_profile(self, profile: UserDetail) -> None:
-        row, case = self._session.row, self._session.overview
-        self.sources.setText("\n".join(f"{name}: {visible(value)}" for name, value in profile.sources.items()))
-        self.score_plot.histograms(profile.own_scores, profile.other_scores)
-        if len(profile.own_scores) and row and case:
-            self._vote_title.setText(f"{_VOTES_TITLE} (counting…)")
-            self._session.fetch(
-                "votes",
-                partial(run_elsewhere, deferred.gaussian_votes, (case.path, row.user.id)),
-                self._show_votes,
-                lambda error: self._vote_title.setText(f"{_VOTES_TITLE}: {describe_error(error)}"),
+            self.votes.say("Looking for people with like photos…")
+            self._session.fetch_in(
+                "maps", "votes", stored_votes, arguments, partial(self._show_or_count, arguments), self._votes_failed
             )
 
+    def _show_profile(self, profile: UserDetail) -> None:
+        self.sources.setText("\n".join(f"{name}: {visible(value)}" for name, value in profile.sources.items()))
+        self.scores.draw(score_histogram(profile))
+
+    def _show_or_count(self, person: tuple[Path, int], stored: Votes | None) -> None:
+        if stored:
+            self._show_votes(stored)
+            return
+        self.votes.say(_COUNTING)
+        self._counting = self._session.jobs.start(
+            partial(run_elsewhere, deferred.gaussian_votes, person),
+            self._show_votes,
+            self._votes_failed,
+            lambda progress: self.votes.say(f"{_COUNTING} {progress}"),
+        )
+
     def _show_votes(self, votes: Votes) -> None:
-        self._vote_title.setText(votes.title)
-        self.vote_plot.histograms(votes.own, votes.others)
+        self.votes.draw(vote_histogram(votes))
+
+    def _votes_failed(self, error: BaseException) -> None:
+        self.votes.say(f"The votes could not be counted. {describe_error(error)}")

@@ -17,6 +17,7 @@ Tables 1 to 3 and 5; Figs. 7 to 10, 12 and 13     protocol, evaluation
 Table 4: the time that ranking takes              timing
 
 `description` takes an image through both networks, and `second_opinions` offers the result to an analysis.
+The histograms of the window and the report calibrate the vote first; see `papers.calibrated_vote`.
 
 The paper has no tied weights (`networks.tied_layers`, `networks.paired_kernels`), no discriminant backbone
 (`map_weighted`, `networks.discriminants`), no teacher (`training.teacher`) and no residual detector.

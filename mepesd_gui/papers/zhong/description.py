@@ -34,6 +34,26 @@ def backbone_label(models: ModelSet, domain: str) -> str:
     return BACKBONES[models.load(extractor_name(models, domain)).settings["network"]["backbone"]]
 
 
+def _map_for(extractor: Any, describer: Describer, view: Picture) -> Array:
+    return extractor_maps(extractor.maps, estimator_for(describer, view), [view])[0]
+
+
+def _statistics(discriminants: Any, describer: Describer, view: Picture) -> Array:
+    """What that backbone reads, as [1, statistic]."""
+    from mepesd_gui.networks.runtime import run_batched
+
+    own_model = partial(run_batched, discriminants.pixel_model, batch=2048, axis=1)
+    return map_weighted_features(view, _map_for(discriminants, describer, view), own_model)[None]
+
+
+def discriminant_margins(describer: Describer, view: Picture) -> Array:
+    """The 1,000 features of the discriminant backbone, before they saturate."""
+    from mepesd_gui.networks.runtime import tensor_for
+
+    extractor = describer.network(extractor_name(describer.models, view.domain))
+    return np.asarray(extractor.margins(tensor_for(extractor, _statistics(extractor, describer, view)))[0].cpu())
+
+
 def extracted(describer: Describer, view: Picture) -> Array:
     """The paper's features, one row a tile; the discriminants and SRMQ1 give one row for the view."""
     from mepesd_gui.networks.runtime import run_batched
@@ -41,9 +61,7 @@ def extracted(describer: Describer, view: Picture) -> Array:
     extractor = describer.network(extractor_name(describer.models, view.domain))
     if extractor.settings["backbone"] == SRMQ1:
         return srmq1_features(view.main_plane())[None]
-    [weights] = extractor_maps(extractor.maps, estimator_for(describer, view), [view])
     if extractor.settings["backbone"] == DISCRIMINANTS:
-        own_model = partial(run_batched, extractor.pixel_model, batch=2048, axis=1)
-        return run_batched(extractor, map_weighted_features(view, weights, own_model)[None], batch=1)
-    cut = tiles.split(np.stack([view.main_plane(), weights], dtype=np.float32))
+        return run_batched(extractor, _statistics(extractor, describer, view), batch=1)
+    cut = tiles.split(np.stack([view.main_plane(), _map_for(extractor, describer, view)], dtype=np.float32))
     return run_batched(extractor, cut[:, :1], cut[:, 1:], batch=4)

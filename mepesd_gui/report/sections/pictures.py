@@ -1,4 +1,4 @@
-"""The pictures of a file, in an exhibit or beside a lead."""
+"""The pictures of a file, in an exhibit or beside a lead, and a lead's histograms."""
 
 import base64
 import io
@@ -7,6 +7,10 @@ from dataclasses import dataclass
 from PIL import Image
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.results import UserDetail
+from mepesd_gui.records.votes import Votes
+from mepesd_gui.report.charts import bar_chart
+from mepesd_gui.report.histograms import score_histogram, vote_histogram
 from mepesd_gui.report.materials import DrawnFile
 from mepesd_gui.report.parts import Figure, Svg
 
@@ -32,3 +36,10 @@ def _as_svg(rgb: Array) -> Svg:
 def describe(drawn: DrawnFile) -> Pictures:
     figures = [Figure(_as_svg(rgb), caption) for rgb, caption in drawn.drawings]
     return Pictures(drawn.row.file.path, figures, drawn.problem and f"No picture is shown: {drawn.problem}.")
+
+
+def histograms(detail: UserDetail, votes: Votes | None) -> list[Figure]:
+    """The reason for drawing no votes goes under the scores."""
+    made = [score_histogram(detail), *([vote_histogram(votes)] if votes else [])]
+    reasons = [each.caption for each in made if not each.series]
+    return [Figure(bar_chart(each), " ".join([each.caption, *reasons])) for each in made if each.series]

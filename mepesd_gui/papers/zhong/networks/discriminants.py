@@ -36,6 +36,10 @@ class Discriminants(nn.Module):
         self.classifier = nn.Linear(FEATURES, 2)
         add_vote(self, FEATURES)
 
+    def margins(self, statistics: Tensor) -> Tensor:
+        """[image, discriminant]: 0 for the mean training cover, and higher towards its twin."""
+        return ((statistics - self.centre)[:, self.columns.long()] * self.weights).sum(dim=2)
+
     def forward(self, statistics: Tensor) -> Tensor:
         # A feature votes only near its Gaussian's centre. Saturating keeps the plainest stego from overshooting it.
-        return ((statistics - self.centre)[:, self.columns.long()] * self.weights).sum(dim=2).tanh()
+        return self.margins(statistics).tanh()
