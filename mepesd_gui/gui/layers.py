@@ -2,40 +2,51 @@
 
 import numpy as np
 
-from mepesd_gui.gui.map_view import Overlay
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.inspection import DIVERGING, PART_SIZE, SEQUENTIAL, Inspection, Marks, Rectangle
+from mepesd_gui.records.heat_maps import (
+    CHANGES,
+    COMPUTED,
+    DIFFERENCE,
+    ESTIMATED,
+    GREY,
+    NOT_EVIDENCE,
+    RESIDUAL,
+    HeatMap,
+    Scale,
+)
+from mepesd_gui.records.inspection import PART_SIZE, Marks, Rectangle
 from mepesd_gui.records.results import FileRow
 from mepesd_gui.report.words import counted
 
-PHOTO, EVIDENCE, RESIDUAL, CHANGES, BITS = "photo", "evidence", "residual", "changes", "bits"
-MAP_TITLES = {
-    "estimated": "Estimated map: where data WOULD go",
-    "true": "Computed (“true”) map: where data WOULD go",
-    "difference": "Estimated minus computed",
-}
+PHOTO, BITS = "photo", "bits"
+OF_A_METHOD = (COMPUTED, ESTIMATED, DIFFERENCE)
+COMPARED = {ESTIMATED: "Estimated by the network", COMPUTED: "Computed exactly (the papers' “true” map)"}
 TITLES = {
     PHOTO: "The photo alone",
-    EVIDENCE: "The detector's evidence",
-    RESIDUAL: "Noise residual",
-    CHANGES: "The actual changes (practice case)",
+    COMPUTED: "Where data would go",
+    ESTIMATED: "The network's estimate of that",
+    DIFFERENCE: "The error of the estimate",
+    CHANGES: "Where data really went (practice)",
+    RESIDUAL: "The noise in the photo",
     BITS: "A bit plane",
 }
-CAPTIONS = {
-    EVIDENCE: "Orange places speak for hidden data, and blue ones against. Clean photos show both: this is no proof.",
-    RESIDUAL: "What is left when the scene is filtered out.",
-    CHANGES: "Orange pixels were raised and blue ones lowered. Only a practice case knows the photo before hiding.",
-    BITS: "One bit of every pixel. A band of even noise in the lowest bit can be hidden data.",
+CAPTIONS = {  # {} is the method
+    COMPUTED: f"The colours show where {{}} would hide data in this photo. {NOT_EVIDENCE}",
+    ESTIMATED: f"The colours show where a network expects {{}} to hide data in this photo. {NOT_EVIDENCE}",
+    DIFFERENCE: (
+        "The network expects more changes than {} would make in orange places, and fewer in blue ones. "
+        "This is the network's error, and not hidden data."
+    ),
+    CHANGES: "The colours show what was really changed. Only a practice case knows the photo as it was before.",
+    RESIDUAL: "This is what is left when the scene is filtered out.",
+    BITS: "This is one bit of every pixel. A band of even noise in the lowest bit can be hidden data.",
 }
-MAPS_CAPTION = (
-    "These maps show where {} WOULD put data in this photo. They do not show that any is there: a clean photo "
+COMPARED_CAPTION = (
+    "Both maps show where {} would hide data in this photo. They do not show that any data is there: a clean photo "
     "gives the same maps."
 )
-_GREY = ((0, 0, 0), (255, 255, 255))
-_MARKED = ((0, 0, 0, 110), (255, 0, 220, 255))  # the rest is dimmed; photos seldom hold this magenta
-_SIGNED = ((*DIVERGING[0], 255), (*DIVERGING[1], 110), (128, 128, 128, 0), (*DIVERGING[3], 110), (*DIVERGING[4], 255))
-_RESIDUAL_REACH = 4  # grey levels
+_MARKED = Scale(((0, 0, 0, 110), (255, 0, 220, 255)))  # the rest is dimmed; photos seldom hold this magenta
 
 
 def finding_layer(number: int) -> str:
@@ -46,15 +57,15 @@ def finding_of(row: FileRow, layer: str) -> Finding | None:
     return next((each for number, each in enumerate(row.findings) if finding_layer(number) == layer), None)
 
 
-def marks_overlay(marks: Marks, part: Rectangle | None) -> Overlay:
+def marks_overlay(marks: Marks, part: Rectangle | None) -> HeatMap:
     """The whole image in cells, or pixel by pixel one part and its neighbours, which the view may overlap."""
     if part is None:
         rows, columns = marks.cells.shape
         cells = marks.cells.astype(np.uint8)
-        return Overlay(cells, (0, 0, columns * marks.cell, rows * marks.cell), _MARKED, has_bar=False)
+        return HeatMap(cells, (0, 0, columns * marks.cell, rows * marks.cell), _MARKED)
     left, top = (max(start - PART_SIZE, 0) for start in part[:2])
     exact = np.unpackbits(marks.packed[top : part[1] + 2 * PART_SIZE], axis=1)[:, left : part[0] + 2 * PART_SIZE]
-    return Overlay(exact, (left, top, exact.shape[1], exact.shape[0]), _MARKED, has_bar=False)
+    return HeatMap(exact, (left, top, exact.shape[1], exact.shape[0]), _MARKED)
 
 
 def ring(marks: Marks, size: tuple[int, int]) -> Rectangle | None:
@@ -71,18 +82,5 @@ def marks_caption(marks: Marks, in_cells: bool) -> str:
     return f"Marked in magenta: {counted(marks.count, 'pixel')}, in {rows}.{enlarged}"
 
 
-def bit_overlay(channel: Array, bit: int, part: Rectangle) -> Overlay:
-    return Overlay((channel >> bit & 1).astype(np.uint8), part, _GREY, has_bar=False, opaque=True)
-
-
-def map_overlay(inspection: Inspection, name: str, part: Rectangle) -> Overlay | None:
-    if (values := inspection.layers.get(name)) is None:
-        return None
-    top = inspection.map_top
-    if name == RESIDUAL:
-        return Overlay(values, part, _GREY, (-_RESIDUAL_REACH, _RESIDUAL_REACH), opaque=True)
-    if name == "difference":
-        return Overlay(values, part, DIVERGING, (-top / 2, top / 2))
-    return (
-        Overlay(values, part, SEQUENTIAL, (0, top)) if name in MAP_TITLES else Overlay(values, part, _SIGNED, (-1, 1))
-    )
+def bit_overlay(channel: Array, bit: int, part: Rectangle) -> HeatMap:
+    return HeatMap((channel >> bit & 1).astype(np.uint8), part, Scale(GREY))

@@ -1,51 +1,47 @@
-"""An image with one map laid over it, and the map's colour bar. Places are in the upright image's own pixels."""
+"""An image with one map laid over it, and a map's legend. Places are in the upright image's own pixels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QLinearGradient, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QGraphicsRectItem, QGridLayout, QWidget
+from PySide6.QtWidgets import QGraphicsRectItem, QVBoxLayout, QWidget
 
 from mepesd_gui.gui.widgets import label
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.heat_maps import GREY, HeatMap, Scale
 from mepesd_gui.records.inspection import Rectangle
 
-Stops = Sequence[tuple[int, ...]]  # RGB or RGBA
+_BAR_WIDTH, _GAP = 260, 8
 
 
-@dataclass(frozen=True)
-class Overlay:
-    values: Array
-    place: Rectangle
-    stops: Stops
-    levels: tuple[float, float] = (0, 1)
-    has_bar: bool = True
-    opaque: bool = False
+class Legend(QWidget):
+    """One line: what the colours mean, and their bar between its two ends."""
 
-
-class _ColourBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.overlay: Overlay | None = None
-        self.setFixedWidth(18 + self.fontMetrics().horizontalAdvance("-0.000"))
+        self.scale: Scale | None = None
+        self.setFixedHeight(self.fontMetrics().height() + 2)
+
+    def show_scale(self, scale: Scale | None) -> None:
+        self.scale = scale if scale and scale.meaning else None
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.overlay and self.overlay.has_bar:
-            stops, (low, high) = self.overlay.stops, self.overlay.levels
-            gradient = QLinearGradient(0, self.height(), 0, 0)
-            for place, stop in enumerate(stops):
-                gradient.setColorAt(place / (len(stops) - 1), QColor(*stop))
-            with QPainter(self) as painter:
-                painter.fillRect(0, 0, 12, self.height(), gradient)
-                for value, where in (
-                    (high, Qt.AlignmentFlag.AlignTop),
-                    ((low + high) / 2, Qt.AlignmentFlag.AlignVCenter),
-                    (low, Qt.AlignmentFlag.AlignBottom),
-                ):
-                    painter.drawText(QRect(16, 0, self.width() - 16, self.height()), where, f"{round(value, 3):z.2g}")
+        if (scale := self.scale) is None:
+            return
+        before, after = f"{scale.meaning}:   {scale.low:g}", f"{scale.high:g} or more"
+        left, right = (self.fontMetrics().horizontalAdvance(each) + _GAP for each in (before, after))
+        bar = QRect(left + (self.width() - left - right - _BAR_WIDTH) // 2, 1, _BAR_WIDTH, self.height() - 2)
+        gradient = QLinearGradient(bar.left(), 0, bar.right(), 0)
+        for place, stop in enumerate(scale.stops):
+            gradient.setColorAt(place / (len(scale.stops) - 1), QColor(*stop))
+        with QPainter(self) as painter:
+            painter.fillRect(bar, QColor("grey"))  # it stands for the photo
+            painter.fillRect(bar, gradient)
+            for text, start in ((before, bar.left() - left), (after, bar.right() + _GAP)):
+                painter.drawText(QRect(start, 0, self.width(), self.height()), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class _Canvas(pg.GraphicsView):
@@ -67,7 +63,8 @@ class MapView(QWidget):
         self.canvas.setCentralItem(self.box)
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.picture, self.part, self.overlay = (pg.ImageItem(axisOrder="row-major") for _ in range(3))
-        self.outline, self.heading, self._bar = QGraphicsRectItem(), label(wrap=False), _ColourBar()
+        self.outline, self.heading = QGraphicsRectItem(), label(bold=True, wrap=False)
+        self.shown: HeatMap | None = None
         self.outline.setPen(pg.mkPen("#ffd500", width=2))
         self._sources: dict[int, Array | None] = {}
         for item in (self.picture, self.part, self.overlay, self.outline):
@@ -75,12 +72,11 @@ class MapView(QWidget):
         self.canvas.scene().sigMouseMoved.connect(self._moved)
         self.canvas.double_clicked.connect(lambda position: self.picked.emit(*self._pixel(position)))
         self.heading.setMinimumWidth(40)
-        layout = QGridLayout(self)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(3)
-        layout.addWidget(self.heading, 0, 0, 1, 2)
-        layout.addWidget(self.canvas, 1, 0)
-        layout.addWidget(self._bar, 1, 1)
+        layout.addWidget(self.heading)
+        layout.addWidget(self.canvas, 1)
 
     def _pixel(self, position: QPointF) -> tuple[int, int]:
         point = self.box.mapSceneToView(position)
@@ -104,22 +100,21 @@ class MapView(QWidget):
         """At full resolution, over the scaled picture."""
         self._place(self.part, values, place)
 
-    def show_overlay(self, overlay: Overlay | None) -> None:
-        self._bar.overlay = overlay
-        self._bar.update()
-        if overlay is None:
+    def show_overlay(self, heat: HeatMap | None) -> None:
+        self.shown = heat
+        if heat is None:
             self.overlay.clear()
         else:
-            colours = pg.ColorMap(None, list(overlay.stops)).getLookupTable(nPts=256, alpha=True)
-            self.overlay.setImage(overlay.values, levels=overlay.levels, lut=colours)
-            self.overlay.setRect(QRectF(*overlay.place))
+            colours = pg.ColorMap(None, list(heat.scale.stops)).getLookupTable(nPts=256, alpha=True)
+            self.overlay.setImage(heat.values, levels=(heat.scale.low, heat.scale.high), lut=colours)
+            self.overlay.setRect(QRectF(*heat.place))
 
     def show_outline(self, place: Rectangle | None) -> None:
         self.outline.setVisible(place is not None)
         self.outline.setRect(QRectF(*place or (0, 0, 0, 0)))
 
     def fade(self, opacity: float) -> None:
-        self.overlay.setOpacity(1 if self._bar.overlay and self._bar.overlay.opaque else opacity)
+        self.overlay.setOpacity(1 if self.shown and self.shown.scale.stops == GREY else opacity)
 
     def fit(self, place: Rectangle) -> None:
         self.box.setRange(QRectF(*place), padding=0.02)

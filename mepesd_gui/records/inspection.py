@@ -1,6 +1,6 @@
 """One file made ready to be looked at. Every array is upright."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.layout import Layout
@@ -22,16 +22,13 @@ def part_corners(width: int, height: int) -> list[tuple[int, int]]:
     ]
 
 
-@dataclass(frozen=True)
-class Inspection:
-    """The maps of one part. Its arrays are all of one height and width."""
-
-    rgb: Array
-    layers: dict[str, Array] = field(default_factory=dict)  # estimated, true, difference, evidence, residual, changes
-    plane: Array | None = None  # the analysed grey values, for the bit planes
-    map_top: float = 1 / 3  # the top of the probability scale
-    errors: str = ""
-    note: str = ""  # why there are no layers
+def upright_rectangle(stored: Rectangle, size: tuple[int, int], orientation: int) -> Rectangle:
+    """Where a rectangle of the stored image, which has this width and height, lies once that is turned upright."""
+    (left, top, across, down), (width, height) = stored, size
+    if orientation in (5, 6, 7, 8):
+        top, left, width, height, across, down = left, top, height, width, down, across
+    left = width - left - across if orientation in (2, 3, 6, 7) else left
+    return left, height - top - down if orientation in (3, 4, 7, 8) else top, across, down
 
 
 @dataclass(frozen=True)

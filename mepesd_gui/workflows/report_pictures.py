@@ -5,19 +5,17 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import binary_dilation, gaussian_filter
-from scipy.stats import rankdata
+from scipy.ndimage import binary_dilation
 
 from mepesd_gui.case.file import open_case
 from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.imaging import display
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.inspection import part_corners
-from mepesd_gui.records.methods import Family
+from mepesd_gui.records.heat_maps import COMPUTED, MAP_SIDE, NOT_EVIDENCE, HeatMap, Scale, why_no_map
+from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.report.materials import Drawing
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows.inspect_image import inspect_image
@@ -26,7 +24,7 @@ from mepesd_gui.workflows.locating import locate
 _SIDE = 420  # pixels: about 250 an inch at the size printed
 _MARK = np.array((213, 94, 0), np.uint8)
 _LEAST_MARKED, _THICKENING = 0.03, 6  # marks on a smaller share of the picture grow by so many pixels, to show in print
-_MAP_BLUR = 4  # pixels: half a JPEG block, within which the map is by frequency and not by place
+_BAR = 12  # pixels: the height of a map's bar of colours
 
 
 def _marked(photo: Array, mask: Array, orientation: int) -> Drawing:
@@ -39,18 +37,36 @@ def _marked(photo: Array, mask: Array, orientation: int) -> Drawing:
     return Drawing(np.where(small[..., None], pale // 4 + _MARK // 4 * 3, pale), f"{caption}.")
 
 
-def _likely_places(case_path: Path, file: EvidenceFile, family: Family) -> list[Drawing]:
-    """Coloured by rank within the picture, since on a fixed scale a smooth photograph comes out blank."""
-    corners = part_corners(file.width, file.height)
-    seen = inspect_image(case_path, file, corners[len(corners) // 2], family.method, family.payload)
-    if "estimated" not in seen.layers:
+def _painted(values: Array, scale: Scale) -> Image.Image:
+    places = np.linspace(scale.low, scale.high, len(scale.stops))
+    channels = [np.interp(values, places, channel) for channel in np.transpose(scale.stops)]
+    return Image.fromarray(np.stack(channels, axis=-1).astype(np.uint8))
+
+
+def _over_photo(photo: Array, longer_side: int, heat: HeatMap) -> Array:
+    """The map on a grey copy of the photo, above a bar of its scale. `longer_side` is that of the full photo."""
+    (height, width), scale = photo.shape[:2], heat.scale
+    left, top, across, down = (round(each * max(height, width) / longer_side) for each in heat.place)
+    canvas = Image.new("RGB", (width, height + 2 * _BAR), "white")
+    grey, colours = Image.fromarray(photo).convert("L").convert("RGB"), _painted(heat.values, scale)
+    colours = colours.resize((max(across, 1), max(down, 1)), Image.Resampling.BOX)
+    grey.paste(colours, (left, top), colours)
+    canvas.paste(grey)
+    bar = _painted(np.tile(np.linspace(scale.low, scale.high, width), (_BAR, 1)), scale)
+    canvas.paste(Image.alpha_composite(Image.new("RGBA", bar.size, "grey"), bar), (0, height + _BAR))
+    return np.asarray(canvas)
+
+
+def _likely_places(case_path: Path, file: EvidenceFile, photo: Array, family: Family) -> list[Drawing]:
+    if (heat := inspect_image(case_path, file, (0, 0), [COMPUTED], family.target).maps.get(COMPUTED)) is None:
         return []
-    smooth = gaussian_filter(seen.layers["estimated"], _MAP_BLUR)
-    image = Image.fromarray(display.overlay(seen.rgb, rankdata(smooth).reshape(smooth.shape), smooth.size))
-    image.thumbnail((_SIDE, _SIDE))
-    part = " in this part" if len(corners) > 1 else ""
-    caption = f"Yellow: where{part} a careful method would hide data. It does not show that any is there."
-    return [Drawing(np.asarray(image), caption)]
+    longer_side, meaning = max(file.width, file.height), heat.scale.meaning
+    part = " in the coloured part of this photo" if longer_side > MAP_SIDE else ""
+    caption = (
+        f"Where {METHODS[family.method].label} would hide data{part}. {NOT_EVIDENCE} "
+        f"The bar runs from 0 to {heat.scale.high:g} ({meaning[0].lower()}{meaning[1:]})."
+    )
+    return [Drawing(_over_photo(photo, longer_side, heat), caption)]
 
 
 def figures(case_path: Path, file: EvidenceFile, findings: Sequence[Finding], adaptive: Family | None) -> list[Drawing]:
@@ -64,6 +80,7 @@ def figures(case_path: Path, file: EvidenceFile, findings: Sequence[Finding], ad
         if mask is not None and mask.any():
             return [*drawn, _marked(photo, mask, display.stored_part(data, 0, 0, 1)[1])]
     # A lead's family is that of one kind of image, and their other images may be of another.
-    if adaptive and parsed.picture and DOMAINS[parsed.picture.domain].reference == adaptive:
-        return drawn + _likely_places(case_path, file, adaptive)
+    fits = adaptive and METHODS[adaptive.method].jpeg == (file.format == "JPEG")
+    if adaptive and fits and not why_no_map(findings, adaptive.method):
+        return drawn + _likely_places(case_path, file, photo, adaptive)
     return drawn

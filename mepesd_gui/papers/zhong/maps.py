@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.embedding.filters import wavelet_residuals
+from mepesd_gui.embedding.simulator import ChangeMap, gibbs, solve_payload
 from mepesd_gui.imaging import tiles
 from mepesd_gui.imaging.blocks import blocks_to_plane
 from mepesd_gui.imaging.picture import Jpeg, Picture
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 MAP_PAYLOAD = 0.4
 RELATIVE_ERROR_FLOOR = 0.01  # Eq. 12 divides by true probabilities, which reach zero
+PROBABILITY_RANGE = (1e-6, 0.33)  # inside which a ternary change has a finite, positive cost
 _BAND_CENTRES = ((13, 2), (2, 13), (2, 2))  # where each band's filters have their weight
 
 
@@ -52,6 +55,38 @@ def _estimated_maps(estimator: "Estimator", pictures: Sequence[Picture]) -> list
 
 def estimated_map(estimator: "Estimator", picture: Picture) -> Array:
     return _estimated_maps(estimator, [picture])[0]
+
+
+def costs_of(probabilities: Array) -> Array:
+    """A ternary change of probability p has the cost ln(1/p - 2), up to a factor."""
+    return np.log(1 / np.clip(probabilities, *PROBABILITY_RANGE) - 2)
+
+
+def _tiles_of(shape: tuple[int, ...]) -> list[tuple[slice, slice]]:
+    corners = product(*(range(0, side, tiles.TILE) for side in shape))
+    return [(slice(top, top + tiles.TILE), slice(left, left + tiles.TILE)) for top, left in corners]
+
+
+def estimated_costs(estimator: "Estimator", picture: Picture) -> Array:
+    """Up to a factor for each tile. Tiles are read one by one, so that a large picture needs little memory."""
+    costs = np.zeros(picture.shape, np.float32)
+    for rows, columns in _tiles_of(picture.shape):
+        tile = tiles.crop(picture, rows.start, columns.start, tiles.TILE)
+        costs[rows, columns] = costs_of(estimated_map(estimator, tile))
+    return costs
+
+
+def comparable_estimate(costs: Array, true: Array) -> Array:
+    """The estimated map at the payload of the true one, whatever that is and however large the picture.
+
+    The network sees one tile at a time and supposes that it holds MAP_PAYLOAD, so it would fill even a tile of sky.
+    Each tile therefore gets as many bits as the true map gives it, and the network says where in the tile they go.
+    """
+    estimated = np.zeros(true.shape, np.float32)
+    for tile in _tiles_of(true.shape):
+        if (bits := ChangeMap(true[tile], true[tile]).bits()) >= 1:
+            estimated[tile] = solve_payload(gibbs, (np.ascontiguousarray(costs[tile]),), bits).up
+    return estimated
 
 
 def extractor_maps(kind: str, estimator: "Estimator | None", pictures: Sequence[Picture]) -> list[Array]:
