@@ -1,5 +1,6 @@
 """Tooltips for the terms of art."""
 
+from mepesd_gui.report.calibration_words import FEATURE_KEY
 from mepesd_gui.report.explanations import CALIBRATION, KEY_SEARCH, PROVENANCE, SAMPLING
 
 TERMS = {
@@ -31,8 +32,8 @@ TERMS = {
     "structure": "Every byte of the file, by the part that it belongs to. Double-click a part to see its bytes.",
     "exhibit": "An exhibit has a number, and the report shows it with its hash, its source and its finding.",
     "part": (
-        "A large image's layers are computed for one part of 1,024 pixels at a time. Double-click a place in the "
-        "photo, or zoom in on it, to go to its part."
+        "Bit planes and noise are shown for one part of a large photo at a time. Double-click a place in the photo, "
+        "or zoom in on it, to go to its part."
     ),
     "score": (
         "Higher is more suspicious. With the default detector, 2 means that about 1 innocent user in 100 scores "
@@ -60,56 +61,62 @@ TERMS = {
         f"family of methods. A short message leaves it unmoved, so a confirmed file can score low. {CALIBRATION}"
     ),
     "votes": (
-        "The Gaussian vote of Zhong et al.: how many of an image's 1,000 features lie where those of stego "
-        "images do. It is a second opinion and plays no part in verdicts."
+        "Each of a photo's 1,000 features votes if it looks like those of photos with hidden data. This is the "
+        "Gaussian vote of Zhong et al., corrected here for the source by comparing with other people's photos."
     ),
-    "estimated": "Where data WOULD be hidden, as a network estimates it. Clean images light up too.",
+    "estimated": (
+        "A network estimates where data would be hidden, from the photo's texture. A clean photo lights up too."
+    ),
     "true": (
-        "Where data WOULD be hidden by the chosen method and payload, computed exactly. The papers call it the true "
-        "map, but it does not show where any data is: clean images light up too."
+        "This is where the chosen method would hide the chosen payload, computed exactly. The papers call it the true "
+        "map, but it does not show where any data is: a clean photo lights up too."
     ),
-    "difference": "The estimated map minus the computed one. It shows the estimator's error, not hidden data.",
     "layer": (
-        "A finding: the pixels or bytes that hold it. "
-        "Evidence: where the detector finds signs for (orange) and against (blue) hiding. Noise residual: what "
-        "is left when the scene is filtered out. Bit plane: one bit of every pixel; 0 is the lowest."
+        "A finding marks the pixels or bytes that hold it. The maps show where an adaptive method would hide data, "
+        "whether or not any is there. A bit plane shows one bit of every pixel, and bit 0 is the lowest."
     ),
     "errors": (
-        "MAE: the mean absolute difference of the two maps. MRE: the mean relative difference. Max F-beta: how "
-        "well the estimate outlines the likeliest places; 1 is perfect."
+        "This says how well the network estimates the map, and nothing about hidden data. A correlation of 1 is "
+        "perfect. MAE is the mean absolute difference of the maps, and MRE the mean relative one. Max F-beta says how "
+        "well the estimate outlines the likeliest places, where 1 is perfect."
     ),
     "method": (
-        "A hiding method. Adaptive ones, such as S-UNIWARD, put their changes in busy areas. LSB methods change "
-        "lowest bits anywhere."
+        "A way of hiding data. Adaptive methods, such as S-UNIWARD, put their changes in the busy parts of a photo. "
+        "Others, such as Steghide and LSB replacement, do not choose places by texture, so they have no map."
     ),
-    "payload": "How much is hidden: bits a pixel, or for JPEG bits for each non-zero coefficient.",
+    "payload": (
+        "How much is hidden, in bits for each pixel (bpp), or in a JPEG, bits for each non-zero coefficient (bpnzAC). "
+        "A payload of 10% is 0.1 bpp."
+    ),
     "covers": "A folder of photographs that are known to hide nothing. Each sub-folder counts as one source.",
-    "re-embedder": "The method with which the analyst embeds again into each image under test.",
+    "re-embedder": "The method with which the analyst hides test data in each image under test.",
     "paired": (
-        "Paired: training sees each photograph both clean and with data. Unpaired: the two sets are different "
-        "photographs."
+        "The detector can learn from each photograph both clean and with data, which the paper calls paired. "
+        "Or it can learn from different photographs for each, which is unpaired."
     ),
     "shared key": (
-        "Re-embed with the steganographer's own secret key. A real analyst does not have it, so this only "
-        "reproduces an experiment."
+        "Re-embed with the hider's own secret key. A real analyst does not have it, so this only reproduces an "
+        "experiment."
     ),
     "total error": (
-        "P_E: the mean of the false-alarm and miss rates on single images. 0.5 is guessing. F_nc uses the "
-        "image's SPAM features, F_re-emb those after re-embedding, F_DF their difference and F_CC both."
+        "The error, P_E in the paper, is the mean of the false-alarm and miss rates on single images. "
+        f"An error of 50% is guessing. {FEATURE_KEY}"
     ),
     "all pairs": (
-        "Every embedder with every re-embedder, paired and not, with each kind of key. It takes far longer "
-        "than one pair. If you cancel, it goes on later from where it stopped."
+        "Try each of the hider's methods with each method of re-embedding. It takes far longer than one pair. "
+        "If you cancel, it goes on later from where it stopped."
     ),
     "grid": (
-        "How many points of total error the chosen features save over F_nc, averaged over the payloads. Green: "
-        "re-embedding helps. Choose a cell to see its curves."
+        "Each cell says how many percentage points of error re-embedding saves, averaged over the payloads. "
+        "It helps where the cell is green. Click a cell to see its curves."
     ),
     "power": (
-        "The chance that hiding this much in every image would have made a lead, averaged over the users of the case."
+        "The chance that hiding this much in every photo would have made a lead, averaged over the people of the case. "
+        "bpp is bits for each pixel, and bpnzAC is bits for each non-zero coefficient of a JPEG."
     ),
     "loss": (
-        "What training minimises, on the training images. Validation is the error on images held back from training."
+        "The loss is what training makes smaller, and it has no unit. The error is measured on photos that were held "
+        "back from training. If it still falls at the end, more photos would help. The extractor draws no curves."
     ),
     "audit": "Everything done to this case. Each entry's hash covers the one before it, so an edit shows.",
     "false alarm": f"The share of cases with only innocent users that may show a lead. {PROVENANCE}",

@@ -1,9 +1,11 @@
 """The analyst's own models: folders in their data directory, one of which may be in use."""
 
 import os
+import re
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_data_path
 
@@ -11,6 +13,37 @@ from mepesd_gui.networks.weights import ModelSet, copy_model, saved_names, shipp
 from mepesd_gui.records.errors import ModelError
 
 _IN_USE = "models-in-use"
+_COMPARED = re.compile(r"([\d,]+) pairs: error ([\d.]+) with the new model, ([\d.]+) with the current one")
+
+
+class Comparison(NamedTuple):
+    """The shares of held-back images that a model judged wrongly, and that the one in use at its training did."""
+
+    pairs: int
+    error: float
+    former_error: float
+
+    @property
+    def is_worse(self) -> bool:
+        return self.error > self.former_error
+
+
+def comparison_in(figures: str) -> Comparison | None:
+    """From the figures that a trainer returns and writes on the card. Only detectors are compared."""
+    found = _COMPARED.search(figures)
+    return Comparison(int(found[1].replace(",", "")), float(found[2]), float(found[3])) if found else None
+
+
+def measured_worse(folder: Path) -> Comparison | None:
+    """Of a model in the folder that is not in use already, and that erred more than the one it would replace."""
+    models, current = ModelSet(folder), in_use().folder
+    for name in sorted(saved_names(folder)):
+        card = models.card(name)
+        comparison = comparison_in(card.get("On the held-back images", ""))
+        accepted = current is not None and current.is_dir() and ModelSet(current).card(name) == card
+        if comparison and comparison.is_worse and not accepted:
+            return comparison
+    return None
 
 
 def data_folder() -> Path:

@@ -6,6 +6,21 @@ from statistics import fmean
 
 from mepesd_gui.records.experiments import FEATURE_KINDS, ErrorPoint
 
+# What the detector is given, as a short name with the paper's symbol, and as a phrase.
+FEATURE_NAMES = {
+    "F_nc": "Image alone (F_nc)",
+    "F_re-emb": "Re-embedded (F_re-emb)",
+    "F_DF": "Difference (F_DF)",
+    "F_CC": "Both together (F_CC)",
+}
+FEATURE_PHRASES = {
+    "F_nc": "the image alone",
+    "F_re-emb": "the image after re-embedding",
+    "F_DF": "the difference that re-embedding makes",
+    "F_CC": "the image both before and after re-embedding",
+}
+FEATURE_KEY = f"The detector sees {'; or '.join(f'{phrase} ({kind})' for kind, phrase in FEATURE_PHRASES.items())}."
+ERROR_AXES = "Payload, in % of one bit a pixel", "Images judged wrongly, %"
 _PLAIN = FEATURE_KINDS[0]  # the features with no re-embedding
 _GUESSING = 0.45  # a total error above this is of no use on a single image
 
@@ -33,13 +48,16 @@ def conclusion(points: Sequence[ErrorPoint], shared_key: bool, covers: int) -> s
     plain, chosen = ([each for each in points if each.features == kind] for kind in (_PLAIN, best))
     spread = hypot(*(fmean(each.deviation for each in group) for group in (plain, chosen)))
     before, after = (f"{fmean(each.error for each in group):.1%}" for group in (plain, chosen))
-    errors = f"{best}, the best use of it, gets {after} of images wrong, against {before} without"
     if gain(points, best, covers) > spread:
-        text = f"Embedding again helps here: {errors}."
+        text = "Embedding again helps here."
     elif gain(points, best, covers) < -spread:
-        text = f"Embedding again does harm here: {errors}."
+        text = "Embedding again does harm here."
     else:
-        text = f"Embedding again makes no clear difference here: {errors}, which luck can explain."
+        text = "Embedding again makes no clear difference here, beyond what luck can explain."
+    text += (
+        f" Its best use is to show the detector {FEATURE_PHRASES[best]}. "
+        f"That gets {after} of images wrong, against {before} for {FEATURE_PHRASES[_PLAIN]}."
+    )
     if min(each.error for each in points) > _GUESSING:
-        text += " None does much better than guessing; try more covers or larger payloads."
+        text += " Nothing does much better than guessing, so try more photos or larger payloads."
     return text + " This used the hider's key, which a real analyst does not have." * shared_key

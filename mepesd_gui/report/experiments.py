@@ -18,17 +18,19 @@ from mepesd_gui.records.experiments import (
     Rate,
 )
 from mepesd_gui.records.methods import METHODS
-from mepesd_gui.report.calibration_words import chance_error
+from mepesd_gui.report.calibration_words import ERROR_AXES, FEATURE_KEY, FEATURE_NAMES, chance_error
 from mepesd_gui.report.charts import curves_chart
 
+_PAYLOAD_AXIS = "Payload, in bits a pixel (for JPEG, bits a non-zero coefficient)"
 _X_LABELS = {
-    "payloads": "Payload",
+    "payloads": _PAYLOAD_AXIS,
     "partial": "% of the guilty user's images that hide data",
     "many": "Guilty users",
-    "mixed-by-payload": "Payload",
+    "mixed-by-payload": _PAYLOAD_AXIS,
     "many-by-payload": "Guilty users",
-    "images": "Payload",
+    "images": _PAYLOAD_AXIS,
 }
+_ERRORS_KEY = f"Each figure is the share of images judged wrongly (P_E), where 0.5 is guessing. {FEATURE_KEY}"
 _ERRORS_HEADING = "| Payload | " + " | ".join(FEATURE_KINDS) + " |"
 
 
@@ -88,15 +90,14 @@ def errors_table(points: Sequence[ErrorPoint]) -> str:
 def _errors_chart(points: Sequence[ErrorPoint]) -> str:
     curves = defaultdict(list)
     for point in sorted(points, key=lambda point: point.payload):
-        curves[point.features].append(
-            (100 * point.payload, point.error, point.error - point.deviation, point.error + point.deviation)
-        )
-    return curves_chart(curves, ("Payload, %", "Total error P_E"), 0.55)
+        error, deviation = 100 * point.error, 100 * point.deviation
+        curves[FEATURE_NAMES[point.features]].append((100 * point.payload, error, error - deviation, error + deviation))
+    return curves_chart(curves, ERROR_AXES, 55)
 
 
 def calibration_files(points: Sequence[ErrorPoint], title: str) -> dict[str, str]:
     return {
-        "results.md": f"{title}\n\n{errors_table(points)}",
+        "results.md": f"{title}\n\n{errors_table(points)}\n{_ERRORS_KEY}\n",
         "results.csv": _csv(points),
         "errors.svg": _errors_chart(points),
     }
@@ -114,7 +115,7 @@ def _grid_means(grid: CalibrationGrid) -> Iterator[str]:
 
 def grid_files(grid: CalibrationGrid) -> dict[str, str]:
     """A table for each pairing and kind of key, and a plot for each panel of the paper's figures."""
-    files, lines = {"results.csv": _csv(grid.points)}, [grid.title]
+    files, lines = {"results.csv": _csv(grid.points)}, [grid.title, "", _ERRORS_KEY]
     lines += ["", "## Means over the pairs", "", f"Pure noise would err by {chance_error(grid.covers):.3f}.", ""]
     lines += _grid_means(grid)
     for shared, paired in product((False, True), repeat=2):

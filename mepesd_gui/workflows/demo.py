@@ -22,13 +22,16 @@ from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import CaseError, MepesdError, UnusableImage
+from mepesd_gui.records.practice import ANSWERS
+from mepesd_gui.records.practice import JSTEG_USER as JSTEG_USER
+from mepesd_gui.records.practice import LEADS as LEADS
+from mepesd_gui.records.practice import PLANTED as PLANTED
+from mepesd_gui.records.practice import STEGANO_USER as STEGANO_USER
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.import_evidence import import_evidence
 
-PLANTED = "user-4"  # spreads noise over every image, which only statistics can see
-STEGANO_USER, JSTEG_USER = "user-2", "user-7"  # leave exact traces in one image or two
-LEADS = frozenset({PLANTED, STEGANO_USER, JSTEG_USER})
+SETTINGS = AnalysisSettings(put_off_searches=True)
 MESSAGES = {
     "stegano": b"Practice message: the parcel is in locker 31 at the east station. The code is 4096.",
     "jsteg": b"Practice message: Friday at nine, by the north gate.",
@@ -37,10 +40,7 @@ MESSAGES = {
 _USERS, _IMAGES, _SIDE = 8, 28, 256
 _LOSSLESS_IMAGES = 4  # of each user; the rest are JPEG
 _QUALITY, _PAYLOAD = 70, 0.6
-_DESCRIPTION = (
-    f"A practice case. {PLANTED} hides data with J-UNIWARD and S-UNIWARD at {_PAYLOAD}. {STEGANO_USER} hides a message "
-    f"with Stegano. {JSTEG_USER} hides one with jsteg, and appends a ZIP archive to another photograph."
-)
+_DESCRIPTION = f"This is a practice case. {ANSWERS} The payload of {PLANTED} is {_PAYLOAD}."
 SAMPLE_PHOTOS = (
     "astronaut.png",
     "camera.png",
@@ -153,8 +153,8 @@ def _build(case_path: Path, evidence: Path, photos: Path | None, monitor: Monito
             case.set_detail(f"practice cover {sha256}", base64.b64encode(covers[number]).decode())
 
 
-def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> Path:
-    """Builds the case and its evidence folder side by side. An existing practice case is brought up to date."""
+def prepare_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> Path:
+    """Builds the case and its evidence folder side by side, unless they exist, and imports the evidence."""
     if case_path is None:
         name = f"practice-{hashlib.sha256(bytes(photos.resolve())).hexdigest()[:6]}" if photos else "practice"
         case_path = data_folder() / f"{name}.mepesd"
@@ -167,5 +167,11 @@ def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> 
         if not case.detail("practice"):
             raise CaseError(f"{case_path} is a real case. Choose another name for the practice case.")
     import_evidence(case_path, [evidence], monitor)
-    analyse(case_path, AnalysisSettings(put_off_searches=True), monitor)
+    return case_path
+
+
+def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> Path:
+    """The practice case, analysed. An existing one is brought up to date."""
+    case_path = prepare_demo(case_path, photos, monitor)
+    analyse(case_path, SETTINGS, monitor)
     return case_path

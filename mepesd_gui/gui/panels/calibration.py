@@ -1,10 +1,11 @@
-"""Progonov's re-embedding experiment, and the open case's own calibration."""
+"""How much the open case's analysis would have detected, and Progonov's re-embedding experiment."""
 
 from functools import partial
 from pathlib import Path
+from statistics import median_high
 
 import numpy as np
-from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QSpinBox, QTabWidget, QVBoxLayout, QWidget
 
 from mepesd_gui.gui.check_grid import CheckGrid
 from mepesd_gui.gui.grid_table import GridTable
@@ -22,9 +23,60 @@ from mepesd_gui.records.experiments import (
     ErrorPoint,
 )
 from mepesd_gui.records.methods import FAMILIES, METHODS
-from mepesd_gui.records.results import POWER_STEPS
-from mepesd_gui.report.calibration_words import conclusion
+from mepesd_gui.records.results import POWER_STEPS, UserResult
+from mepesd_gui.report.calibration_words import ERROR_AXES, FEATURE_NAMES, FEATURE_PHRASES, conclusion
+from mepesd_gui.report.words import people, size
 from mepesd_gui.workflows import deferred
+
+_POWER_PURPOSE = (
+    "This page shows how much hidden data the analysis would have noticed. It hid test data in copies of each person's "
+    "own photos, and counted how often that would have made them a lead."
+)
+_POWER_ADVICE = (
+    "Where a curve stays low, finding nothing says little about that method. The Person tab gives the amounts for one "
+    "person. If you hold clean photos from the same source, the Training tab may raise the curves."
+)
+_EXPERIMENT_PURPOSE = (
+    "This is Progonov's research experiment, and no case needs it. It asks whether hiding data in an image a second "
+    "time helps a simple detector to tell whether it held data already."
+)
+_FIRST_STEP = "Choose a folder of at least 20 clean PNG, BMP or TIFF photos, then click Run the experiment."
+
+
+def _detectable(method: str, results: list[UserResult]) -> str:
+    amounts = [each.in_every_image[method].bytes for each in results if method in each.in_every_image]
+    tested = f"• {METHODS[method].label} (test amount {METHODS[method].amount(FAMILIES[method].payload)}):"
+    if not amounts:
+        return f"{tested} no amount that was tried would have been detected reliably."
+    whom = f"for {len(amounts):,} of {people(len(results))}"
+    return f"{tested} {whom}, about {size(median_high(amounts))} in every photo would have been detected."
+
+
+class _PowerPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.amounts = session, label()
+        axes = "Amount hidden in every photo, in % of the method's test amount", "Chance of a lead, %"
+        self.plot = explained(Plot(*axes, legend_columns=len(FAMILIES)), "power")
+        layout = QVBoxLayout(self)
+        for widget in (label(_POWER_PURPOSE), self.plot, self.amounts):
+            layout.addWidget(widget, widget is self.plot)
+        layout.addStretch()
+        session.case_changed.connect(self._draw)
+        self._draw()
+
+    def _draw(self) -> None:
+        self.plot.clear()
+        rows, lines = self._session.overview.rows if self._session.overview else [], []
+        for number, method in enumerate(FAMILIES):
+            if results := [row.result for row in rows if method in row.result.power]:
+                chances = 100 * np.mean([each.power[method] for each in results], axis=0)
+                self.plot.curve([100 * step for step in POWER_STEPS], chances.tolist(), METHODS[method].label, number)
+                lines.append(_detectable(method, results))
+        self.plot.setYRange(0, 100)
+        self.plot.setVisible(bool(lines))
+        nothing = "There is nothing to show yet. Open a case that holds photos, and click Analyse."
+        self.amounts.setText("\n".join([*lines, "", _POWER_ADVICE]) if lines else nothing)
 
 
 class CalibrationPanel(QWidget):
@@ -34,8 +86,8 @@ class CalibrationPanel(QWidget):
         self.result: Calibration | None = None
         self.grid: CalibrationGrid | None = None
         methods = {name: METHODS[name].label for name in CALIBRATION_METHODS}
-        self.covers = explained(FolderField("Lossless images that hide nothing"), "covers")
-        self.limit = QSpinBox(minimum=20, maximum=100_000, value=500, singleStep=100)
+        self.covers = explained(FolderField("A folder of lossless photos"), "covers")
+        self.limit = QSpinBox(minimum=20, maximum=100_000, value=500, singleStep=100, suffix=" photos")
         self.embedder, self.re_embedder = (
             explained(choice(methods), "method"),
             explained(choice(methods), "re-embedder"),
@@ -43,64 +95,59 @@ class CalibrationPanel(QWidget):
         self.payloads = explained(
             CheckGrid({each: f"{each:.0%}" for each in CALIBRATION_PAYLOADS}, 4, CALIBRATION_PAYLOADS), "payload"
         )
-        self.training = explained(choice({True: "Paired", False: "Unpaired"}), "paired")
-        self.shared_key = explained(CheckBox("Experiment: share the hider's key"), "shared key")
-        self.run_button, self.save_button = button("Run the experiment", self._run), button("Save", self._save)
+        self.training = explained(
+            choice({True: "The same photos, clean and with data", False: "Different photos for each"}), "paired"
+        )
+        self.shared_key = explained(CheckBox("Re-embed with the hider's own key"), "shared key")
+        self.run_button, self.save_button = (
+            button("Run the experiment", self._run),
+            button("Save as a detector", self._save),
+        )
         self.grid_button = explained(button("Run all 16 pairs", self._run_grid), "all pairs")
         self.grid_table, self.conclusion = GridTable(), label()
         self.grid_table.hide()
         self.kind, self.saved_payload = (
-            explained(choice({kind: kind for kind in FEATURE_KINDS}), "total error"),
+            explained(choice(FEATURE_NAMES), "total error"),
             choice({}),
         )
-        self.title, self.message, self._power_title = (
-            label("No experiment has been run.", bold=True),
-            label(),
-            explained(label(bold=True), "power"),
-        )
-        self.error_plot = explained(Plot("Payload, %", "Total error P<sub>E</sub>", (8, -8)), "total error")
-        self.power_plot = explained(
-            Plot("Payload (bpp, bpnzAC or share of capacity)", "Chance of a lead, %", (-8, -8)), "power"
-        )
-        self.power_plot.legend.setColumnCount(2)  # seven lines would not fit under the grid
+        self.title, self.message = label(_FIRST_STEP, bold=True), label()
+        self.error_plot = explained(Plot(*ERROR_AXES, legend_columns=2), "total error")
+        self.error_plot.setRange(xRange=(0, 50), yRange=(0, 52))
 
         form = QFormLayout()
-        form.addRow(label("Does embedding again help a SPAM detector? This is Progonov's experiment."))
         for name, field in (
-            ("Covers", self.covers),
-            ("At most", self.limit),
-            ("Embedder", self.embedder),
-            ("Re-embedder", self.re_embedder),
+            ("Clean photos", self.covers),
+            ("Use at most", self.limit),
+            ("The hider uses", self.embedder),
+            ("Re-embed with", self.re_embedder),
             ("Payloads", self.payloads),
-            ("Training", self.training),
+            ("Learn from", self.training),
             ("", self.shared_key),
         ):
             form.addRow(name, field)
         form.addRow("", in_row(self.run_button, self.grid_button))
-        form.addRow("Features", self.kind)
-        form.addRow("As a detector", in_row(self.saved_payload, self.save_button))
+        form.addRow("The detector sees", self.kind)
+        form.addRow("At the payload", in_row(self.saved_payload, self.save_button))
         form.addRow(self.message)
-        plots = QVBoxLayout()
-        for widget in (
-            self.title,
-            self.grid_table,
-            self.error_plot,
-            self.conclusion,
-            self._power_title,
-            self.power_plot,
-        ):
-            plots.addWidget(widget, isinstance(widget, Plot))
-        layout = QHBoxLayout(self)
-        layout.addLayout(form, 2)
-        layout.addLayout(plots, 3)
+        plots, columns, self.experiment = QVBoxLayout(), QHBoxLayout(), QWidget()
+        for widget in (self.title, self.grid_table, self.error_plot, self.conclusion):
+            plots.addWidget(widget, widget is self.error_plot)
+        columns.addLayout(form, 2)
+        columns.addLayout(plots, 3)
+        page = QVBoxLayout(self.experiment)
+        page.addWidget(label(_EXPERIMENT_PURPOSE))
+        page.addSpacing(6)
+        page.addLayout(columns, 1)
+        self.power, self.pages = _PowerPage(session), QTabWidget()
+        self.pages.addTab(self.power, "What this case's analysis would detect")
+        self.pages.addTab(self.experiment, "The re-embedding experiment")
+        QVBoxLayout(self).addWidget(self.pages)
         self.kind.setCurrentIndex(len(FEATURE_KINDS) - 1)
         for changed in (self.training.currentIndexChanged, self.kind.currentIndexChanged, self.shared_key.toggled):
             changed.connect(self._draw_grid)
         self.grid_table.currentCellChanged.connect(self._draw_cell)
         session.busy_changed.connect(self._enable)
-        session.case_changed.connect(self._draw_power)
         self._enable()
-        self._draw_power()
 
     def _enable(self) -> None:
         for widget in (self.run_button, self.grid_button):
@@ -110,7 +157,7 @@ class CalibrationPanel(QWidget):
 
     def _settings(self) -> CalibrationSettings | None:
         covers = self.covers.path()
-        self.message.setText("" if covers else "Choose a folder of covers first.")
+        self.message.setText("" if covers else "Choose a folder of clean photos first.")
         if covers is None:
             return None
         return CalibrationSettings(
@@ -136,6 +183,8 @@ class CalibrationPanel(QWidget):
         self.title.setText(result.title)
         self.grid_table.hide()
         self._draw_errors(result.points, result.settings.shared_key, len(result.features))
+        advice = "To rank people with this detector, choose what it sees and a payload, then save it."
+        self.message.setText("" if result.settings.shared_key else advice)
         fill(self.saved_payload, {each: f"{each:.0%}" for each in payloads}, payloads[-1])
         self._enable()
 
@@ -151,7 +200,10 @@ class CalibrationPanel(QWidget):
         if self.grid:
             paired, shared, kind = self.training.currentData(), self.shared_key.isChecked(), self.kind.currentData()
             keys = "EXPERIMENT: the analyst has the hider's key" if shared else "independent keys"
-            self.title.setText(f"{self.grid.title}; {kind} against F_nc, {self.training.currentText().lower()}; {keys}")
+            self.title.setText(
+                f"Points of error saved by using {FEATURE_PHRASES[kind]} ({self.grid.covers:,} photos; {keys}). "
+                "Click a cell to see its curves."
+            )
             self.grid_table.show_gains(self.grid, paired, shared, kind)
             self._draw_cell()
 
@@ -165,18 +217,20 @@ class CalibrationPanel(QWidget):
             self._draw_errors(self.grid.curves(*methods, self.training.currentData(), shared), shared, self.grid.covers)
 
     def _draw_errors(self, errors: list[ErrorPoint], shared_key: bool, covers: int) -> None:
+        self.pages.setCurrentWidget(self.experiment)
         self.conclusion.setText(conclusion(errors, shared_key, covers))
         self.error_plot.clear()
         for number, kind in enumerate(FEATURE_KINDS):
             points = [point for point in errors if point.features == kind]
             self.error_plot.curve(
                 [100 * each.payload for each in points],
-                [each.error for each in points],
-                kind,
+                [100 * each.error for each in points],
+                FEATURE_NAMES[kind],
                 number,
-                [each.deviation for each in points],
+                [100 * each.deviation for each in points],
             )
-        self.error_plot.setYRange(0, 0.52)
+        self.error_plot.enableAutoRange(x=True)
+        self.error_plot.setYRange(0, 52)
 
     def _save(self) -> None:
         assert self.result, "the button is disabled without a result"
@@ -189,21 +243,5 @@ class CalibrationPanel(QWidget):
     def _saved(self, folder: Path) -> None:
         self._session.write(partial(model_library.adopt, folder))
         self.message.setText(
-            "Saved. Choose “Saved SPAM ensemble” in the Ranking tab to use it. It ranks users; it gives no verdicts."
-        )
-
-    def _draw_power(self) -> None:
-        self.power_plot.clear()
-        rows = self._session.overview.rows if self._session.overview else []
-        measured = {
-            method: curves
-            for method in FAMILIES
-            if (curves := [row.result.power[method] for row in rows if method in row.result.power])
-        }
-        for number, (method, curves) in enumerate(measured.items()):
-            payloads = [step * FAMILIES[method].payload for step in POWER_STEPS]
-            self.power_plot.curve(payloads, (100 * np.mean(curves, axis=0)).tolist(), METHODS[method].label, number)
-        self.power_plot.setYRange(0, 100)
-        self._power_title.setText(
-            "This case's own calibration" + ("" if measured else " appears here once a case is analysed.")
+            "It is saved. Choose “Saved SPAM ensemble” in the Ranking tab to use it. It changes no verdict."
         )

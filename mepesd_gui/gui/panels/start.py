@@ -35,6 +35,11 @@ class StartPanel(QWidget):
         column.addWidget(
             label("Or drop evidence here: folders, archives, chat exports or single images. It is only ever read.")
         )
+        column.addWidget(
+            label(
+                "New here? The practice case has eight invented people, and a short tour shows which of them hid data."
+            )
+        )
         column.addWidget(self._recent_title)
         column.addWidget(self.recent)
         column.addStretch(3)

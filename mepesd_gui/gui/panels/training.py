@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QVBoxLayout, QWidget
 
+from mepesd_gui.gui import dialogs
 from mepesd_gui.gui.check_grid import CheckGrid
 from mepesd_gui.gui.plots import Plot
 from mepesd_gui.gui.session import Session
@@ -22,59 +23,89 @@ from mepesd_gui.workflows import deferred
 
 _PARTS = {
     "detector": "The default detector (gives verdicts)",
-    "estimator": "The map estimator",
-    "extractor": "The paper's extractor (ranks only)",
+    "estimator": "The map estimator (draws maps)",
+    "extractor": "The extractor (gives Gaussian votes)",
     "residuals": "The residual detector (ranks only)",
 }
+_PURPOSE = (
+    "Training fits a model to your own kind of photos. It can help when many people are inconclusive because their "
+    "source is unfamiliar. You need a few hundred photos from that source that certainly hide nothing."
+)
+_FIRST_STEP = "Choose a folder of clean photos, then click Start. Nothing changes until you accept the new model."
+_STOPPED = "Training has stopped. Click Resume to go on from there."
+_PROGRESS_AXIS, _LOSS_AXIS = "Training done, %", "Loss (lower is better)"
+_ERROR_AXIS, _MAP_ERROR_AXIS = "Test photos wrong, %", "Error of the map, in % points"
+
+
+def _errors(comparison: model_library.Comparison) -> str:
+    return (
+        f"On {2 * comparison.pairs:,} test images, it judged {comparison.error:.1%} wrongly, "
+        f"against {comparison.former_error:.1%} with the model that was in use."
+    )
+
+
+def _outcome(figures: str) -> str:
+    if (comparison := model_library.comparison_in(figures)) is None:
+        return f"Training is finished, with no comparison against the model in use. On test images: {figures}."
+    if comparison.is_worse:
+        return f"The new model measured worse. {_errors(comparison)} It is best to keep the current one."
+    if comparison.error == comparison.former_error:
+        return f"The new model measured no better. {_errors(comparison)}"
+    return f"The new model measured better. {_errors(comparison)} If you use it, analyse the case again."
 
 
 class TrainingPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._curves: dict[str, dict[int, float]] = defaultdict(dict)  # by plot and step
+        self._curves: dict[str, dict[float, float]] = defaultdict(dict)  # by plot and progress
         self._telling_domain = False
         self._training = False
         self._finished: Path | None = None
-        self.covers = explained(FolderField("Photographs that hide nothing"), "covers")
+        self.covers = explained(FolderField("A folder of photos that hide nothing"), "covers")
         self.domain = choice({"grey": "Lossless, grey", "colour": "Lossless, colour", "jpeg": "JPEG"})
         self.part, self.preset = choice(_PARTS), choice({name: name.capitalize() for name in PRESETS})
         self.methods = explained(
             CheckGrid({name: each.label for name, each in METHODS.items() if name != "lsb-top"}, 2), "method"
         )
         self.payloads = explained(CheckGrid({each: str(each) for each in (0.1, 0.2, 0.3, 0.4)}, 4, (0.2,)), "payload")
-        self.estimate, self.outcome, self.in_use = label(), label(bold=True), choice({})
+        self.estimate, self.outcome, self.in_use = label(), label(_FIRST_STEP, bold=True), choice({})
         self.start_button, self.stop_button = button("Start", self._start), button("Stop", session.cancel)
         self.resume_button = button("Resume", self._resume)
         self.adopt_button, self.keep_button = (
-            button("Use the new model", lambda: self._decide(True)),
-            button("Keep the current one", lambda: self._decide(False)),
+            button("Use the new model", lambda: self._choose(self._finished)),
+            button("Keep the current one", self._keep),
         )
         self.plots = {
-            "loss": explained(Plot("Progress", "Training loss"), "loss"),
-            "validation": explained(Plot("Progress", "Validation error"), "loss"),
+            "loss": explained(Plot(_PROGRESS_AXIS, _LOSS_AXIS), "loss"),
+            "validation": explained(Plot(_PROGRESS_AXIS, _ERROR_AXIS), "loss"),
         }
 
         self.estimate.setFixedHeight(3 * self.fontMetrics().height())
         form = QFormLayout()
         for name, field in (
-            ("Covers", self.covers),
+            ("Clean photos", self.covers),
             ("Kind of image", self.domain),
             ("Train", self.part),
-            ("Add methods", self.methods),
+            ("Also learn", self.methods),
             ("At payloads", self.payloads),
-            ("Preset", self.preset),
+            ("Effort", self.preset),
             ("", self.estimate),
         ):
             form.addRow(name, field)
         form.addRow("", in_row(self.start_button, self.stop_button, self.resume_button))
         form.addRow("Models in use", self.in_use)
         results = QVBoxLayout()
-        for plot in self.plots.values():
-            results.addWidget(plot, 1)
         results.addWidget(self.outcome)
         results.addLayout(in_row(self.adopt_button, self.keep_button, None))
-        layout = QHBoxLayout(self)
+        for plot in self.plots.values():
+            plot.setXRange(0, 100)
+            results.addWidget(plot, 1)
+        self.plots["validation"].setYRange(0, 50)  # until there is a curve; 50% is guessing
+        layout, page = QHBoxLayout(), QVBoxLayout(self)
+        page.addWidget(label(_PURPOSE))
+        page.addSpacing(6)
+        page.addLayout(layout, 1)
         choices = QVBoxLayout()
         choices.addLayout(form)
         choices.addStretch(1)
@@ -88,7 +119,7 @@ class TrainingPanel(QWidget):
         self.covers.edit.textChanged.connect(self._tell_domain)
         self.domain.activated.connect(lambda: self._set_domain(None))
         self.in_use.activated.connect(
-            lambda: self._adopt(Path(chosen) if (chosen := self.in_use.currentData()) else None)
+            lambda: self._choose(Path(chosen) if (chosen := self.in_use.currentData()) else None)
         )
         session.busy_changed.connect(self._update)
 
@@ -156,6 +187,8 @@ class TrainingPanel(QWidget):
 
     def _update(self) -> None:
         busy = self._session.busy
+        if self._training and not busy:  # a finished training then gives its own outcome
+            self.outcome.setText(_STOPPED if training_plan.unfinished() else _FIRST_STEP)
         self._training &= busy
         for name, box in self.methods.boxes.items():
             box.setEnabled(METHODS[name].jpeg == (self.domain.currentData() == "jpeg"))
@@ -169,10 +202,10 @@ class TrainingPanel(QWidget):
             each.setVisible(self._finished is not None)
         fill(
             self.in_use,
-            {"": "As shipped"} | {str(each): f"Yours, of {each.name}" for each in model_library.saved_folders()},
+            {"": "As shipped"} | {str(each): f"Trained here on {each.name}" for each in model_library.saved_folders()},
             str(folder or ""),
         )
-        self.estimate.setText("Choose a folder of covers." if settings is None else "")
+        self.estimate.setText("")
         if settings:
             self._session.fetch(
                 "estimate", lambda monitor: training_plan.time_estimate(settings, monitor), self.estimate.setText
@@ -191,7 +224,9 @@ class TrainingPanel(QWidget):
 
     def _run(self, settings: TrainingSettings) -> None:
         self._finished = None
-        self.outcome.setText("")
+        self.outcome.setText("Training is under way. You can stop it, and resume it later.")
+        of_maps = settings.part.endswith("estimator")
+        self.plots["validation"].name_axes(_PROGRESS_AXIS, _MAP_ERROR_AXIS if of_maps else _ERROR_AXIS)
         self._session.run(
             deferred.train,
             (settings,),
@@ -203,25 +238,43 @@ class TrainingPanel(QWidget):
 
     def _on_progress(self, progress: Progress) -> None:
         for name, value in progress.curves.items():
-            self._curves[name][progress.done] = value  # a resumed run may repeat steps
+            done = 100 * progress.done / max(progress.total, 1)
+            self._curves[name][done] = value if name == "loss" else 100 * value  # a resumed run may repeat steps
             steps, values = zip(*sorted(self._curves[name].items()), strict=True)
             self.plots[name].clear()
+            self.plots[name].setYRange(0, max(values), padding=0.08)
             self.plots[name].curve(steps, values, "", name == "validation")
 
     def _show_outcome(self, folder: Path, figures: str) -> None:
         self._finished = folder
-        self.outcome.setText(f"On held-back images: {figures}.")
+        self.outcome.setText(_outcome(figures))
         self._update()
+
+    def _choose(self, folder: Path | None) -> None:
+        """Asks first if a model in the folder measured worse."""
+        if folder and (comparison := model_library.measured_worse(folder)):
+            self._update()  # the list goes back to the models in use
+            question = (
+                f"This model measured worse. {_errors(comparison)} With it, more hidden data may be missed, in this "
+                "case and in every later one. Use it all the same?"
+            )
+            choices = {"Keep the current one": self._keep, "Use the worse model": lambda: self._adopt(folder)}
+            dialogs.message(self, question, choices, warning=True)
+        else:
+            self._adopt(folder)
 
     def _adopt(self, folder: Path | None) -> None:
         try:
             model_library.adopt(folder)
-            self._session.said.emit("The next analysis uses the chosen models.")
         except OSError as error:
             self._session.report(error)
+        else:
+            self._decided("The next analysis uses the chosen models. Analyse a case again to apply them to it.")
 
-    def _decide(self, adopt: bool) -> None:
-        if adopt:
-            self._adopt(self._finished)
+    def _keep(self) -> None:
+        self._decided("The models in use are unchanged. The new one stays in the list under Models in use.")
+
+    def _decided(self, said: str) -> None:
         self._finished = None
+        self.outcome.setText(said)
         self._update()
