@@ -27,7 +27,8 @@ from mepesd_gui.records.training import DISCRIMINANTS
 from mepesd_gui.records.votes import Abstention, Votes
 from mepesd_gui.statistics.interface import Measure
 
-_FEWEST_OWN, _FEWEST_PEERS, _FEWEST_PEER_PHOTOS = 5, 2, 12
+# Fewer peers show too little of how sources differ: beside two or three, one innocent photo in seven got most votes.
+_FEWEST_OWN, _FEWEST_PEERS, _FEWEST_PEER_PHOTOS = 5, 4, 20
 _RIDGE = 1.0  # in the squared units of a margin
 _STRANGEST = 1.3  # times the peers' median strangeness; a stranger photo gets no vote
 _LEAST_SHIFT = 0.5  # that re-embedding must cause, in deviations of the peers' photos

@@ -45,7 +45,7 @@ def own_sample(photos: Sequence[Photo]) -> list[Photo]:
 def peer_samples(own: Sequence[Photo], others: Iterable[Photo]) -> list[list[Photo]]:
     """Some photos of each of a few people. Those who share the person's quantisation table come first."""
     held, by_owner = {photo.key for photo in own}, defaultdict(list)
-    for photo in sorted(others, key=lambda photo: photo.key):
+    for photo in sorted(others, key=lambda photo: (photo.key, photo.owner)):
         if photo.source == own[0].source and photo.key not in held:
             held.add(photo.key)  # a photo that was passed on counts once
             by_owner[photo.owner].append(photo)

@@ -16,7 +16,7 @@ class Abstention(StrEnum):
 
     NOT_ANALYSED = "the case has not been analysed yet"
     FEW_PHOTOS = "this person has too few photos of one kind that the statistics can read"
-    NO_PEERS = "too few other people in the case have photos of a like source to show what clean ones get"
+    NO_PEERS = "too few other people in the case have photos of a like source, to show what clean ones get"
     BLIND = "the vote cannot judge this source. Test data hidden in such photos changes their votes too little"
     UNLIKE = "this person's photos are too unlike the other people's for their votes to be compared"
 
