@@ -12,7 +12,8 @@ from mepesd_gui.records.practice import TOUR
 
 class TourBar(QFrame):
     def __init__(self, session: Session) -> None:
-        super().__init__(frameShape=QFrame.Shape.StyledPanel, autoFillBackground=True)
+        super().__init__(frameShape=QFrame.Shape.StyledPanel)
+        self.setAutoFillBackground(True)
         self.setBackgroundRole(QPalette.ColorRole.AlternateBase)
         self._session, self._step = session, 0
         self._case: object = None  # the path of the practice case that is open

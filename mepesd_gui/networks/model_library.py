@@ -27,6 +27,12 @@ class Comparison(NamedTuple):
     def is_worse(self) -> bool:
         return self.error > self.former_error
 
+    @property
+    def is_clearly_better(self) -> bool:
+        """By more than the standard error of the difference."""
+        variance = sum(each * (1 - each) for each in (self.error, self.former_error)) / (2 * self.pairs)
+        return (self.former_error - self.error) ** 2 > variance and not self.is_worse
+
 
 def comparison_in(figures: str) -> Comparison | None:
     """From the figures that a trainer returns and writes on the card. Only detectors are compared."""

@@ -3,7 +3,7 @@
 A photo's source and history move the extractor's features as far as hidden data does, so the paper's vote gives
 most innocent messenger photos every vote. But hiding moves all the features alike, and a source moves each in its own
 way. Other people's photos and their re-embedded twins show both, so the source's part can be taken out before the
-paper's Gaussians count the votes. The constants were chosen with `python -m benchmarks votes`.
+paper's Gaussians count the votes. `python -m benchmarks votes` measures the result.
 """
 
 from collections.abc import Callable, Sequence

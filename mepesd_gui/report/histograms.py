@@ -63,11 +63,11 @@ def score_histogram(detail: UserDetail) -> Histogram:
 def vote_histogram(votes: Votes) -> Histogram:
     if votes.abstention:
         return Histogram(f"No Gaussian votes are drawn, because {votes.abstention}.")
-    own, others, re_embedded = (f"{np.median(each):.0f}" for each in (votes.own, votes.others, votes.re_embedded))
+    own, others, re_embedded = (round(np.median(each)) for each in (votes.own, votes.others, votes.re_embedded))
     said = [
         "Hiding data moves a photo's votes to the right.",
-        f"The median (dashed) is {others} votes for like photos of {people(votes.peers)} who are not leads, {own} for "
-        f"{len(votes.own)} of this person's photos, and {re_embedded} for the same with test data added.",
+        f"At the median (dashed), the {len(votes.own)} photos shown get {counted(own, 'vote')}, or "
+        f"{re_embedded} with test data added. Like photos of {people(votes.peers)} who are not leads get {others}.",
         f"The vote abstains on {counted(votes.left_out, 'unusual photo')}." * bool(votes.left_out),
         "This second opinion plays no part in the verdict.",
     ]

@@ -89,32 +89,36 @@ def test_inspect_a_person_and_overlays(analyst, practice):
     analyst.click_row(analyst.open(practice).table, "Person", PLANTED)
     person = analyst.tab("Person")
     assert person.verdict.text().startswith("Lead") and caption(person.gallery.files.record(0)) != "Confirmed"
-    assert len(person.score_plot.listDataItems()) == len(person.vote_plot.listDataItems()) == 2
+    others, own, again = (bars.opts["height"] for bars in person.votes.plot.listDataItems())
+    assert others[:2].sum() > 75 and others[-1] < 5 and own[:2].sum() < 25 and again[-1] > own[-1]
+    assert len(person.scores.plot.listDataItems()) == 2
+    assert person.votes.plot.legend.geometry().bottom() <= person.votes.plot.getViewBox().geometry().top()
     analyst.tab_to(person.notes.note)
     analyst.type("Ask for the originals")
     analyst.press("Tab")
     assert not person.notes.note.hasFocus()
     image = analyst.tab("Image")
     assert overview(practice).rows[2].user.notes == "Ask for the originals"
-    first, layers = analyst.session.file, image.inspection.layers
-    assert np.array_equal(image.main.overlay.image, layers["evidence"]) and not image.views["true"].isVisible()
-    assert layers["changes"].any() and layers["true"][layers["changes"] != 0].mean() > layers["true"].mean()
+    first, computed = analyst.session.file, image.main.shown.values
+    assert computed.shape == (32, 32) and not image.beside.isVisible() and "would hide" in image.caption.text()
+    analyst.choose(image.layer, "changes")
+    assert np.corrcoef(image.main.shown.values.ravel(), computed.ravel())[0, 1] > 0.6
     analyst.click(image.compare)
-    assert image.method.currentData() == analyst.session.row.result.family and "WOULD" in image.caption.text()
-    assert np.array_equal(image.views["difference"].overlay.image, layers["estimated"] - layers["true"])
-    assert "MAE" in image.errors.text()
+    assert image.method.currentData() == analyst.session.row.result.family and "clean photo" in image.caption.text()
+    assert np.array_equal(image.beside.overlay.image, computed) and "MAE" in image.errors.text()
+    assert image.main.shown.scale == image.beside.shown.scale == image.legend.scale
     image.opacity.setValue(30)
-    assert image.views["true"].overlay.opacity() == pytest.approx(0.3)
-    image.views["true"].hovered.emit(5, 7)
-    assert f"true {layers['true'][5, 7]:.3f}" in image.readout.text()
-    image.views["true"].box.scaleBy((0.25, 0.25))
-    image.views["true"].box.sigRangeChangedManually.emit((True, True))
-    zoomed = image.views["true"].box.viewRect().height()
+    assert image.beside.overlay.opacity() == pytest.approx(0.3)
+    image.beside.hovered.emit(45, 70)
+    assert f"computed {computed[5, 8]:.2f}" in image.readout.text()
+    image.beside.box.scaleBy((0.25, 0.25))
+    image.beside.box.sigRangeChangedManually.emit((True, True))
+    zoomed = image.beside.box.viewRect().height()
     assert image.main.box.viewRect().height() == pytest.approx(zoomed, rel=0.02)
     analyst.press("+")
     assert image.main.box.viewRect().height() < 0.8 * zoomed
-    analyst.choose(image.method, "uerd" if first.file.format == "JPEG" else "hill")
-    assert not np.allclose(image.inspection.layers["true"], layers["true"])
+    analyst.choose(image.method, "uerd")
+    assert not np.allclose(image.beside.shown.values, computed) and image.method.findData("steghide") < 0
     analyst.press("Right")
     assert analyst.session.file.result.score <= first.result.score and analyst.session.file != first
 
@@ -127,14 +131,14 @@ def test_overlays_follow_a_turned_jpeg_and_a_changed_file_is_not_shown(analyst, 
     analyst.start_case(tmp_path / "case.mepesd", root)
     image = analyst.tab("Image")
     analyst.click(image.compare)
-    for name in ("true", "estimated"):
-        shown = image.views[name].overlay.image
-        assert shown.shape == image.photo.rgb.shape[:2] == (203, 117)
-        assert shown[:70, -50:].mean() > 5 * shown[100:].mean()
+    for view in (image.main, image.beside):
+        shown = view.overlay.image
+        assert shown.shape == (26, 15) and image.photo.rgb.shape[:2] == (203, 117)
+        assert shown[:9, -6:].mean() > 5 * shown[13:].mean()
     (root / "u/b.jpg").write_bytes(encoded(photo(), "JPEG"))
     analyst.press("Right")
     assert "changed since import" in image.caption.text() and image.main.picture.image is None
-    assert image.views["true"].part.image is None
+    assert image.beside.picture.image is None
 
 
 def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
@@ -156,9 +160,13 @@ def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
     analyst.click(panel.stop_button)
     assert not model_library.saved_folders()
     analyst.click(panel.resume_button)
-    assert "with the current one" in panel.outcome.text() and model_library.in_use() == ModelSet()
+    assert "with the model that was in use" in panel.outcome.text() and model_library.in_use() == ModelSet()
     assert all(plot.listDataItems() for plot in panel.plots.values())
+    worse = "measured worse" in panel.outcome.text()
     analyst.click(panel.adopt_button)
+    assert (analyst.dialog() is not None) == worse
+    if worse:
+        analyst.answer("Use the worse")
     analyst.tab("Ranking")
     analyst.click(ranking.buttons["analyse"])
     with open_case(tmp_path / "case.mepesd") as case:
@@ -173,7 +181,8 @@ def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
 def test_run_a_calibration_and_rank_with_its_detector(analyst, practice, tmp_path):
     ranking = analyst.open(practice)
     panel = analyst.tab("Calibration")
-    assert len(panel.power_plot.listDataItems()) == 7
+    assert len(panel.power.plot.listDataItems()) == 7 and "would have been detected" in panel.power.amounts.text()
+    panel.pages.setCurrentWidget(panel.experiment)
     panel.covers.edit.setText(
         str(write(tmp_path / "covers", {f"{number}.png": encoded(photo(number)) for number in range(30)}))
     )

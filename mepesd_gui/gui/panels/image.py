@@ -79,9 +79,9 @@ class ImagePanel(QWidget):
         self.main, self.beside, self.legend = MapView(), MapView(), Legend()
         self._views, views = (self.main, self.beside), QHBoxLayout()
         link(self._views)
-        for view, (name, heading) in zip(self._views, layers.COMPARED.items(), strict=True):
+        for view, (name, words) in zip(self._views, layers.COMPARED.items(), strict=True):
             views.addWidget(view, 1)
-            explained(view.heading, name).setText(heading)
+            explained(view.heading, name).setText(words)
             view.hovered.connect(self._read_out)
             view.picked.connect(self._pick_part)
         self.byte_map, self.hex = ByteMap(), HexView()

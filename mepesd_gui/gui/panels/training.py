@@ -49,8 +49,8 @@ def _outcome(figures: str) -> str:
         return f"Training is finished, with no comparison against the model in use. On test images: {figures}."
     if comparison.is_worse:
         return f"The new model measured worse. {_errors(comparison)} It is best to keep the current one."
-    if comparison.error == comparison.former_error:
-        return f"The new model measured no better. {_errors(comparison)}"
+    if not comparison.is_clearly_better:
+        return f"The new model is not clearly better. {_errors(comparison)} Luck can explain so small a difference."
     return f"The new model measured better. {_errors(comparison)} If you use it, analyse the case again."
 
 

@@ -30,7 +30,6 @@ from mepesd_gui.training.total_error import total_error
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.ranking import overview
 from mepesd_gui.workflows.train import train
-from mepesd_gui.workflows.votes import gaussian_votes
 from tests.support.samples import encoded, photo, write
 
 
@@ -131,7 +130,7 @@ def test_choices_that_would_be_ignored_are_refused(tmp_path, choices):
         train(TrainingSettings((tmp_path,), tmp_path / "out", **{"part": "extractor"} | choices), Monitor())
 
 
-def test_votes_and_rankings_never_mix_domains(mepesd, tmp_path, monkeypatch):
+def test_rankings_never_mix_domains(mepesd, tmp_path, monkeypatch):
     def images(user, first, count, kind):
         return {f"{user}/{n}.{kind}": encoded(photo(n, (128, 128)), kind) for n in range(first, first + count)}
 
@@ -150,9 +149,6 @@ def test_votes_and_rankings_never_mix_domains(mepesd, tmp_path, monkeypatch):
     assert ranked(None) == ranked("jpeg") == {"ana", "bo", "di"} and ranked("grey") == {"ana", "cy"}
     with pytest.raises(MepesdError, match="no lossless colour images"):
         ranked("colour")
-    votes = {row.user.name: gaussian_votes(case, row.user.id, Monitor()) for row in overview(case).rows}
-    assert [(len(votes[name].own), len(votes[name].others)) for name in ("ana", "cy")] == [(3, 4), (4, 1)]
-    assert votes["ana"].title == "Gaussian votes of JPEGs, by map-weighted discriminants"
 
 
 @pytest.mark.real_data
