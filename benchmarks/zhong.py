@@ -18,16 +18,50 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mepesd_gui.networks.weights import ModelSet
+from mepesd_gui.records.methods import METHODS
 
 VOTE, MMD = "vote", "mmd-clustering"
 PUBLISHED, PAGE = Path(__file__).with_suffix(".json"), Path(__file__).resolve().parents[1] / "docs/zhong-tables.md"
 INTRODUCTION = """# Zhong et al.'s tables and figures
 
-`python -m benchmarks zhong` writes this page. Each [variant and baseline](papers.md#variants-and-baselines) was
-trained once on `bows2/train`, and measured on `bows2/test` in {trials} trials. In brackets are 95% intervals, which
-leave out the luck of training. [Beside the papers](papers.md#what-the-variants-show) says what the tables show.
+This page repeats the experiments of Zhong et al. on our data. Each heading is the number of the table or figure in
+their paper. [Beside the papers](papers.md#what-the-variants-show) says what the results show, and
+[explains each detector's name](papers.md#variants-and-baselines). `python -m benchmarks zhong` writes this page.
+
+Each detector was trained once on `bows2/train`, and measured on `bows2/test`. Unless a section says otherwise, a trial
+is a simulated case of 100 users with 200 images each, of whom one hides data. A figure is the share of {trials} trials
+in which that user ranked first, so 1% is guessing. The 95% interval is in brackets, and it leaves out the luck of
+training.
+
+A row names the hiding method and its payload, in bits a pixel. A column names the detector and how it ranks the users:
+by the Gaussian vote, or by the distance between users' features (MMD) and clustering.
 
 """
+ABOUT = {
+    "Training": "The networks were trained for this long, on this hardware.",
+    "Table 1": "This compares the map estimator with its output normalised (EEP-ND) and without (EEP-Original). "
+    "[The three measures](papers.md#the-map-estimator) say how close the estimated map is to the computed one.",
+    "Table 4": "This is the time that it takes to rank the users of one case, once their features are known.",
+    "Table 2": "This compares the network when it is given no map (NEP), the estimated map, and the true map (TEP).",
+    "Table 3": "Each figure is the share of single images that are rightly called clean or not, so 50% is guessing.",
+    "Figure 7": "This compares the paper's network with three earlier detectors.",
+    "Figure 8": "This compares a network that takes in the map once (SEPESD) with one that does so three times.",
+    "Section 4.4": "This compares adding the map to the features (MEPESD-sum) with multiplying them by it.",
+    "Figure 9": "Here the guilty user mixes five hiding methods.",
+    "Figure 10": "Here the guilty user hides data in only some of their images.",
+    "Table 5": "Here the images are JPEGs of quality 80, and the payload is in bits for each non-zero coefficient.",
+    "Figure 12": "Here any number of the 100 users may be guilty, and MEPESD flags each user whose votes pass a "
+    "threshold. A dash marks a figure that needs a kind of user whom the case lacks.",
+    "Figure 13": "This compares XuNet without the map (XuNet_SD) and with it (MEPESD_Xu).",
+    "Tied and free weights": "This compares the network with [tied weights](papers.md#training-the-papers-network) "
+    "and without. Each figure is the share of single images that are rightly called clean or not.",
+}
+RANKED_BY = {VOTE: " by vote", MMD: " by MMD", "classifier": ""}
+MEASURES = {
+    "above every innocent": "Guilty users who rank above every innocent one",
+    "guilty flagged": "Guilty users flagged",
+    "innocents flagged": "Innocent users flagged",
+}
 
 
 @dataclass(frozen=True)
@@ -116,16 +150,27 @@ def measure(name, options):
     return found | ({"times": (folder / "times.md").read_text("utf-8").strip()} if "time" in entry.suites else {})
 
 
+def in_words(condition):
+    """Such as "s-uniward 0.1 in 10%" or "30 guilty at 0.2"."""
+    method, _, rest = condition.partition(" ")
+    said = f"{METHODS[method].label} at {rest}" if method in METHODS else condition[0].upper() + condition[1:]
+    return f"{said} of the images" if said.endswith("%") else said
+
+
 def table(finished, rows, suites, text):
-    """Conditions go down the page, since some figures have dozens."""
+    """Conditions go down the page. A table with several measures has one detector, and a column for each measure."""
     cells = defaultdict(dict)
     for name, ranking in rows:
         for rate in finished.get(name, {}).get("rates", ()):
             if rate["ranking"] == ranking and rate["suite"] in suites.split() and text in rate["condition"]:
                 found, low, high = (100 * float(rate[key]) for key in ("rate", "low", "high"))
-                cells[f"{rate['condition']}: {rate['measure']}"][name, ranking] = f"{found:.1f}% ({low:.0f}–{high:.0f})"
-    lines = [["", *(f"{name}, {ranking}" for name, ranking in rows)], ["---"] * (1 + len(rows))]
-    lines += [[condition, *(found.get(row, "not run") for row in rows)] for condition, found in cells.items()]
+                column = MEASURES.get(rate["measure"]) or name + RANKED_BY[ranking]
+                cells[in_words(rate["condition"])][column] = f"{found:.1f}% ({low:.0f}–{high:.0f})"
+    many = suites.startswith("many")
+    columns = list(MEASURES.values()) if many else [name + RANKED_BY[ranking] for name, ranking in rows]
+    lines = [["Hidden", *columns], ["---"] * (1 + len(columns))]
+    missing = "–" if many else "not run"
+    lines += [[condition, *(found.get(each, missing) for each in columns)] for condition, found in cells.items()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) if cells else ""
 
 
@@ -135,7 +180,7 @@ def tables(finished):
         "Table 1": "\n".join(f"- {name}: {each['maps']}" for name, each in finished.items() if "maps" in each),
         "Table 4": finished.get("MEPESD", {}).get("times"),
     } | {title: table(finished, *layout) for title, layout in TABLES.items()}
-    return "\n".join(f"## {title}\n\n{text or 'Not run.'}\n" for title, text in sections.items())
+    return "\n".join(f"## {title}\n\n{ABOUT[title]}\n\n{text or 'Not run.'}\n" for title, text in sections.items())
 
 
 def finished_entries(path, plan):

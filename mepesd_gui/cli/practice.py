@@ -20,14 +20,20 @@ def demo_options(parser: argparse.ArgumentParser) -> None:
 
 
 def demo(options: argparse.Namespace, monitor: Monitor) -> int:
+    if not options.no_window:
+        from mepesd_gui.gui.app import run
+
+        return run(options.case, practice=True, photos=options.photos)
+    from mepesd_gui.records.practice import ANSWERS
     from mepesd_gui.report.tables import as_text
     from mepesd_gui.workflows.demo import make_demo
     from mepesd_gui.workflows.ranking import overview
 
     case = make_demo(options.case, options.photos, monitor)
     tell(f"The practice case is {case}")
+    tell(ANSWERS)
     print(as_text(overview(case)), end="", flush=True)
-    return 0 if options.no_window else open_window(case)
+    return 0
 
 
 def self_test(_: argparse.Namespace, monitor: Monitor) -> int:

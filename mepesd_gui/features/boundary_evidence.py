@@ -51,12 +51,3 @@ def boundary_features(model: Likelihoods, luminance: Component, probabilities: A
     sums *= _TILE_BLOCKS**2 / probabilities[..., 0, 0].size
     mass = sums[..., :1]
     return np.concatenate([0.3 * np.sqrt(mass), np.arcsinh(sums[..., 1:] / np.sqrt(mass + 10))], axis=-1).ravel()
-
-
-def boundary_evidence(model: Likelihoods, luminance: Component, probabilities: Array) -> Array:
-    """Each block's log-likelihood ratio for embedding with these probabilities, drawn at the size of the image."""
-    by_block = np.zeros(probabilities.shape[:2], np.float32)
-    places = np.argwhere(np.ones_like(by_block[1:-1, 1:-1])) + 1
-    chances = probabilities.reshape(*by_block.shape, 64)[tuple(places.T)][:, MODES]
-    by_block[tuple(places.T)] = (chances * capped_evidence(np, _read(model, luminance, places), 0.15)).sum(axis=1)
-    return by_block.repeat(8, axis=0).repeat(8, axis=1)

@@ -68,7 +68,7 @@ def _bordered_sizes(blocks: Array) -> tuple[Array, Array, Array, Array]:
         for x in range(blocks.shape[1]):
             block, bordered, total = blocks[y, x], flat[y + 1, x + 1], 0
             for k in range(64):  # with no branches, so that it runs on vectors
-                own[k] = size = min(abs(np.int32(block[k])), _LARGEST_SIZE) * (k > 0)
+                own[k] = size = min(abs(block[k]), _LARGEST_SIZE) * (k > 0)
                 total += size
                 used[k] += size > 0
                 large[k] += size > 2

@@ -139,10 +139,3 @@ class PixelEvidence:
 
 def pixel_features(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:
     return PixelEvidence.of(model, pixels, probabilities).binned()
-
-
-def evidence_map(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:
-    """Each pixel's log-likelihood ratio for embedding with these probabilities."""
-    likelihoods = _likelihoods(model, Neighbourhoods.of(pixels), np.arange(pixels.size))
-    evidence = capped_evidence(np, likelihoods, 0.15).reshape(pixels.shape)
-    return evidence * probabilities * ((pixels > 0) & (pixels < 255))

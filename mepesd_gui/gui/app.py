@@ -37,12 +37,15 @@ def destroy(window: MainWindow) -> None:
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def run(case: Path | None) -> int:
+def run(case: Path | None, practice: bool = False, photos: Path | None = None) -> int:
+    """With `practice`, the case is a practice case, which is built from `photos` unless it exists."""
     app = application()
     window = MainWindow()
     window.show()
     gc.freeze()  # full collections would walk Qt's many wrappers, and stall the window
-    if case:
+    if practice:
+        window.commands.cases.practise(case, photos)
+    elif case:
         window.session.open(case)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, app.quit))

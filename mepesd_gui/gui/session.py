@@ -55,7 +55,7 @@ class Session(QObject):
         self._helpers = {name: (Jobs(self, threads=1), WorkerPool(1)) for name in HELPERS}
         self._long_job: Job | None = None
         self._latest: dict[str, Job] = {}
-        self._confirmed = 0  # by the running analysis, when the case was last read
+        self._confirmed: int | None = None  # by the running analysis, when the case was last read
         self._catching_up = QTimer(self, singleShot=True, interval=_REFRESH_MILLISECONDS)
 
     # Work
@@ -89,14 +89,15 @@ class Session(QObject):
             return
 
         def ended(then: Callable[[Any], object], outcome: object) -> None:
-            self._long_job, self._confirmed = None, 0
+            self._long_job, self._confirmed = None, None
             self.busy_changed.emit()
             self.refresh()
             then(outcome)
 
         def on_progress(progress: Progress) -> None:
             self.progressed.emit(progress)
-            if progress.confirmed != self._confirmed and not self._catching_up.isActive():
+            # An analysis names its device once the case has recorded it as running.
+            if progress.where and progress.confirmed != self._confirmed and not self._catching_up.isActive():
                 self._confirmed = progress.confirmed
                 self._catching_up.start()
                 self.refresh()

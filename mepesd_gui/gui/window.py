@@ -35,6 +35,7 @@ from mepesd_gui.gui.preferences import preferences, recent_cases, remember_case
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.theme import THEMES, apply_theme
 from mepesd_gui.gui.toolbar import Toolbar
+from mepesd_gui.gui.tour import TourBar
 from mepesd_gui.gui.widgets import button, in_row, label, own_action
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.progress import Progress
@@ -87,6 +88,8 @@ class MainWindow(QMainWindow):
         layout.setSpacing(0)
         layout.addLayout(top := in_row(self.tabs, None, self.toolbar))
         top.setContentsMargins(9, 0, 6, 0)
+        self.tour = TourBar(session)
+        layout.addWidget(self.tour)
         layout.addWidget(self._splitter, 1)
         self.tabs.currentChanged.connect(self._on_tab)
 

@@ -5,7 +5,6 @@ from PIL import ExifTags, Image
 
 from mepesd_gui.imaging.header import opened
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.inspection import SEQUENTIAL
 
 _TURNS_BACK = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -65,10 +64,3 @@ def thumbnail(data: bytes, size: int) -> Array:
         file.draft("RGB", (size, size))
         image, orientation = as_stored(file)
         return upright(reduced(image, size), orientation)
-
-
-def overlay(rgb: Array, values: Array, top: float, opacity: float = 0.65) -> Array:
-    """The sequential scale from 0 to `top`, over a grey copy of the image."""
-    stops = np.linspace(0, top, len(SEQUENTIAL))
-    colours = np.stack([np.interp(values, stops, channel) for channel in np.transpose(SEQUENTIAL)], axis=-1)
-    return (opacity * colours + (1 - opacity) * rgb.mean(axis=2, keepdims=True)).astype(np.uint8)

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from mepesd_gui.records.analysis import AnalysisSettings
+
+PRACTICE_SETTINGS = AnalysisSettings(put_off_searches=True)
 PLANTED = "user-4"  # spreads noise over every image, which only statistics can see
 STEGANO_USER, JSTEG_USER = "user-2", "user-7"  # leave exact traces in one image or two
 LEADS = frozenset({PLANTED, STEGANO_USER, JSTEG_USER})

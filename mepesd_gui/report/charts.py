@@ -1,21 +1,18 @@
 """Small SVG charts for the report and the experiments. They never hold a user's text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from html import escape
 
 import numpy as np
 
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.results import INCONCLUSIVE, INNOCENT_BAND_TOP, LEAD, NOTHING_FOUND, UserDetail
-from mepesd_gui.report.histograms import Y_LABEL, Histogram, score_histogram
-from mepesd_gui.report.overview import Row, Standing
+from mepesd_gui.records.results import INCONCLUSIVE, LEAD, NOTHING_FOUND
+from mepesd_gui.report.histograms import Y_LABEL, Histogram
 from mepesd_gui.report.parts import Svg
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#8a8a8a")
 VERDICT_COLOURS = {LEAD: "#d55e00", NOTHING_FOUND: "#0072b2", INCONCLUSIVE: "#8a8a8a"}
-_KEY = {LEAD: Standing.LEAD.value, NOTHING_FOUND: Standing.NOTHING_FOUND.value, INCONCLUSIVE: "Verdict open"}
 _LEFT, _TOP, _RIGHT, _BOTTOM = 46, 24, 10, 36
 
 
@@ -36,7 +33,6 @@ class _Chart:
         xs: tuple[float, float],
         ys: tuple[float, float],
         labels: tuple[str, str],
-        whole_x: bool = False,
     ) -> None:
         (self.width, self.height), self._xs, self._ys = size, xs, ys
         self._parts: list[str] = []
@@ -45,8 +41,7 @@ class _Chart:
             self.line([xs[0], xs[1]], [tick, tick], "#e4e4e4", 0.6)
             self._text(_LEFT - 5, self.y(tick) + 3, f"{tick:g}", "end")
         for tick in _ticks(*xs):
-            if not whole_x or tick == round(tick):
-                self._text(self.x(tick), self.height - _BOTTOM + 13, f"{tick:g}", "middle")
+            self._text(self.x(tick), self.height - _BOTTOM + 13, f"{tick:g}", "middle")
         self.line([xs[0], xs[1]], [ys[0], ys[0]], "#555", 0.8)
         self._text((self.width + _LEFT) / 2, self.height - 6, labels[0], "middle")
         self._text(-(self.height - _BOTTOM + _TOP) / 2, 11, labels[1], "middle", ' transform="rotate(-90)"')
@@ -100,31 +95,6 @@ def score_ceiling(scores: Sequence[float], threshold: float) -> float:
     return float(np.clip(max(scores, default=0), threshold + 1, 4 * threshold))
 
 
-def ranking_chart(rows: Sequence[Row], threshold: float) -> Svg:
-    scored = [(row.rank or 0, row.score, row.result.verdict) for row in rows if row.score is not None]
-    scores = [score for _, score, _ in scored]
-    ceiling = score_ceiling(scores, threshold)
-    xs, ys = (scored[0][0] - 0.6, scored[-1][0] + 0.6), (min([*scores, 0]) - 0.3, ceiling + 0.3)
-    chart = _Chart(
-        (520, 150),
-        xs,
-        ys,
-        ("Rank", "Score" if max(scores, default=0) <= ceiling else f"Score (cut at {ceiling:.0f})"),
-        whole_x=True,
-    )
-    chart.box(xs, (ys[0], INNOCENT_BAND_TOP), "#009e73", 0.13)
-    chart.line(xs, (threshold, threshold), "#222", 1, "4 3")
-    for rank, score, verdict in reversed(scored):
-        chart.dot(
-            rank, min(score, ceiling), VERDICT_COLOURS[verdict], 3.5 if verdict == LEAD or len(scored) < 80 else 1.6
-        )
-    for verdict, label in _KEY.items():
-        chart.key(label, VERDICT_COLOURS[verdict])
-    chart.key("19 in 20 innocents", "#d3eee6")
-    chart.key("Threshold", "#222")
-    return chart.svg()
-
-
 def bar_chart(histogram: Histogram) -> Svg:
     top = 1.05 * max(each.shares.max() for each in histogram.series)
     chart = _Chart((300, 170), histogram.span, (0, top), (histogram.x_label, Y_LABEL))
@@ -134,10 +104,6 @@ def bar_chart(histogram: Histogram) -> Svg:
         chart.line((median, median), (0, top), colour, 1.2, "4 3")
         chart.key(name, colour)
     return chart.svg()
-
-
-def histogram_chart(own: Array, others: Array, label: str) -> Svg:
-    return bar_chart(replace(score_histogram(UserDetail({}, own, others)), x_label=label))
 
 
 def span_chart(span: tuple[int, int], size: int) -> Svg:

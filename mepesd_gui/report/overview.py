@@ -126,9 +126,8 @@ class Overview:
     def files_text(self) -> str:
         if not self.has_results:
             return ""
-        opened = (
-            f"{counted(self.opened, 'document or message', 'documents or messages')} had to be opened to reach them."
-        )
+        holders = agreeing(self.opened, "document or message", "documents or messages")
+        opened = f"{self.opened:,} {holders} had to be opened to reach them."
         if self.judged == self.found > 1:
             return paragraph(f"All {self.found:,} files were analysed.", opened * bool(self.opened))
         parts = [f"{self.judged:,} {agreeing(self.judged, 'was', 'were')} analysed"] * bool(self.judged)

@@ -69,7 +69,7 @@ class Pool:
         variance = (np.vecdot(offsets, offsets) - count * shift**2) / np.maximum(count - 1, 1)
         by_test = files, median + shift, variance, 2 * np.vecdot(below, below) / count
         controls_noise = controls.var(axis=-2).sum(axis=-1, keepdims=True) / max(controls.shape[-2] - 1, 1)
-        return cls(*by_test, controls.mean(axis=-2), controls_noise)  # type: ignore[call-arg]
+        return cls(*by_test, controls.mean(axis=-2), controls_noise)
 
     def distance(self, controls: Array | float) -> Array:
         """[1]: the squared distance from these controls that all the files share."""

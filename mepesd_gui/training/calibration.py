@@ -96,7 +96,7 @@ def train_calibration(settings: TrainingSettings, monitor: Monitor) -> str:
             f"{stratum} {min(cell.sources for cell in row.values())}" for stratum, row in cells.items()
         ),
         "Command": f"`{settings.command}`",
-        "Training": f"{(time.monotonic() - started) / 60:.0f} minutes in its last sitting ({platform.machine()})",
+        "Training": f"{(time.monotonic() - started) / 60:.0f} minutes since it was last started ({platform.machine()})",
         "On the held-back images": f"{figures}. The saved calibration was then fitted on all sources.",
     }
     save_model(settings.out, CALIBRATION, as_weights(cells_of(models) | cells), card)

@@ -119,7 +119,7 @@ def train_colour_model(settings: TrainingSettings, monitor: Monitor) -> str:
         ),
         "Command": f"`{settings.command}`",
         "Training": (
-            f"{steps:,} steps, {(time.monotonic() - started) / 60:.0f} minutes in its last sitting "
+            f"{steps:,} steps, {(time.monotonic() - started) / 60:.0f} minutes since it was last started "
             f"({device}, {platform.machine()})"
         ),
         "On the held-back images": figures,

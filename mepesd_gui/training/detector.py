@@ -158,7 +158,7 @@ def train_detector(settings: TrainingSettings, monitor: Monitor) -> str:
         ),
         "Trained on": ", ".join(map(str, targets)),
         "Command": f"`{settings.command}`",
-        "Training": f"{(time.monotonic() - started) / 60:.0f} minutes in its last sitting ({platform.machine()})",
+        "Training": f"{(time.monotonic() - started) / 60:.0f} minutes since it was last started ({platform.machine()})",
         "On the held-back images": f"{figures}. The saved model was then fitted on all images.",
     }
     save_model(settings.out, name, model.to_weights(), card)

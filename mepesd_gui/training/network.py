@@ -104,7 +104,7 @@ def train_network(
     card = {
         "Data": f"{len(training)} images for training and {len(held)} held back. {settings.credit}",
         "Command": f"`{settings.command}`",
-        "Training": f"{trained.effort}, {minutes:.0f} minutes in its last sitting ({machine})",
+        "Training": f"{trained.effort}, {minutes:.0f} minutes since it was last started ({machine})",
         "On the held-back images": trained.figures,
         **trained.card,
     }

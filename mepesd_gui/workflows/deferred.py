@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from mepesd_gui.papers.progonov.grid import calibrate_grid as calibrate_grid
     from mepesd_gui.workflows.analyse import analyse as analyse
     from mepesd_gui.workflows.covers_domain import covers_domain as covers_domain
-    from mepesd_gui.workflows.demo import make_demo as make_demo
+    from mepesd_gui.workflows.demo import prepare_demo as prepare_demo
     from mepesd_gui.workflows.hand_over import export_files as export_files
     from mepesd_gui.workflows.hand_over import hand_over as hand_over
     from mepesd_gui.workflows.inspect_image import inspect_image as inspect_image
@@ -32,7 +32,7 @@ else:
     calibrate_grid = Lazy("papers.progonov.grid:calibrate_grid")
     analyse = Lazy("workflows.analyse:analyse")
     covers_domain = Lazy("workflows.covers_domain:covers_domain")
-    make_demo = Lazy("workflows.demo:make_demo")
+    prepare_demo = Lazy("workflows.demo:prepare_demo")
     export_files = Lazy("workflows.hand_over:export_files")
     hand_over = Lazy("workflows.hand_over:hand_over")
     inspect_image = Lazy("workflows.inspect_image:inspect_image")

@@ -18,11 +18,10 @@ from mepesd_gui.imaging.encode import jpeg_bytes, png_bytes, with_luminance
 from mepesd_gui.imaging.header import opened
 from mepesd_gui.imaging.picture import Jpeg, Raster
 from mepesd_gui.networks.model_library import data_folder
-from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.arrays import keyed_rng
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import CaseError, MepesdError, UnusableImage
-from mepesd_gui.records.practice import ANSWERS
+from mepesd_gui.records.practice import ANSWERS, PRACTICE_SETTINGS
 from mepesd_gui.records.practice import JSTEG_USER as JSTEG_USER
 from mepesd_gui.records.practice import LEADS as LEADS
 from mepesd_gui.records.practice import PLANTED as PLANTED
@@ -31,7 +30,6 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.import_evidence import import_evidence
 
-SETTINGS = AnalysisSettings(put_off_searches=True)
 MESSAGES = {
     "stegano": b"Practice message: the parcel is in locker 31 at the east station. The code is 4096.",
     "jsteg": b"Practice message: Friday at nine, by the north gate.",
@@ -173,5 +171,5 @@ def prepare_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) 
 def make_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> Path:
     """The practice case, analysed. An existing one is brought up to date."""
     case_path = prepare_demo(case_path, photos, monitor)
-    analyse(case_path, SETTINGS, monitor)
+    analyse(case_path, PRACTICE_SETTINGS, monitor)
     return case_path

@@ -80,9 +80,8 @@ class PayloadFolder:
             if finding.payload is None:
                 locked |= {copies[0].file.sha256} if finding.payload_bytes else set()
                 continue
-            if not passphrases and origin_of(finding) not in ("", EXAMINERS_LIST):
-                finding = replace(finding, passphrase=None)
-            entries = _entries(copies, finding, finding.payload)
+            withheld = not passphrases and origin_of(finding) not in ("", EXAMINERS_LIST)
+            entries = _entries(copies, replace(finding, passphrase=None) if withheld else finding, finding.payload)
             self._write(entries[0]["file"], finding.payload)
             self._entries |= {_key(entry): entry for entry in entries}
             names.add(entries[0]["file"])

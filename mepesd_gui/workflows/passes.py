@@ -91,7 +91,7 @@ class Passes:
         def call(_: Hashes, first: bytes, second: bytes) -> Difference | None:
             return self.workers.call(compare_files, first, request, second)
 
-        unknown = {pair: RE_EMBEDDING_SECONDS for pair in wanted if pair not in known}
+        unknown: dict[Hashes, float] = {pair: RE_EMBEDDING_SECONDS for pair in wanted if pair not in known}
         self.send("Comparing alike pictures", unknown, call, store)
         differences = {pair: found for pair in wanted if (found := known.get(pair))}
         with self.case.transaction():

@@ -240,7 +240,7 @@ class _Unlocking:
             and not any(map(chosen_passphrase, own(sha256)))
         ]
         queue.sort(key=lambda sha256: (not own(sha256), -len(self._keyed[sha256])))
-        tasks = {(sha256,): _READING_SECONDS for sha256 in queue}
+        tasks: dict[Hashes, float] = {(sha256,): _READING_SECONDS for sha256 in queue}
         self._passes.send("Trying known keys on the other files", tasks, call, store)
 
 

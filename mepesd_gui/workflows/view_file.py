@@ -17,7 +17,16 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.inspection import PART_SIZE, Anatomy, Marks, Photo, Planes, Rectangle, part_corners
+from mepesd_gui.records.inspection import (
+    PART_SIZE,
+    Anatomy,
+    Marks,
+    Photo,
+    Planes,
+    Rectangle,
+    part_corners,
+    upright_rectangle,
+)
 from mepesd_gui.workflows.save_file import original
 
 _PHOTO_SIDE = 2048  # more than a window shows, and quick to draw
@@ -30,11 +39,8 @@ _COMPONENTS = ("Luminance", "Blue difference", "Red difference")
 
 def _upright_part(top: int, left: int, width: int, height: int, orientation: int) -> Rectangle:
     """Where the part with this stored corner lies once the whole is turned upright."""
-    across, down = min(PART_SIZE, width - left), min(PART_SIZE, height - top)
-    if orientation in (5, 6, 7, 8):
-        top, left, width, height, across, down = left, top, height, width, down, across
-    left = width - left - across if orientation in (2, 3, 6, 7) else left
-    return left, height - top - down if orientation in (3, 4, 7, 8) else top, across, down
+    part = left, top, min(PART_SIZE, width - left), min(PART_SIZE, height - top)
+    return upright_rectangle(part, (width, height), orientation)
 
 
 def _orientation(data: bytes) -> int:

@@ -17,7 +17,6 @@ from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.errors import EvidenceUnavailable, UnusableImage
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.methods import ADAPTIVE
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import FileRow
@@ -44,7 +43,6 @@ _COMPANIONS = ("manifest.csv", "audit-log.json")
 _STEM_BYTES = 200  # leaves room for a companion's ending in a name of 255 bytes
 _PICTURES_A_LEAD = 2
 _ADAPTIVE = {domain.reference.method: domain.reference for domain in DOMAINS.values()}
-_VOTED = (ADAPTIVE.method,)  # the families that the Gaussian vote is measured to see
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class _Illustrator:
         """`shown` holds the files that the exhibits already picture."""
         case_path, result = self.record.overview.path, lead.result
         illustrated = not result.confirmed
-        voted = illustrated and result.family in _VOTED
+        voted = illustrated and result.family in _ADAPTIVE  # the vote sees no other
         votes = gaussian_votes(case_path, lead.user.id, self.monitor) if voted else None
         pictured = self.record.named_by(lead)[:_PICTURES_A_LEAD] if illustrated and self.options.images else []
         drawn = [self._drawn(row, (), result.family) for row in pictured if row.file.id not in shown]

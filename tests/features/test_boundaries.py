@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mepesd_gui.embedding import juniward
-from mepesd_gui.features.boundary_evidence import boundary_evidence, likely_blocks
+from mepesd_gui.features.boundary_evidence import likely_blocks
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Jpeg, standard_table
@@ -40,18 +39,6 @@ def test_numpy_and_torch_agree(number, quality):
     given_inputs = inputs(part.coefficients, part.table, np.argwhere(np.ones((10, 10))) + 1)
     expected = run_batched(DESCRIBER.network(BOUNDARY_MODEL), *given_inputs, batch=64, axis=1)
     np.testing.assert_allclose(DESCRIBER.boundary_model(*given_inputs), expected, rtol=5e-3, atol=1e-6)
-
-
-@pytest.mark.parametrize("number", range(4))
-def test_the_evidence_rises_where_data_is_hidden(number):
-    cover = compressed(number, 80, (256, 256))
-    changes, stego = juniward.changes(cover, 0.4), cover.coefficients.copy()
-    stego[:16] = changes.sample(cover.coefficients, np.random.default_rng(number))[:16]
-    before, after = (
-        boundary_evidence(DESCRIBER.boundary_model, each, changes.up) for each in (cover, Component(stego, cover.table))
-    )
-    assert (after - before)[:128].sum() > 0
-    np.testing.assert_allclose(after[136:], before[136:], atol=1e-4)
 
 
 def test_no_block_is_read_across_the_seam_of_two_tiles_or_the_border():

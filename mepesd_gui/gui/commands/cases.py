@@ -12,6 +12,7 @@ from mepesd_gui.gui.import_preview import ImportPreview
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import choice, label
 from mepesd_gui.records.importing import ImportPlan, PastImport
+from mepesd_gui.records.practice import PRACTICE_SETTINGS
 from mepesd_gui.report.tables import visible
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows import custody, deferred, notes, people
@@ -46,7 +47,16 @@ class CaseCommands(CommandGroup):
             self._session.open(path)
 
     def demo(self) -> None:
-        self._session.run(deferred.make_demo, (None, None), self._session.open)
+        self.practise(None, None)
+
+    def practise(self, case: Path | None, photos: Path | None) -> None:
+        """The practice case opens before it is analysed, and fills in."""
+        session = self._session
+
+        def analyse(path: Path) -> None:
+            session.run(deferred.analyse, (path, PRACTICE_SETTINGS), lambda _: self._say("The analysis is finished."))
+
+        session.run(deferred.prepare_demo, (case, photos), lambda path: session.open(path, partial(analyse, path)))
 
     def edit_details(self) -> None:
         case = self._case

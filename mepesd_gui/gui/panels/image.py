@@ -33,6 +33,7 @@ from mepesd_gui.records.inspection import Photo, Rectangle
 from mepesd_gui.records.methods import METHODS, Target
 from mepesd_gui.records.results import FileRow
 from mepesd_gui.report.file_tables import STATUS_WORDS
+from mepesd_gui.report.findings import details
 from mepesd_gui.report.overview import Overview
 from mepesd_gui.report.tables import visible
 from mepesd_gui.report.words import counted, decimal
@@ -141,7 +142,7 @@ class ImagePanel(QWidget):
         if row := session.file:
             facts = [
                 f"{session.position + 1:,} of {len(session.sequence):,}",
-                STATUS_WORDS[row.result.status],
+                STATUS_WORDS[row.standing],
                 "" if row.result.score is None else f"score {decimal(row.result.score, 1)}",
                 f"exhibit {row.note.exhibit}" if row.note.exhibit else "",
                 visible(row.file.path),
@@ -238,7 +239,7 @@ class ImagePanel(QWidget):
         return list(self.photo.parts.items())[self.part.currentIndex()]
 
     def _draw_finding(self, case: Overview, row: FileRow, finding: Finding) -> str:
-        said = f"{finding.check}: {finding.detail}."
+        said = details(finding)
         if finding.span:
             anatomy = self._loader.get("files", deferred.anatomy, case.path, row.file)
             self.byte_map.show_parts(row.file.size, anatomy.layout if anatomy else None, finding.span)

@@ -16,7 +16,6 @@ from mepesd_gui.gui.widgets import action_button, button, choice, explained, fil
 from mepesd_gui.records.analysis import DETECTORS, RANKINGS, rankings_for
 from mepesd_gui.records.domains import DOMAINS
 from mepesd_gui.records.file_query import Subset
-from mepesd_gui.records.progress import Progress
 from mepesd_gui.records.results import CONFIRMED, SUSPECTED, AnalysisState
 from mepesd_gui.report.overview import Overview, Row
 from mepesd_gui.report.words import counted, decimal, paragraph
@@ -108,17 +107,6 @@ class RankingPanel(QWidget):
         self.domain.activated.connect(lambda: session.show_view(*session.view[:2], self.domain.currentData()))
         self.plot.picked.connect(session.select_user)
         session.case_changed.connect(self._show)
-        session.progressed.connect(self._notice_the_start)
-        session.busy_changed.connect(self._expect_a_start)
-
-    def _expect_a_start(self) -> None:
-        self._saw_the_start = False
-
-    def _notice_the_start(self, progress: Progress) -> None:
-        """An analysis names its device once the case has recorded it as running."""
-        if progress.where and not self._saw_the_start:
-            self._saw_the_start = True
-            self._session.refresh()
 
     def _choose_view(self) -> None:
         detector, ranking = self.detector.currentData(), self.ranking.currentData()

@@ -4,9 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow, UserDetail
-from mepesd_gui.records.votes import Votes
-from mepesd_gui.report import charts
+from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.findings import STATUS_WORDS, finding_line
 from mepesd_gui.report.materials import LeadMaterial
@@ -55,17 +53,6 @@ def _line(row: FileRow) -> FileLine:
     return FileLine(row.file.path, "", "")
 
 
-def _charts(detail: UserDetail, votes: Votes | None) -> list[Figure]:
-    drawn = []
-    if len(detail.own_scores) and len(detail.other_scores):
-        svg = charts.histogram_chart(detail.own_scores, detail.other_scores, "File score")
-        drawn.append(Figure(svg, "Further right is more suspicious. The end bars take in all beyond them."))
-    if votes and len(votes.own) and len(votes.others):
-        svg = charts.histogram_chart(votes.own, votes.others, "Gaussian votes an image")
-        drawn.append(Figure(svg, f"{votes.title}. This second opinion plays no part in the verdict."))
-    return drawn
-
-
 def describe(record: CaseRecord, material: LeadMaterial, shown: Container[int]) -> Lead:
     """The exhibits, whose ids are in `shown`, are not listed again."""
     lead, result = material.lead, material.lead.result
@@ -83,7 +70,7 @@ def describe(record: CaseRecord, material: LeadMaterial, shown: Container[int]) 
     return Lead(
         name=lead.user.name,
         verdict=paragraph(*said),
-        charts=[] if result.confirmed else _charts(material.detail, material.votes),
+        charts=[] if result.confirmed else pictures.histograms(material.detail, material.votes),
         files=[_line(row) for row in rows[:_MOST_LISTED]],
         about_files=f"The manifest marks {counted(more, 'more file')} of this lead." * (more > 0),
         pictured=[pictures.describe(each) for each in material.drawn],
