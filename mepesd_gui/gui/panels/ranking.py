@@ -72,7 +72,6 @@ class RankingPanel(QWidget):
         self._session = session
         self.sentence, self.notice = label(scale=1.3, bold=True), label()
         self.warning, self._caption = label(bold=True), label()
-        self._saw_the_start = False  # of the work that is running
         self.buttons = {
             name: button("", partial(session.files_wanted.emit, name))
             for name in (CONFIRMED, SUSPECTED, Subset.AWAITING.value, Subset.UNSEARCHED.value)
