@@ -91,16 +91,22 @@ def _gif_frames(file: ImageFile, allowance: _Allowance) -> Iterator[Frame]:
             yield Frame(file, index, reading.samples, alone)
 
 
+def _chunk_names(file: ImageFile, offset: int) -> Iterator[bytes]:
+    starts = (each.start + offset for each in (file.layout.spans if file.layout else ()))
+    return (file.data[start : start + 4] for start in starts)
+
+
 def _lossless_webp_frames(file: ImageFile) -> list[bool]:
-    names = (file.data[each.start : each.start + 4] for each in (file.layout.spans if file.layout else ()))
-    return [name == b"VP8L" for name in names if name in (b"VP8L", b"VP8 ")]
+    return [name == b"VP8L" for name in _chunk_names(file, 0) if name in (b"VP8L", b"VP8 ")]
 
 
 def _drawn_frames(file: ImageFile, allowance: _Allowance) -> Iterator[Frame]:
     """As a viewer draws them, since an encoder stores only the rectangle in which a frame differs from the last."""
     data, name = file.data, file.header.format
     lossless = _lossless_webp_frames(file) if name == "WebP" else []
-    if (name == "WebP" and (len(lossless) < 2 or not any(lossless))) or (name == "PNG" and b"acTL" not in data):
+    if name == "WebP" and (len(lossless) < 2 or not any(lossless)):
+        return
+    if name == "PNG" and b"acTL" not in _chunk_names(file, 4):
         return
     with ExitStack() as stack:
         image = stack.enter_context(opened(data))

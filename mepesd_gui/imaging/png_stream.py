@@ -1,10 +1,11 @@
 """A PNG's chunks and compressed rows, with the checksums that Pillow skips."""
 
 import struct
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from zlib_ng import zlib_ng as zlib  # two to four times as fast as the standard library's
 
 from mepesd_gui.records.layout import TooManyParts
 from mepesd_gui.records.limits import MAX_PARTS
@@ -79,7 +80,9 @@ def for_pillow(data: bytes) -> bytes:
         if each.name == b"IDAT" and lacks_zlib_header:
             parts.append(chunk_bytes(b"IDAT", _ZLIB_HEADER))
             lacks_zlib_header = False
-        if each.name not in (*_COMPRESSED_METADATA, _APPLES_CHUNK):
+        if each.name == b"IDAT":  # Pillow does not read these checksums
+            parts.append(memoryview(data)[each.start : each.end])
+        elif each.name not in (*_COMPRESSED_METADATA, _APPLES_CHUNK):
             parts += [data[each.start : each.start + 8], each.body(data), each.checksum(data) * (each.end <= len(data))]
     return b"".join(parts)
 
@@ -101,11 +104,14 @@ def inflated_bytes(data: bytes, width: int, height: int) -> int:
     return total
 
 
-def read_rows(data: bytes) -> PngRows:
-    """Inflate the picture once, keeping only what follows its last row. The header must have been accepted."""
+def read_rows(data: bytes, listed: Sequence[Chunk] = (), take: Callable[[memoryview], None] | None = None) -> PngRows:
+    """Inflate the picture once, and keep only what follows its last row. The header must have been accepted.
+
+    Give the chunks if they are at hand. `take` is given the rows, piece by piece.
+    """
     inflater, surplus = zlib.decompressobj(-zlib.MAX_WBITS if is_apples(data) else zlib.MAX_WBITS), bytearray()
     wanted = inflated_bytes(data, *struct.unpack_from(">II", data, fields_start(data)))
-    parts = [each for each in chunks(data) if each.name == b"IDAT"]
+    parts = [each for each in listed or chunks(data) if each.name == b"IDAT"]
     for chunk in parts:
         body = chunk.body(data)
         for at in range(0, len(body), _STEP):
@@ -113,6 +119,8 @@ def read_rows(data: bytes) -> PngRows:
                 rows = inflater.decompress(piece := body[at : at + _STEP])
             except zlib.error:
                 return PngRows("damaged PNG: its compressed data is broken")
+            if take:
+                take(memoryview(rows)[:wanted])
             surplus += rows[wanted:]
             wanted = max(0, wanted - len(rows))
             if len(surplus) > _MOST_SURPLUS:

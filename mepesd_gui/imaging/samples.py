@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
+from numba import njit
 from PIL import Image, ImageFile
 
 from mepesd_gui.imaging.display import as_stored
@@ -23,6 +24,18 @@ _PNM_COMMENT = re.compile(rb"#[^\r\n]*")
 _BMP_BITS = {"BGR;15": (5, 5, 5), "BGR;16": (5, 6, 5)}
 
 
+@njit(cache=True, nogil=True)
+def _separate(values: Array, planes: Array) -> None:
+    """The steps are written out, since only constant ones vectorise."""
+    if len(planes) == 3:
+        for at in range(planes.shape[1]):
+            planes[0, at], planes[1, at], planes[2, at] = values[3 * at], values[3 * at + 1], values[3 * at + 2]
+    else:
+        for at in range(planes.shape[1]):
+            planes[0, at], planes[1, at] = values[4 * at], values[4 * at + 1]
+            planes[2, at], planes[3, at] = values[4 * at + 2], values[4 * at + 3]
+
+
 @dataclass(frozen=True)
 class Samples:
     """Everything that a lossless file stores for each pixel, transparency and palette indices included."""
@@ -31,6 +44,22 @@ class Samples:
     channels: str  # one letter each, such as "RGBA", "L" or "P"
     palette: Array | None = None  # uint8, [index, RGB]
     drawn: bool = False  # they are not the 8-bit levels that a photograph has
+
+    @cached_property
+    def planes(self) -> Array:
+        """The low bytes, which are what a tool changes: uint8, [channel, height, width]. Its readers share it."""
+        planes = self.values.transpose(2, 0, 1)
+        if planes.dtype != np.uint8 or len(planes) not in (3, 4):
+            return np.ascontiguousarray(planes, np.uint8)
+        planes = np.empty(planes.shape, np.uint8)
+        _separate(self.values.ravel(), planes.reshape(len(planes), -1))
+        return planes
+
+    @cached_property
+    def alpha(self) -> Array | None:
+        """Its plane; None if there is none, or it is the same everywhere."""
+        varies = self.channels.endswith("A") and self.planes[-1].min() < self.planes[-1].max()
+        return self.planes[-1] if varies else None
 
     @property
     def is_grey_or_rgb_bytes(self) -> bool:
@@ -42,6 +71,11 @@ class Samples:
 class RasterReading:
     samples: Samples | None  # of a damaged file, the rows that could be read, and zeros for the rest
     damage: str | None = None
+
+
+def with_palette(values: Array, channels: str, palette: Array | None, drawn: bool = False) -> Samples:
+    coloured = palette is not None and bool((palette != palette[:, :1]).any())  # optimisers give grey photos a palette
+    return Samples(values, channels, palette, drawn or coloured)
 
 
 def _unpacking(image: ImageFile.ImageFile) -> str:
@@ -94,8 +128,7 @@ def _stored(image: Image.Image, unpacking: str, bits: int, read_low_bytes: Calla
     elif image.mode == "L" and bits < 8 and unpacking.startswith("L;"):
         values >>= 8 - bits
     palette = np.array(stored, np.uint8).reshape(-1, 3) if (stored := image.getpalette()) else None
-    coloured = palette is not None and bool((palette != palette[:, :1]).any())  # optimisers give grey photos a palette
-    return Samples(values, channels, palette, bits != 8 or coloured or image.format == "GIF")
+    return with_palette(values, channels, palette, bits != 8 or image.format == "GIF")
 
 
 def loaded_samples(file: ImageFile.ImageFile, bits: int, read_low_bytes: Callable[[], Array]) -> Samples:
