@@ -12,43 +12,57 @@ from mepesd_gui.records.methods import LSB_REPLACEMENT
 from mepesd_gui.statistics.interface import Filters, Statistic, Test
 
 _BANDS = 256
-_SHARES = (1, 4, 12, 26, 64, 128)  # of _BANDS: how much of the image a sequential message may fill
+_SHARES = np.array([1, 4, 12, 26, 64, 128])  # of _BANDS: how much of the image a sequential message may fill
+# The bands at which zones start. No pixel needs to be placed more finely.
+_COLUMN_ZONES, _ROW_ZONES = np.r_[0, _SHARES], np.r_[0, _SHARES, _BANDS - _SHARES[-2::-1]]
+_COPIES = 4  # of each table, so that neighbours of one value do not wait for each other
 _MOST_IMBALANCE = 0.2  # of a pair of values, beyond counting noise
 _HALF_ALLOWANCE = 2.0  # by so much one half of the values may fall short of the whole
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _weighted_stego_sums(plane: Array, sums: Array, counts: Array) -> None:
-    """Add each pixel's weighted-stego term to [0, band of rows, value pair] and [1, band of columns, value pair].
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _terms(above: Array, row: Array, below: Array, terms: Array) -> None:
+    """Each inner pixel's weighted-stego term."""
+    quarter = np.float32(0.25)
+    for x in range(len(terms)):
+        north, south = np.float32(above[x + 1]), np.float32(below[x + 1])
+        west, east = np.float32(row[x]), np.float32(row[x + 2])
+        corners = np.float32(above[x]) + np.float32(above[x + 2]) + np.float32(below[x]) + np.float32(below[x + 2])
+        mean = (north + south + west + east) * quarter
+        up, down, left, right = north - mean, south - mean, west - mean, east - mean
+        variance = (up * up + down * down + left * left + right * right) * quarter
+        error = np.float32(row[x + 1]) - (np.float32(2) * mean - corners * quarter)
+        terms[x] = (error if row[x + 1] & 1 else -error) / (np.float32(5) + variance)
 
-    `counts` has the same bands, and counts the pixels of each value.
+
+@njit(cache=True, nogil=True)
+def _zone_totals(planes: Array, tops: Array, lefts: Array) -> Array:
+    """[zone of rows, zone of columns, value]: the sum of the terms, plus i times the number of pixels.
+
+    `tops` and `lefts` hold each zone's first inner pixel, and then the end of the last.
     """
-    height, width = plane.shape
-    terms = np.empty(width, np.float32)
-    column_bands = (np.arange(width) * _BANDS // width).astype(np.uint32)
-    for y in range(1, height - 1):
-        above, row, below = plane[y - 1], plane[y], plane[y + 1]
-        for x in range(width - 2):
-            north, south, west, east = (
-                np.float32(above[x + 1]),
-                np.float32(below[x + 1]),
-                np.float32(row[x]),
-                np.float32(row[x + 2]),
-            )
-            corners = np.float32(above[x]) + np.float32(above[x + 2]) + np.float32(below[x]) + np.float32(below[x + 2])
-            mean = (north + south + west + east) * np.float32(0.25)
-            variance = (
-                (north - mean) ** 2 + (south - mean) ** 2 + (west - mean) ** 2 + (east - mean) ** 2
-            ) * np.float32(0.25)
-            error = np.float32(row[x + 1]) - (np.float32(2) * mean - corners * np.float32(0.25))
-            terms[x] = error * np.float32(2 * (row[x + 1] & 1) - 1) / (np.float32(5) + variance)
-        by_row, row_counts = sums[0, y * _BANDS // height], counts[0, y * _BANDS // height]
-        for x in range(width - 2):
-            pair = row[x + 1] >> 1
-            by_row[pair] += terms[x]
-            sums[1, column_bands[x + 1], pair] += terms[x]
-            row_counts[row[x + 1]] += 1
-            counts[1, column_bands[x + 1], row[x + 1]] += 1
+    totals = np.zeros((len(tops) - 1, len(lefts) - 1, 256), np.complex128)
+    tables, terms = np.empty((len(lefts) - 1, _COPIES, 256), np.complex128), np.empty(lefts[-1], np.float32)
+    for down in range(len(totals)):
+        tables[:] = 0
+        for channel in range(len(planes)):
+            for y in range(tops[down], tops[down + 1]):
+                _terms(planes[channel, y], planes[channel, y + 1], planes[channel, y + 2], terms)
+                values = planes[channel, y + 1, 1:]
+                for across in range(len(tables)):
+                    table = tables[across]
+                    for x in range(np.uint64(lefts[across]), np.uint64(lefts[across + 1])):
+                        table[x % np.uint64(_COPIES), values[x]] += complex(terms[x], 1.0)
+        for across in range(len(tables)):
+            for copy in range(_COPIES):
+                for value in range(256):
+                    totals[down, across, value] += tables[across, copy, value]
+    return totals
+
+
+def _starts(zones: Array, side: int) -> Array:
+    starts: Array = (-(np.append(zones, _BANDS) * side // -_BANDS) - 1).clip(0, max(side - 2, 0))
+    return starts
 
 
 def _t(terms: Array, chosen: Array) -> Array:
@@ -56,12 +70,13 @@ def _t(terms: Array, chosen: Array) -> Array:
     return total / np.sqrt(squares - total**2 / np.maximum(chosen.sum(axis=-1), 1) + 1)
 
 
-def _studentised(by_pair: Array, counts: Array) -> Array:
-    """Student's t across the pairs of grey values, from [..., pair] and [..., value].
+def _studentised(totals: Array) -> Array:
+    """Student's t across the pairs of grey values, from totals [..., value].
 
     Replacement pushes every pair the same way, dark or bright, and makes its two values more alike in number.
     A stretched histogram pushes each pair its own way, and rounding or dither leaves some lopsided or unmoved.
     """
+    by_pair, counts = totals.real[..., ::2] + totals.real[..., 1::2], totals.imag
     even, odd = counts[..., 2:-2:2], counts[..., 3:-2:2]  # clipped black and white are lopsided by nature
     sizes = np.sqrt(np.abs(by_pair[..., 1:-1]))
     lopsided = np.abs(even - odd) > _MOST_IMBALANCE * (even + odd) + 2 * np.sqrt(even + odd)
@@ -71,9 +86,10 @@ def _studentised(by_pair: Array, counts: Array) -> Array:
     return np.minimum(_t(terms, dark | ~dark), np.sqrt(2) * weaker_half + _HALF_ALLOWANCE)
 
 
-def _prefixes(bands: Array) -> Array:
+def _prefixes(totals: Array) -> Array:
     """Tools start at the top or at the left; a BMP is stored from the bottom."""
-    return np.stack([bands[0], bands[0, ::-1], bands[1]]).cumsum(axis=1)[:, np.array(_SHARES) - 1]
+    rows, columns = totals.sum(axis=1), totals.sum(axis=0)
+    return np.stack([each[: len(_SHARES)] for each in (rows, rows[::-1], columns)]).cumsum(axis=1)
 
 
 class WeightedStego(Statistic):
@@ -84,11 +100,9 @@ class WeightedStego(Statistic):
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         assert isinstance(picture, Raster)
-        sums, counts = np.zeros((2, _BANDS, 128)), np.zeros((2, _BANDS, 256), np.int32)
-        for plane in picture.planes:
-            _weighted_stego_sums(plane, sums, counts)
-        scattered = _studentised(sums[0].sum(axis=0), counts[0].sum(axis=0))
-        return np.array([scattered, _studentised(_prefixes(sums), _prefixes(counts)).max()], np.float32)
+        height, width = picture.shape
+        totals = _zone_totals(picture.planes, _starts(_ROW_ZONES, height), _starts(_COLUMN_ZONES, width))
+        return np.array([_studentised(totals.sum(axis=(0, 1))), _studentised(_prefixes(totals)).max()], np.float32)
 
     def filters(self, models: ModelSet, domain: Domain, stratum: str, table: str) -> Filters:
         return Filters.plain(*(Test(name, LSB_REPLACEMENT, 0.05, 1.0) for name in ("scattered", "sequential")))

@@ -10,10 +10,12 @@ _OPAQUE, _WHOLE_BYTE = 255, 8
 
 
 def _along_rows(alpha: Array, by_columns: bool) -> Run:
-    last_line = int(np.flatnonzero((alpha != _OPAQUE).any(axis=1)).max())
+    if alpha[-1].min() < _OPAQUE:
+        return Run()
+    last_line = int(np.flatnonzero(alpha.min(axis=1) < _OPAQUE).max())
     width = alpha.shape[1]
     stop = last_line * width + int(np.flatnonzero(alpha[last_line] != _OPAQUE).max()) + 1
-    if last_line == len(alpha) - 1 or stop < 2:
+    if stop < 2:
         return Run()
     steps = np.sign(np.diff(alpha[: last_line + 1].ravel()[:stop].astype(np.int16)))
     turns = np.count_nonzero(np.diff(steps[steps != 0]))  # a shadow or a soft edge seldom turns

@@ -20,7 +20,7 @@ class Layer:
 
     @property
     def holds_a_prompt(self) -> bool:
-        return np.packbits(self.planes[..., 0].T.ravel()[: 8 * len(_PROMPT)] & 1).tobytes() == _PROMPT
+        return np.packbits(self.planes[:, : 8 * len(_PROMPT), 0].T.ravel()[: 8 * len(_PROMPT)] & 1).tobytes() == _PROMPT
 
 
 def layers_of(picture: Raster) -> list[Layer]:
