@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from mepesd_gui.checks.payloads import FILE_START
 from mepesd_gui.checks.payloads.file_types import FileType, whole_file
+from mepesd_gui.records.arrays import Array
 
 # Three bytes of each signature, and how far into its file they lie. A pattern of all signatures is 50 times slower.
 _AT_START = (
@@ -35,20 +37,30 @@ class Embedded(NamedTuple):
     kind: FileType
 
 
+@njit(cache=True, nogil=True)
+def _first_pairs(codes: Array, is_first_pair: Array) -> Array:
+    """Where one starts, with a byte to follow it."""
+    found, count = np.empty(len(codes), np.int64), np.uint64(0)
+    for at in range(len(codes) - 2):
+        if is_first_pair[np.uint16(codes[at] | codes[at + 1] << 8)]:
+            found[count] = at
+            count += np.uint64(1)
+    return found[:count]
+
+
 class _Anchors:
     def __init__(self, anchors: dict[bytes, int]) -> None:
         self._depths = anchors
-        self._numbers = [int.from_bytes(each, "little") for each in anchors]
+        self._triples = np.array([int.from_bytes(each, "little") for each in anchors])
         self._is_first_pair = np.zeros(1 << 16, bool)
-        self._is_first_pair[[each & 0xFFFF for each in self._numbers]] = True
+        self._is_first_pair[self._triples & 0xFFFF] = True
 
     def starts(self, data: bytes) -> Iterator[tuple[int, bytes]]:
         codes = np.frombuffer(data, np.uint8)
         for first in range(0, len(data) - 2, _WINDOW):
-            pairs = np.ndarray(min(_WINDOW, len(data) - 2 - first), "<u2", data, first, (1,))  # overlapping
-            near = np.flatnonzero(self._is_first_pair.take(pairs))
-            triples = pairs[near] | codes[first + near + 2].astype(np.uint32) << 16
-            for at in (first + near[np.isin(triples, self._numbers)][:_MOST_MATCHES]).tolist():
+            near = first + _first_pairs(codes[first : first + _WINDOW + 2], self._is_first_pair)
+            triples = codes[near[:, None] + np.arange(3)] @ [1, 1 << 8, 1 << 16]
+            for at in near[np.isin(triples, self._triples, kind="sort")][:_MOST_MATCHES].tolist():
                 yield at - self._depths[data[at : at + 3]], data[at : at + 3]
 
 

@@ -23,11 +23,11 @@ class Recognised:
         return self.kind in ("txt", "b64")
 
 
-def recognise(data: bytes) -> Recognised | None:
-    """What the start of `data` validates as. Anything may follow it."""
+def recognise(data: bytes, largest_chance: float = _LARGEST_CHANCE) -> Recognised | None:
+    """What the start of `data` validates as. Anything may follow it. The limit is for text."""
     if file := whole_file(data):
         return Recognised(file[0].extension, file[1], file[0].description, file[0].chance)
-    text = leading_text(data)
+    text = leading_text(data, min(largest_chance, _LARGEST_CHANCE))
     if text.chance > _LARGEST_CHANCE:
         return None
     kind, description = ("b64", "base64") if text.is_base64 else ("txt", "text")

@@ -3,6 +3,7 @@
 import base64
 import codecs
 import re
+from math import log2
 from typing import NamedTuple
 
 import numpy as np
@@ -36,8 +37,9 @@ def _readable(utf8: bytes) -> bytes:
     return utf8[: readable_length(_codes(utf8))]
 
 
-def _chance(utf8: bytes) -> float:
-    return 2.0 ** -evidence_bits(_codes(utf8), 0.0)
+def _chance(utf8: bytes, largest: float) -> float:
+    """1 as soon as it is known to be over `largest`."""
+    return 2.0 ** -evidence_bits(_codes(utf8), -log2(largest))
 
 
 def fluency_bits(data: bytes) -> float:
@@ -46,14 +48,14 @@ def fluency_bits(data: bytes) -> float:
     return float(8 * len(codes) - text_bits(codes, np.ones(len(codes), bool))[-1]) if len(codes) else 0.0
 
 
-def _leading_utf16(data: bytes) -> Text | None:
+def _leading_utf16(data: bytes, largest_chance: float = 1.0) -> Text | None:
     for encoding, start in _UTF16:
         if start.match(data):
             text = _readable(codecs.decode(data, encoding, "replace").encode()).decode()
             weighed = text.removeprefix("\ufeff")[:_WEIGHED_CHARACTERS]
             # Nearly any two bytes are such a character, so it is no evidence here, although it is in UTF-8.
             narrow = "".join(each for each in weighed if each < _FIRST_THREE_BYTE_CHARACTER)
-            return Text(len(text.encode(encoding)), _chance(narrow.encode()))
+            return Text(len(text.encode(encoding)), _chance(narrow.encode(), largest_chance))
     return None
 
 
@@ -68,12 +70,15 @@ def leading_wide_text(data: bytes, encoding: str) -> str:
     return text[: np.append(0, bits.cumsum()).argmax()]
 
 
-def leading_text(data: bytes) -> Text:
-    """The readable start of `data`. Where nothing marks its end, noise may lend it a character or two."""
-    if wide := _leading_utf16(data):
+def leading_text(data: bytes, largest_chance: float = 1.0) -> Text:
+    """The readable start of `data`. Where nothing marks its end, noise may lend it a character or two.
+
+    A chance over `largest_chance` is given as 1, which is quicker to tell.
+    """
+    if wide := _leading_utf16(data, largest_chance):
         return wide
     text = _readable(data)
-    chance = _chance(text)
+    chance = _chance(text, largest_chance)
     run = _BASE64.match(text)
     assert run  # it matches the empty string
     mixed_case = run[0] not in (run[0].lower(), run[0].upper())

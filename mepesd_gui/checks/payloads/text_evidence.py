@@ -134,12 +134,13 @@ def readable_length(codes: Array) -> int:
 @njit(cache=True, nogil=True)
 def novel_bytes(codes: Array) -> Array:
     """Patterns repeat, so a byte that only completes an earlier run of three counts for nothing."""
-    novel = np.ones(len(codes), np.bool_)
-    for at in range(3, len(codes)):
-        for end in range(at - 1, 1, -1):
-            if codes[end] == codes[at] and codes[end - 1] == codes[at - 1] and codes[end - 2] == codes[at - 2]:
-                novel[at] = False
-                break
+    novel, runs = np.ones(len(codes), np.bool_), np.empty(len(codes), np.uint32)
+    for at in range(2, len(codes)):
+        runs[at - 2] = run = np.uint32(codes[at - 2] << 16 | codes[at - 1] << 8 | codes[at])
+        is_new = True
+        for earlier in range(at - 2):
+            is_new &= runs[earlier] != run
+        novel[at] = is_new
     return novel
 
 
@@ -147,7 +148,7 @@ def novel_bytes(codes: Array) -> Array:
 def text_bits(codes: Array, novel: Array) -> Array:
     """The cost of each prefix under the best model of text."""
     totals = _MODEL_BITS.copy()
-    bits = np.empty(len(codes))
+    bits, least = np.empty(len(codes)), totals.min()
     at, last_letter, last_script, script_before = 0, _NO_LETTER, -2, -2
     while at < len(codes):
         point, size = _character_at(codes, at)
@@ -161,9 +162,11 @@ def text_bits(codes: Array, novel: Array) -> Array:
                 last_script, script_before = script, last_script
         for index in range(at, at + size):
             if novel[index]:
-                for model in range(len(totals)):
+                least = np.inf
+                for model in range(len(_MODEL_BITS)):
                     totals[model] += cost / size if size > 1 else _ASCII_BITS[last_letter, point, model]
-            bits[index] = totals.min()
+                    least = totals[model] if totals[model] < least else least
+            bits[index] = least
         last_letter = _LETTER_NUMBERS[point] if size == 1 else _NO_LETTER
         at += size
     return bits
@@ -183,14 +186,14 @@ def _regular_bits(codes: Array, novel: Array, model: int) -> Array:
     follows each run of bits.
     """
     width, lag = (_STEP_MODELS[model, 0], _STEP_MODELS[model, 1]) if model < len(_STEP_MODELS) else (1, 0)
-    alphabet = 1 << width
+    alphabet, per_byte = 1 << width, 8 // width
     prior = min(0.5, 8 / alphabet)
     counts, seen = np.zeros(256), np.zeros(1 << _BIT_CONTEXT)
     bits = np.empty(len(codes))
     total, history = _REGULAR_PRIOR_BITS, 0
     for at in range(len(codes)):
         probability = 1.0
-        for index in range(at * 8 // width, (at + 1) * 8 // width):
+        for index in range(at * per_byte, (at + 1) * per_byte):
             symbol = _symbol(codes, index, width)
             context = 0 if model < len(_STEP_MODELS) else index & 7 if model == len(_STEP_MODELS) else history
             history = (history << 1 | symbol) & (len(seen) - 1)

@@ -9,7 +9,7 @@ from PIL import Image
 from mepesd_gui.checks.interface import Check
 from mepesd_gui.checks.pictures.plane_votes import PLANES, Region, Votes, likely_regions, votes
 from mepesd_gui.imaging.encode import png_bytes
-from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.findings import Finding
 
@@ -45,13 +45,10 @@ def lone_deviations(poll: Votes) -> float:
     return poll.without_commonest_edge().deviations if poll.carried else 0.0
 
 
-def polls_of(values: Array, regions: dict[tuple[int, int], Region]) -> _Polls:
-    return {(channel, plane): votes(values[(*region, channel)], plane) for (channel, plane), region in regions.items()}
-
-
-def _hidden_pictures(values: Array) -> Iterator[_Hidden]:
+def _hidden_pictures(samples: Samples) -> Iterator[_Hidden]:
+    values = samples.values
     regions = likely_regions(values)
-    polls = polls_of(values, regions)
+    polls = {key: votes(samples.planes[key[0]], region, key[1]) for key, region in regions.items()}
     colours = 3 if values.shape[2] >= 3 else 1
     for group in (range(colours), range(colours, values.shape[2])):  # alpha is a picture of its own
         in_colour = [
@@ -99,7 +96,7 @@ class LowPlanes(Check):
     def _found(self, file: ImageFile) -> Iterator[tuple[Finding, Region]]:
         assert file.samples
         values = file.samples.values
-        for hidden in _hidden_pictures(values):
+        for hidden in _hidden_pictures(file.samples):
             # A picture has one channel or three.
             channels = [0, 1, 2] if len(hidden.channels) > 1 else hidden.channels
             top = 2 ** len(hidden.planes) - 1

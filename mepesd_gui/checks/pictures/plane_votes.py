@@ -66,8 +66,10 @@ def _changes_by_cell(values: Array, step: int, cell_height: int, cell_width: int
             for column in range(left, min(left + cell_width, width - 1)):
                 for channel in range(channels):
                     here = values[row, column, channel]
-                    cell[channel, here ^ values[row, column + 1, channel]] += 1
-                    cell[channel, here ^ values[row + 1, column, channel]] += 1
+                    beside, below = here ^ values[row, column + 1, channel], here ^ values[row + 1, column, channel]
+                    if beside | below > 1:  # otherwise no plane has an edge
+                        cell[channel, beside] += 1
+                        cell[channel, below] += 1
     return counts
 
 
@@ -93,17 +95,29 @@ def likely_regions(values: Array) -> dict[tuple[int, int], Region]:
 
 
 @njit(cache=True, nogil=True)
-def _count_steps(samples: Array, plane: int, step: int, pairs: Array) -> None:
-    """Add each pair along the rows whose upper bits differ to `pairs`, darker first, unless it is part of a slope."""
-    for row in range(0, samples.shape[0], step):
-        for column in range(1, samples.shape[1] - 2):
-            one, other = np.int64(samples[row, column]) >> plane, np.int64(samples[row, column + 1]) >> plane
-            rise = (other >> 1) - (one >> 1)
-            if rise != 0:
-                before = (one >> 1) - (np.int64(samples[row, column - 1]) >> plane + 1)
-                after = (np.int64(samples[row, column + 2]) >> plane + 1) - (other >> 1)
-                if before * rise <= 0 and after * rise <= 0:
-                    pairs[min(one, other), max(one, other)] += 1
+def _count_steps(samples: Array, firsts: Array, count: int, apart: int, step: int, plane: int, pairs: Array) -> None:
+    """Add each pair whose upper bits differ to `pairs`, darker first, unless it is part of a slope.
+
+    A pair lies `apart` in flat `samples`. From each of `firsts`, every `step`th of `count` pairs is taken.
+    """
+    upper, marks = np.uint8(0xFE << plane & 0xFF), np.zeros(count // 8 * 8 + 8, np.uint8)
+    words, places, taken = marks.view(np.uint64), np.empty(len(marks), np.uint64), np.arange(count) % step == 0
+    for first in firsts:
+        before, one = np.uint64(first - apart), np.uint64(first)
+        other, after = np.uint64(first + apart), np.uint64(first + 2 * apart)
+        for at in range(np.uint64(count)):
+            a, b = np.uint8(samples[before + at] & upper), np.uint8(samples[one + at] & upper)
+            c, d = np.uint8(samples[other + at] & upper), np.uint8(samples[after + at] & upper)
+            marks[at] = ((b < c) & (a >= b) & (c >= d) | (b > c) & (a <= b) & (c <= d)) & taken[at]
+        found = 0
+        for word in range(len(words)):
+            if words[word]:
+                for bit in range(8):
+                    places[np.uint64(found)] = 8 * word + bit
+                    found += marks[8 * word + bit]
+        for index in range(found):
+            a, b = samples[one + places[index]], samples[other + places[index]]
+            pairs[np.uint8(min(a, b) >> plane), np.uint8(max(a, b) >> plane)] += 1
 
 
 @njit(cache=True, nogil=True)
@@ -121,9 +135,11 @@ def _ballots(pairs: Array) -> Array:
     return ballots
 
 
-def votes(samples: Array, plane: int) -> Votes:
+def votes(samples: Array, region: Region, plane: int) -> Votes:
     """`samples` is one channel: uint8, [row, column]."""
-    pairs = np.zeros((256 >> plane, 256 >> plane), np.int32)
-    for lines in (samples, samples.T):
-        _count_steps(lines, plane, -(-samples.size // _COUNTED), pairs)
+    (top, bottom, _), (left, right, _) = map(slice.indices, region, samples.shape)
+    pairs, width = np.zeros((256 >> plane, 256 >> plane), np.int32), samples.shape[1]
+    step, starts = -(-(bottom - top) * (right - left) // _COUNTED), np.arange(top, bottom) * width + left
+    _count_steps(samples.ravel(), starts[::step] + 1, max(right - left - 3, 0), 1, 1, plane, pairs)
+    _count_steps(samples.ravel(), starts[1:-2], right - left, width, step, plane, pairs)
     return Votes(*_ballots(pairs))

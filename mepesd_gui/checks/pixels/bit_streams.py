@@ -132,11 +132,13 @@ def _claim(taken: Array, hit: _Hit) -> bool:
     return True
 
 
-def _read(stream: Stream, start: int, may_read_all: bool) -> tuple[int, bytes, Recognised | None]:
+def _read(stream: Stream, start: int, places: float, may_read_all: bool) -> tuple[int, bytes, Recognised | None]:
     """As much of a stream as shows where its payload ends. Text is followed back to its start."""
-    data = stream.read(start + _READS[0])
+    data, largest_chance = stream.read(start + _READS[0]), LARGEST_CHANCE / places
     if not may_start_file(data[start:]):
         earlier = len(data[:start].rstrip(_ASCII))
+        if not any(recognise(data[each:], largest_chance) for each in {start, earlier}):
+            return start, data, None
         start = earlier if recognise(data[earlier:]) else start
     for size in (*_READS, stream.capacity) if may_read_all else _READS:
         data = stream.read(start + size)
@@ -160,7 +162,7 @@ def _followed(hit: _Hit) -> _Hit:
             needed = best.length + LENT_BY_NOISE
             if leading_text(other.read(start + needed + _LONGEST_CHARACTER)[start:]).length < needed:
                 continue
-            start, data, found = _read(other, start, True)
+            start, data, found = _read(other, start, 1, True)
             if found and (longer := _Hit(other, start, data, found, hit.places, hit.chance)).length >= needed:
                 best = longer
     return best
@@ -169,7 +171,7 @@ def _followed(hit: _Hit) -> _Hit:
 def _hits(candidates: Iterable[Candidate]) -> list[_Hit]:
     whole_reads, hits = 0, []
     for stream, seen, places in sorted(candidates, key=lambda each: each.places)[:_MOST_CANDIDATES]:
-        start, data, found = _read(stream, seen, whole_reads < _MOST_WHOLE_READS)
+        start, data, found = _read(stream, seen, places, whole_reads < _MOST_WHOLE_READS)
         whole_reads += len(data) > start + _READS[-1]
         if found and found.kind == "zlib" and (content := recognise(inflate(data[start:]) or b"")):
             found = replace(found, chance=found.chance * content.chance)  # its header and checksum are short

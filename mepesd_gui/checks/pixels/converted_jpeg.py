@@ -8,11 +8,11 @@ import numpy as np
 
 from mepesd_gui.checks.pixels.causes import Fit, chance_of_overwriting, follows_colour
 from mepesd_gui.checks.pixels.extent import chance_of_end
-from mepesd_gui.checks.pixels.jpeg_chroma import BRIGHTNESS, chroma_command, rebuild_chroma
+from mepesd_gui.checks.pixels.jpeg_chroma import BRIGHTNESS, chroma_command, may_be_interpolated, rebuild_chroma
 from mepesd_gui.checks.pixels.jpeg_colours import DECODERS, Colours
 from mepesd_gui.checks.pixels.jpeg_lattice import Lattice, changed_pixels, recover_lattice
 from mepesd_gui.checks.pixels.sample_check import LARGEST_CHANCE, SampleCheck, Trace
-from mepesd_gui.checks.pixels.scatter import keeps_to_levels, measure_scatter
+from mepesd_gui.checks.pixels.scatter import even_scatter, keeps_to_levels
 from mepesd_gui.checks.pixels.streams import mask_of
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
@@ -22,6 +22,7 @@ from mepesd_gui.records.findings import Finding
 NOISE_CHANCE = 0.002
 _FEWEST_CHANGES = 40  # no fewer can reach a chance worth reporting
 _HIGHEST_RATE = 0.5  # of impossible tints: any picture that never was a JPEG has three in four
+_SAMPLE, _SAMPLE_DEVIATIONS = 4000, 6  # pixels; by which their rate must exceed that
 _HIGHEST_GREY_RATE = 0.15  # rounding again after a slight change of tone moves about a quarter of the pixels
 _LEAST_SPREAD = 0.1  # the variance of a flat tint, from rounding
 _LATTICE_SIDE = 1024  # pixels of the middle that are searched for it
@@ -91,6 +92,14 @@ def _grey_command(lattice: Lattice) -> str:
     )
 
 
+def _is_plainly_no_jpeg(values: Array) -> bool:
+    """By a sample, which spares most photographs the look at every pixel."""
+    pixels = values.reshape(-1, values.shape[2])
+    sample = Colours(pixels.take(np.random.default_rng(0).integers(len(pixels), size=_SAMPLE), axis=0))
+    count = sample.unclipped_count
+    return bool(sample.impossible_count > _HIGHEST_RATE * count + _SAMPLE_DEVIATIONS * count**0.5 / 2)
+
+
 def _brightness_lattice(values: Array, unclipped: Array) -> Lattice | None:
     top, left = (max(0, side - _LATTICE_SIDE) // 16 * 8 for side in unclipped.shape)  # keeps the grid
     middle = np.s_[top : top + _LATTICE_SIDE, left : left + _LATTICE_SIDE]
@@ -100,18 +109,23 @@ def _brightness_lattice(values: Array, unclipped: Array) -> Lattice | None:
 def _chance_of_run(samples: Samples, odd: Array, known: Array) -> float:
     """That the odd pixels would fill the first rows and stop within a row, as a payload with no header does."""
     width = odd.shape[1]
-    end = odd.size - int(odd.ravel()[::-1].argmax())
+    if odd[-_CLEAN_ROWS:].any():
+        return 1.0
+    last_row = int(np.flatnonzero(odd.any(axis=1))[-1])
+    end = last_row * width + int(np.flatnonzero(odd[last_row])[-1]) + 1
     row, column = divmod(end, width)
+    # An edit of the sky thins out towards its lower edge, where a payload is as dense as anywhere.
+    last_parts = (np.s_[row, :column], np.s_[row - 1, column:])[: 1 + (row > 0)]
+    if any(odd[part].sum() < _LEAST_RUN_RATE * known[part].sum() for part in last_parts):
+        return 1.0
     stretches = odd.ravel()[:end][known.ravel()[:end]]
     stretches = stretches[len(stretches) % _STRETCH :].reshape(-1, _STRETCH)
     if not _MID_ROW <= column <= width - _MID_ROW or len(stretches) < 2:
         return 1.0
     if known[row + 1 :].sum() < _CLEAN_ROWS * width or stretches.any(axis=1).mean() < _LEAST_STRETCH_SHARE:
         return 1.0
-    # An edit of the sky thins out towards its lower edge, where a payload is as dense as anywhere.
-    for part in (np.s_[row, :column], np.s_[row - 1, column:])[: 1 + (row > 0)]:
-        if odd[part].sum() < max(_LEAST_RUN_RATE, _LEAST_END_DENSITY * stretches.mean()) * known[part].sum():
-            return 1.0
+    if any(odd[part].sum() < _LEAST_END_DENSITY * stretches.mean() * known[part].sum() for part in last_parts):
+        return 1.0
     return min(1.0, width * chance_of_end(samples, end))
 
 
@@ -134,11 +148,14 @@ class ConvertedJpeg(SampleCheck):
 
     def _in_colour(self, samples: Samples) -> Iterator[Trace]:
         values = samples.values
+        interpolated = may_be_interpolated(values)
+        if not interpolated and _is_plainly_no_jpeg(values):
+            return
         colours = Colours(values.reshape(-1, values.shape[2]))
         if colours.impossible_count < _FEWEST_CHANGES:
             return
         unclipped = colours.unclipped.reshape(values.shape[:2])
-        rebuilt = rebuild_chroma(values, unclipped)
+        rebuilt = rebuild_chroma(values, unclipped) if interpolated else None
         if rebuilt and 2 * rebuilt.odd.sum() < (colours.impossible(colours.decoder) & rebuilt.known.ravel()).sum():
             decoded = _Decoded(
                 "FFmpeg",
@@ -161,9 +178,8 @@ class ConvertedJpeg(SampleCheck):
         values, odd, known = samples.values, decoded.odd, decoded.known
         if not _FEWEST_CHANGES <= np.count_nonzero(odd) <= _HIGHEST_RATE * np.count_nonzero(known):
             return
-        scatter = measure_scatter(odd, known, values)
-        scattered = scatter is not None and scatter.chance < 1
-        if scatter and scattered:
+        scatter = even_scatter(odd, known, values)
+        if scatter:
             positions, chance, how = scatter.positions, scatter.chance, ""
         elif (chance := _chance_of_run(samples, odd, known)) < 1:
             positions, how = np.flatnonzero(odd), "from the top left up to one point in a row, and nowhere else"
@@ -171,11 +187,11 @@ class ConvertedJpeg(SampleCheck):
             return
         proof = decoded.chance_without_jpeg()
         if lattice := _brightness_lattice(values, known):
-            if scattered and lattice.variance > _MOST_VARIANCE + _VARIANCE_BY_RATE * len(positions) / known.sum():
+            if scatter and lattice.variance > _MOST_VARIANCE + _VARIANCE_BY_RATE * len(positions) / known.sum():
                 return
             proof = min(proof, lattice.chance)  # all that a picture of few tints has
         chance += proof
-        if scattered:
+        if scatter:
             pixels = values.reshape(-1, values.shape[2])[:, :3]
             how, chance = _cause(pixels, positions, known, decoded.fit, chance)
             if chance == NOISE_CHANCE and follows_colour(pixels, odd, known):
@@ -197,7 +213,7 @@ class ConvertedJpeg(SampleCheck):
             return
         if keeps_to_levels(original[changed], original[known]):
             return
-        if scatter := measure_scatter(changed, known, original[..., None]):
+        if scatter := even_scatter(changed, known, original[..., None]):
             pixels, before = grey.reshape(-1, 1), original.reshape(-1, 1)
             how, chance = _cause(
                 pixels,

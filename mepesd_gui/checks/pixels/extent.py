@@ -5,7 +5,7 @@ disturbs a picture up to one given pixel, in the middle of a row, and no further
 """
 
 import numpy as np
-from scipy.special import gammaln, logsumexp
+import scipy  # which imports its parts when they are first used
 
 from mepesd_gui.checks.pixels.jpeg_colours import Colours
 from mepesd_gui.checks.pixels.streams import channels_of, pixels_at
@@ -27,10 +27,13 @@ def _fisher(before: Array, after: Array) -> float:
     counts = np.arange(before.sum(), min(size, true) + 1)
 
     def log_choose(n: int, k: Array | int) -> Array:
-        return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+        return scipy.special.gammaln(n + 1) - scipy.special.gammaln(k + 1) - scipy.special.gammaln(n - k + 1)
 
     return float(
-        np.exp(logsumexp(log_choose(true, counts) + log_choose(total - true, size - counts)) - log_choose(total, size))
+        np.exp(
+            scipy.special.logsumexp(log_choose(true, counts) + log_choose(total - true, size - counts))
+            - log_choose(total, size)
+        )
     )
 
 

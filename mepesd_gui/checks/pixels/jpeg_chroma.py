@@ -5,13 +5,11 @@ were whole numbers, and fewer than the pixels. Least squares and rounding give t
 pixel's R, G and B must be, up to its whole Y.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import maximum_filter
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import splu
-from scipy.special import bdtrc
+import scipy  # which imports its parts when they are first used
 
 from mepesd_gui.records.arrays import Array
 
@@ -45,7 +43,7 @@ class Rebuilt(NamedTuple):
         return fits
 
 
-def _interpolation(size: int, count: int) -> csr_array:
+def _interpolation(size: int, count: int) -> "scipy.sparse.csr_array":
     """The weights [pixel, sample] with which FFmpeg stretches `count` samples over `size` pixels."""
     step = (count * _FIXED_POINT + size // 2) // size / _FIXED_POINT
     centres = (np.arange(size)[:, None] + 0.5) * step - 0.5
@@ -55,7 +53,7 @@ def _interpolation(size: int, count: int) -> csr_array:
         far < 1, ((2 - _SHARPNESS) * far + _SHARPNESS - 3) * far**2 + 1, -_SHARPNESS * (far - 1) * (far - 2) ** 2
     )
     places = np.arange(size).repeat(4), samples.clip(0, count - 1).ravel()
-    return csr_array((weights.ravel().astype(np.float32), places), (size, count))
+    return scipy.sparse.csr_array((weights.ravel().astype(np.float32), places), (size, count))
 
 
 class _Stretch:
@@ -64,7 +62,7 @@ class _Stretch:
     def __init__(self, shape: tuple[int, ...], rows: int) -> None:
         height, width = shape
         self._weights = _interpolation(height, rows), _interpolation(width, (width + 1) // 2)
-        self._normal = [splu((each.T @ each).tocsc(), "NATURAL") for each in self._weights]
+        self._normal = [scipy.sparse.linalg.splu((each.T @ each).tocsc(), "NATURAL") for each in self._weights]
 
     def spread(self, plane: Array) -> Array:
         down, across = self._weights
@@ -84,11 +82,18 @@ class _Stretch:
         return np.stack(planes)
 
 
-def _is_brightness_whole(values: Array, unclipped: Array) -> bool:
-    """Greys are left out and each colour counts once, so that screenshots seldom get the costly rebuilding."""
-    places = np.unravel_index(np.random.default_rng(0).integers(unclipped.size, size=_SAMPLE), unclipped.shape)
-    colours = values[places][unclipped[places], :3]
-    brightness = np.unique(colours[np.ptp(colours, axis=1) > 0] @ BRIGHTNESS)
+def may_be_interpolated(values: Array) -> bool:
+    """Whether the size fits, and the brightness is whole. `values` is [row, column, channel], with R, G and B first.
+
+    Greys are left out and each colour counts once, so that screenshots seldom get the costly rebuilding.
+    """
+    height, width, channels = values.shape
+    if not height % 2 or not width % 2 or min(height, width) < _SMALLEST_SIDE or height * width > _MOST_PIXELS:
+        return False
+    places = np.random.default_rng(0).integers(height * width, size=_SAMPLE)
+    colours = values.reshape(-1, channels).take(places, axis=0)[:, :3]
+    lowest, highest = (reduce(each, colours.T) for each in (np.minimum, np.maximum))
+    brightness = np.unique(colours[(lowest > 0) & (lowest < highest) & (highest < 255)] @ BRIGHTNESS)
     return len(brightness) >= _FEWEST_COLOURS and np.cos(2 * np.pi * brightness).mean() > _LEAST_WHOLENESS
 
 
@@ -97,7 +102,7 @@ def _chance_of_whole(cb: Array, cr: Array) -> float:
     pairs = np.stack([cb, cr])[:, :: len(cb) // (10 * _SAMPLE) + 1]
     pairs = pairs[:, np.unique([1000, 1] @ pairs.round(), return_index=True)[1]]
     near = (abs(pairs - pairs.round()) < _NEAR_WHOLE).all(axis=0)
-    return float(bdtrc(near.sum() - 1, len(near), (2 * _NEAR_WHOLE) ** 2))
+    return float(scipy.special.bdtrc(near.sum() - 1, len(near), (2 * _NEAR_WHOLE) ** 2))
 
 
 def _rebuild(rgb: Array, unclipped: Array, rows: int) -> Rebuilt:
@@ -113,18 +118,14 @@ def _rebuild(rgb: Array, unclipped: Array, rows: int) -> Rebuilt:
     for _ in range(_ROUNDS):
         samples = samples.round() + stretch.samples(misfit(samples.round()).round())
     doubtful = (abs(samples - samples.round()).max(axis=0) > _DOUBTFUL).astype(np.float32)
-    known = ~maximum_filter(~unclipped, 2 * _REACH + 1) & (stretch.spread(doubtful) <= 0)
+    known = ~scipy.ndimage.maximum_filter(~unclipped, 2 * _REACH + 1) & (stretch.spread(doubtful) <= 0)
     left = misfit(samples.round())
     return Rebuilt(known & (abs(left).max(axis=0) > _CHANGED), known, chance, halved_rows, left)
 
 
-def rebuild_chroma(values: Array, unclipped: Array) -> Rebuilt | None:
-    """`values` is [row, column, channel], with R, G and B first."""
-    height, width = unclipped.shape
-    if not height % 2 or not width % 2 or min(height, width) < _SMALLEST_SIDE or height * width > _MOST_PIXELS:
-        return None
-    if not _is_brightness_whole(values, unclipped):
-        return None
+def rebuild_chroma(values: Array, unclipped: Array) -> Rebuilt:
+    """Of a picture that `may_be_interpolated`."""
+    height = len(unclipped)
     rgb = np.moveaxis(values[..., :3], 2, 0).astype(np.float32, order="C")
     attempts = (_rebuild(rgb, unclipped, rows) for rows in ((height + 1) // 2, height))  # 4:2:0 and 4:2:2
     return min(attempts, key=lambda each: np.count_nonzero(each.odd | ~each.known))

@@ -9,8 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which imports its parts when they are first used
 from numba import njit
-from scipy.special import bdtrc
 
 from mepesd_gui.records.arrays import Array
 
@@ -72,11 +72,18 @@ def _decoders_by_tint() -> Array:
 
 @njit(cache=True, nogil=True)
 def _look_up(pixels: Array, table: Array, decoders: Array, counts: Array) -> None:
+    """A run of one colour is looked up and counted once."""
+    last, found, since = -1, 0, 0
     for at in range(len(pixels)):
         red, green, blue = np.int64(pixels[at, 0]), np.int64(pixels[at, 1]), np.int64(pixels[at, 2])
-        clipped = min(red, green, blue) == 0 or max(red, green, blue) == 255
-        decoders[at] = _CLIPPED if clipped else table[(red - green + 256) * _SIDE + blue - green + 256]
-        counts[decoders[at]] += 1
+        colour = int(red | green << 8 | blue << 16)
+        if colour != last:
+            counts[np.uint8(found)] += at - since
+            clipped = min(red, green, blue) == 0 or max(red, green, blue) == 255
+            found = _CLIPPED if clipped else table[np.uint64((red - green + 256) * _SIDE + blue - green + 256)]
+            last, since = colour, at
+        decoders[at] = found
+    counts[found] += len(pixels) - since
 
 
 class Colours:
@@ -111,4 +118,4 @@ class Colours:
         tints = np.flatnonzero(counts >= _LOWEST_PEAK)
         peaks = tints[(counts[tints] > counts[tints + _STEPS[:, None]].max(axis=0)) & (tints != _GREY)]
         possible = np.count_nonzero(_decoders_by_tint()[peaks] >> self.decoder & 1)
-        return min(1.0, len(DECODERS) * float(bdtrc(possible - 1, len(peaks), _POSSIBLE_SHARE)))
+        return min(1.0, len(DECODERS) * float(scipy.special.bdtrc(possible - 1, len(peaks), _POSSIBLE_SHARE)))

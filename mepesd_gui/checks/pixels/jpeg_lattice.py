@@ -8,14 +8,14 @@ the lattice and transforming back leaves at most a half in each pixel, and about
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which imports its parts when they are first used
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import dct
-from scipy.special import bdtrc
 
 from mepesd_gui.records.arrays import Array
 
 _BLOCK = 8
-_BASIS = np.kron(*[dct(np.eye(_BLOCK), norm="ortho")] * 2).astype(np.float32)  # [pixel, coefficient]
+_COSINES = np.cos(np.outer(np.arange(_BLOCK) + 0.5, np.arange(_BLOCK)) * np.pi / _BLOCK)  # of the DCT
+_BASIS = np.kron(*[_COSINES / np.linalg.norm(_COSINES, axis=0)] * 2).astype(np.float32)  # [pixel, coefficient]
 _LEVEL_SHIFT = 128
 _SMALLEST_SIDE = 64
 _GRID_PATCHES, _GRID_DRAWS = 16, 48  # the busiest of those drawn, since flat blocks fit any grid
@@ -122,7 +122,7 @@ def recover_lattice(grey: Array) -> Lattice | None:
     proving = steps >= _PROVING_STEP
     multiples = coefficients[:, proving] / steps[proving]
     misses = abs(multiples - multiples.round())[abs(multiples) > 0.5]
-    tail = float(bdtrc((misses < 0.25).sum() - 1, len(misses), 0.5))
+    tail = float(scipy.special.bdtrc((misses < 0.25).sum() - 1, len(misses), 0.5))
     chance = min(1.0, tail * float(len(_STEPS)) ** int(proving.sum()) * _BLOCK**2)
     telling = (proving | (steps == 0))[1:]  # not the mean, which some decoders shift
     left = _off_lattice(coefficients, steps)[:, 1:][:, telling]

@@ -8,7 +8,7 @@ from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_dilation
+from numba import njit
 
 from mepesd_gui.records.arrays import Array
 
@@ -39,34 +39,33 @@ _NATS_A_PIXEL = 0.12
 
 class Scatter(NamedTuple):
     positions: Array  # of the odd pixels outside edited areas
-    rate: float  # their share of the pixels that could show a change
-    edited: float  # the share of such pixels that was set aside
-    clumping: float  # the correlation between neighbours
-    by_area: float  # the squared coefficient of variation of the rate, beyond chance
-    by_tone: float
-    by_detail: float
-    calm: int  # odd pixels in the calmest surroundings, where filters change nothing
-    calm_expected: float  # from a key
 
     @property
     def chance(self) -> float:
-        """That a filter or a decoder would leave so many odd pixels so evenly; 1 if they are not even."""
-        count = len(self.positions)
-        by_chance = _DEVIATIONS * sqrt(self.rate / (2 * count)) + _CHANCE_PAIRS / (2 * count)
-        even = (
-            self.edited <= _MOST_EDITED
-            and self.clumping <= _MOST_CLUMPING + _CLUMPING_BY_RATE * self.rate + by_chance
-            and self.by_area <= _MOST_VARIATION + _DEVIATIONS * sqrt(2 / (_CELL_COUNT * count))
-            and max(self.by_tone, self.by_detail) <= _MOST_VARIATION + _DEVIATIONS * sqrt(len(_BAND_SHARES)) / count
-            and self.calm >= _LEAST_CALM * self.calm_expected - sqrt(self.calm_expected)
-        )
-        return exp(-_NATS_A_PIXEL * count) if even else 1.0
+        """That a filter or a decoder would leave so many odd pixels so evenly."""
+        return exp(-_NATS_A_PIXEL * len(self.positions))
 
 
-def _sums(counts: Array, rows: int, columns: int, dtype: type = np.int64) -> Array:
+@njit(cache=True, nogil=True)
+def _tile_counts(marks: Array) -> Array:
+    height, width = marks.shape
+    counts = np.zeros((-(-height // _TILE), -(-width // _TILE)), np.uint8)
+    by_column = np.zeros(counts.shape[1] * _TILE, np.uint8)
+    for y in range(height):
+        for x in range(width):
+            by_column[x] += marks[y, x]
+        if y % _TILE == _TILE - 1 or y == height - 1:
+            for tile in range(counts.shape[1]):
+                for x in range(_TILE):
+                    counts[y // _TILE, tile] += by_column[tile * _TILE + x]
+            by_column[:] = 0
+    return counts
+
+
+def _sums(counts: Array, rows: int, columns: int) -> Array:
     """Over blocks of the given size."""
-    down: Array = np.add.reduceat(counts, np.arange(0, counts.shape[0], rows), axis=0, dtype=dtype)
-    return np.add.reduceat(down, np.arange(0, counts.shape[1], columns), axis=1, dtype=dtype)
+    down: Array = np.add.reduceat(counts, np.arange(0, counts.shape[0], rows), axis=0, dtype=np.int64)
+    return np.add.reduceat(down, np.arange(0, counts.shape[1], columns), axis=1, dtype=np.int64)
 
 
 def _variation(observed: Array, exposure: Array) -> float:
@@ -88,7 +87,10 @@ def _edited_tiles(odd_tiles: Array, known_tiles: Array) -> Array | None:
         return None
     expected = usual * known_tiles
     crowded = odd_tiles > expected + _EDIT_DEVIATIONS * np.sqrt(expected) + _EDIT_PIXELS
-    return binary_dilation(crowded, np.ones((3, 3)))
+    around = np.pad(crowded, 1)
+    around = around[:-2] | around[1:-1] | around[2:]
+    edited: Array = around[:, :-2] | around[:, 1:-1] | around[:, 2:]
+    return edited
 
 
 def _surroundings(values: Array, positions: Array) -> tuple[Array, Array, Array]:
@@ -110,44 +112,57 @@ def _surroundings(values: Array, positions: Array) -> tuple[Array, Array, Array]
     return tone, (_DETAIL_SCALE * np.log2(1 + abs(detail) / 2)).astype(np.uint8), activity
 
 
-def _by_surroundings(values: Array, positions: Array, sample: Array) -> tuple[float, float, int, float]:
+def _ignores_surroundings(values: Array, positions: Array, sample: Array) -> bool:
+    """Whether the rate is the same at every tone and level of detail, and in calm places, which filters spare."""
+    most = _MOST_VARIATION + _DEVIATIONS * sqrt(len(_BAND_SHARES)) / len(positions)
     positions = positions[:: len(positions) // _MOST_POSITIONS + 1]
     (*odd_levels, odd_activity), (*levels, activity) = (_surroundings(values, each) for each in (positions, sample))
-    by_tone, by_detail = (
-        _variation(*(_BAND_SHARES @ np.bincount(each, minlength=256) for each in pair))
-        for pair in zip(odd_levels, levels, strict=True)
-    )
+    for pair in zip(odd_levels, levels, strict=True):
+        if _variation(*(_BAND_SHARES @ np.bincount(each, minlength=256) for each in pair)) > most:
+            return False
     limit = np.quantile(activity, np.clip(_CALM_COUNT / len(positions), *_CALM_SHARES), method="lower")
-    return by_tone, by_detail, int((odd_activity <= limit).sum()), len(positions) * float((activity <= limit).mean())
+    expected = len(positions) * float((activity <= limit).mean())
+    return int((odd_activity <= limit).sum()) >= _LEAST_CALM * expected - sqrt(expected)
 
 
-def measure_scatter(odd: Array, known: Array, values: Array) -> Scatter | None:
-    """`known` marks the pixels that could show a change. None if most zones have no odd pixel.
+def _is_even_by_area(odd_tiles: Array, known_tiles: Array, count: int, rate: float) -> bool:
+    side = max(1, round(sqrt(_CELL_COUNT / rate) / _TILE))
+    variation = _variation(_sums(odd_tiles, side, side), _sums(known_tiles, side, side))
+    return variation <= _MOST_VARIATION + _DEVIATIONS * sqrt(2 / (_CELL_COUNT * count))
+
+
+def _is_unclumped(odd: Array, known: Array, positions: Array, rate: float) -> bool:
+    """By the correlation between neighbours."""
+    neighbours = np.concatenate([positions + 1, positions + odd.shape[1]])
+    neighbours = neighbours[neighbours < odd.size]
+    beside = int(odd.ravel()[neighbours].sum()) / max(1, int(known.ravel()[neighbours].sum()))
+    by_chance = _DEVIATIONS * sqrt(rate / (2 * len(positions))) + _CHANCE_PAIRS / (2 * len(positions))
+    return (beside - rate) / max(1 - rate, 1e-9) <= _MOST_CLUMPING + _CLUMPING_BY_RATE * rate + by_chance
+
+
+def even_scatter(odd: Array, known: Array, values: Array) -> Scatter | None:
+    """None unless the odd pixels lie as a key would put them. `known` marks the pixels that could show a change.
 
     In grey, `values` must be the picture before the changes, which would otherwise pass for detail.
     """
-    odd_tiles, known_tiles = (_sums(each.view(np.uint8), _TILE, _TILE, np.uint8) for each in (odd, known))
+    odd_tiles, known_tiles = (_tile_counts(each.view(np.uint8)) for each in (odd, known))
     if (edited := _edited_tiles(odd_tiles, known_tiles)) is None:
         return None
-    width = odd.shape[1]
-    sample = np.random.default_rng(0).integers(odd.size, size=_SAMPLE)
-    positions, sample = (
-        each[~edited[each // width // _TILE, each % width // _TILE]]
-        for each in (np.flatnonzero(odd), sample[known.ravel()[sample]])
-    )
-    if not len(positions) or not len(sample):
+    everywhere, odd_tiles, known_tiles = int(known_tiles.sum()), odd_tiles * ~edited, known_tiles * ~edited
+    count, exposure = int(odd_tiles.sum()), int(known_tiles.sum())
+    if not count or 1 - exposure / everywhere > _MOST_EDITED:
         return None
-    exposure = int(known_tiles[~edited].sum(dtype=np.int64))
-    rate = len(positions) / exposure
-    neighbours = np.concatenate([positions + 1, positions + width])
-    neighbours = neighbours[neighbours < odd.size]
-    beside = int(odd.ravel()[neighbours].sum()) / max(1, int(known.ravel()[neighbours].sum()))
-    side = max(1, round(sqrt(_CELL_COUNT / rate) / _TILE))
-    return Scatter(
-        positions,
-        rate,
-        1 - exposure / int(known_tiles.sum(dtype=np.int64)),
-        (beside - rate) / max(1 - rate, 1e-9),
-        _variation(_sums(odd_tiles * ~edited, side, side), _sums(known_tiles * ~edited, side, side)),
-        *_by_surroundings(values, positions, sample),
-    )
+    if not _is_even_by_area(odd_tiles, known_tiles, count, count / exposure):
+        return None
+
+    def unedited(places: Array) -> Array:
+        rows, columns = np.divmod(places, odd.shape[1])
+        kept: Array = places[~edited[rows // _TILE, columns // _TILE]]
+        return kept
+
+    positions = unedited(np.flatnonzero(odd))
+    if not _is_unclumped(odd, known, positions, count / exposure):
+        return None
+    sample = np.random.default_rng(0).integers(odd.size, size=_SAMPLE)
+    sample = unedited(sample[known.ravel()[sample]])
+    return Scatter(positions) if len(sample) and _ignores_surroundings(values, positions, sample) else None

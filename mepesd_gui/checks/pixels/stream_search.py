@@ -26,6 +26,8 @@ _LEAST_HEAD_BITS, _LEAST_RUN_BITS = -log2(LARGEST_CHANCE), 40.0
 _PAIR_OFFSET = 4  # see SIGNATURE_PAIRS
 _SIGNATURE = 96  # bytes that are matched
 _MOST_SIGNATURES = 256
+_BATCH = 4096  # pixels
+_GATHER = np.uint64(0x8040201008040201)  # a product with it has the lowest bits of a word's bytes in its top byte
 _PAIRS = np.zeros(1 << 16, np.uint8)  # bit 0 marks a signature's pair, and bit 1 the same with low bits first
 for _first, _second in SIGNATURE_PAIRS:
     _PAIRS[_first << 8 | _second] |= 1
@@ -148,24 +150,29 @@ def stream_starts(samples: Samples, looks: Sequence[Look]) -> Iterator[Candidate
 
 
 @njit(cache=True, nogil=True)
-def _lowest_bits(pixels: Array, channels: int) -> Array:
-    packed = np.zeros((len(pixels) // 8 * channels // 8 + 2) * 8, np.uint8)
-    for group in range(len(pixels) // 8):
-        bits = 0
-        for pixel in range(8 * group, 8 * group + 8):
-            if channels == 1:
-                bits = bits << 1 | pixels[pixel, 0] & 1
-            else:
-                bits = bits << 3 | (pixels[pixel, 0] & 1) << 2 | (pixels[pixel, 1] & 1) << 1 | pixels[pixel, 2] & 1
-        for index in range(channels):
-            packed[group * channels + index] = bits >> 8 * (channels - 1 - index) & 0xFF
+def _lowest_bits(samples: Array) -> Array:
+    """Of [1 or 3, pixel], in whole words of which the last is zero."""
+    channels, count = samples.shape
+    packed, bits = np.zeros((count // 8 * channels // 8 + 2) * 8, np.uint8), np.empty(channels * _BATCH, np.uint8)
+    words = bits.view(np.uint64)
+    for first in range(0, count // 8 * 8, _BATCH):
+        size, out = min(_BATCH, count // 8 * 8 - first), packed[first * channels // 8 :]
+        red, green, blue = samples[0, first:], samples[channels // 2, first:], samples[-1, first:]
+        if channels == 1:
+            for at in range(size):
+                bits[at] = red[at] & 1
+        else:
+            for at in range(size):
+                bits[3 * at], bits[3 * at + 1], bits[3 * at + 2] = red[at] & 1, green[at] & 1, blue[at] & 1
+        for at in range(size * channels // 8):
+            out[at] = words[at] * _GATHER >> np.uint64(56)
     return packed
 
 
 def text_anywhere(samples: Samples) -> Iterator[Candidate]:
     """Text that starts at any bit of the usual stream: the lowest bits, row by row."""
     channels = "RGB" if samples.channels.startswith("RGB") else samples.channels[0]
-    packed = _lowest_bits(samples.values.reshape(-1, len(samples.channels)), len(channels))
+    packed = _lowest_bits(samples.planes[: len(channels)].reshape(len(channels), -1))
     for _, bit, period, reverse in text_runs(packed[None], np.array([len(channels)]), _BYTES, _LEAST_RUN_BITS):
         stream = Stream(samples, Layout(channels, reverse=reverse))
         yield Candidate(*stream.reaching(bit, period), SEARCHES * 2 * 8 * len(packed))

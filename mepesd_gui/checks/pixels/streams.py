@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -81,8 +81,8 @@ def channels_at(samples: Samples, positions: Array, channels: str) -> Array:
 
 
 @njit(cache=True, nogil=True)
-def pack(pixels: Array, fields: Array, shift: int, low_first: bool, out: Array) -> int:
-    """Fill `out` from `fields`, rows of (channel, bits), above the lowest `shift`. Returns the bytes written."""
+def pack(pixels: Array, fields: Array, shift: int, low_first: bool, out: Array) -> None:
+    """Fill `out` from `fields`, rows of (channel, bits), above the lowest `shift`."""
     pending, held, written = 0, 0, 0
     for pixel in range(len(pixels)):
         for field in range(len(fields)):
@@ -95,8 +95,8 @@ def pack(pixels: Array, fields: Array, shift: int, low_first: bool, out: Array) 
                 out[written] = pending >> held & 0xFF
                 written += 1
                 if written == len(out):
-                    return written
-    return written
+                    return
+    out[written] = pending << (8 - held) & 0xFF
 
 
 @njit(cache=True, nogil=True)
@@ -111,6 +111,15 @@ def characters(packed: Array, first_bit: int, period: int, reverse: bool, out: A
         else:
             out[index] = REVERSED_BITS[byte] if reverse else byte
     return out
+
+
+@njit(cache=True, nogil=True)
+def _read(
+    pixels: Array, fields: Array, shift: int, low_first: bool, offset: int, period: int, reverse: bool, out: Array
+) -> None:
+    packed = np.zeros((offset + len(out) * period) // 8 + 1, np.uint8)
+    pack(pixels, fields, shift, low_first, packed)
+    characters(packed, offset, period, reverse, out)
 
 
 @dataclass(frozen=True)
@@ -130,7 +139,7 @@ class Layout:
         depths = self.depths or (self.depth,) * len(self.channels)
         return [(channels.index(each), depth) for each, depth in zip(self.channels, depths, strict=True)]
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return sum(self.depths) or self.depth * len(self.channels)
 
@@ -142,6 +151,11 @@ class Layout:
         derived = DERIVED.get(self.channels)
         channels = derived.words if derived else _CHANNEL_WORDS.get(self.channels, self.channels)
         return f"{bits} of {channels}{order}{', inverted' * self.inverted}"
+
+
+@cache
+def _field_table(layout: Layout, channels: str) -> Array:
+    return np.array(layout.fields(channels))
 
 
 @dataclass(frozen=True)
@@ -192,13 +206,13 @@ class Stream:
         layout, size = self.layout, min(size, self.capacity)
         if size <= 0:
             return b""
-        pixels = channels_at(self.samples, self.positions(size), layout.channels)
-        pixels = np.vstack([~pixels if layout.inverted else pixels, np.zeros((8, pixels.shape[1]), np.uint8)])
-        bits = (len(pixels) - 8) * layout.bits  # the blank pixels complete the last byte
-        out = np.empty(bits // 8 + 1, np.uint8)
-        pack(pixels, np.array(layout.fields(layout.channels)), layout.shift, layout.low_first, out)
-        size = max(0, min(size, (bits - self.offset - self.width) // self.period + 1))
-        return characters(out, self.offset, self.period, layout.reverse, np.empty(size, np.uint8)).tobytes()
+        channels = layout.channels if layout.channels in DERIVED else channels_of(self.samples)
+        pixels = channels_at(self.samples, self.positions(size), channels)
+        size = min(size, (len(pixels) * layout.bits - self.offset - self.width) // self.period + 1)
+        pixels, out = ~pixels if layout.inverted else pixels, np.empty(max(size, 0), np.uint8)
+        fields = _field_table(layout, channels)
+        _read(pixels, fields, layout.shift, layout.low_first, self.offset, self.period, layout.reverse, out)
+        return out.tobytes()
 
     def mask(self, size: int) -> Array:
         """The pixels that hold the first bytes."""

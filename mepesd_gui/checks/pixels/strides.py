@@ -17,6 +17,7 @@ from mepesd_gui.imaging.image_file import Samples
 from mepesd_gui.records.arrays import Array
 
 _HEADER, _TESTED = 8, 32  # bytes that are passed over, and then read
+_GLANCE = 4  # bytes whose top bits rule out most places
 _LEAST_BITS = 24.0
 _MOST_CONTROLS = 4  # line ends among the tested bytes
 _MOST_WEIGHED, _MOST_FOUND = 64, 4  # for one layout
@@ -68,7 +69,11 @@ def _spread_text(flat: Array, channels: int, order: Array, bits: Array, unit_bit
     for stride in strides:
         for first in (0, 1, short, long, stride, stride // 2, long + stride):
             for reverse in range(2 - whole_values if first + bits[-1, 0] * stride < units else 0):
-                flip, controls, tested = 7 * reverse, 0, 0
+                flip, controls, tested, top_bits = 7 * reverse, 0, 0, 0
+                for byte in range(_GLANCE):  # with no branch between them, the reads overlap
+                    top_bits |= bit(first, stride, 8 * byte ^ flip)
+                if top_bits:
+                    continue
                 while tested < _TESTED and controls <= _MOST_CONTROLS and not bit(first, stride, 8 * tested ^ flip):
                     if not bit(first, stride, 8 * tested + 1 ^ flip) | bit(first, stride, 8 * tested + 2 ^ flip):
                         controls += 1 if bit(first, stride, 8 * tested + 4 ^ flip) else _TESTED
@@ -111,19 +116,22 @@ def _search(samples: Samples, layout: Layout, order: str = "") -> list[tuple[Lay
     ]
 
 
-def _searchable(samples: Samples, channels: str) -> bool:
-    return samples.values.dtype == np.uint8 and set(channels) <= set(samples.channels)
+def _varied_channels(samples: Samples) -> set[str]:
+    """Those worth searching: none of 16-bit samples, and no alpha that is the same everywhere."""
+    return set(samples.channels) - set("A" * (samples.alpha is None)) if samples.values.dtype == np.uint8 else set()
 
 
 def text_in_spread_pixels(samples: Samples) -> Iterator[Candidate]:
-    for listed in (each for each in _LAYOUTS if _searchable(samples, each.channels)):
+    channels = _varied_channels(samples)
+    for listed in (each for each in _LAYOUTS if set(each.channels) <= channels):
         for layout, route, places in _search(samples, listed):
             yield Candidate(Stream(samples, layout, route), _HEADER, places)
 
 
 def text_in_spread_samples(samples: Samples) -> Iterator[tuple[str, list[Candidate]]]:
     """For each order of channels that has any. Their streams read the samples as one grey row."""
-    for order in (each for each in _SAMPLE_ORDERS if _searchable(samples, each)):
+    channels = _varied_channels(samples)
+    for order in (each for each in _SAMPLE_ORDERS if set(each) <= channels):
         if found := _search(samples, Layout("L"), order):
             row = Samples(samples.values[..., [samples.channels.index(each) for each in order]].reshape(1, -1, 1), "L")
             yield order, [Candidate(Stream(row, layout, route), _HEADER, places) for layout, route, places in found]
