@@ -78,11 +78,14 @@ def innocent(folders):
 def outcome(check, data):
     file = ImageFile(data)
     found = list(check.find(file, ("",))) if check.applies_to(file) else []
+    if any(each.weight == Weight.SUSPICIOUS for each in found):
+        return "suspected"
     return "confirmed" if any(each.weight == Weight.TRACE and not each.chance for each in found) else bool(found)
 
 
 def report(name, outcomes):
-    print(f"| {name} | {len(outcomes)} | {outcomes.count('confirmed')} | {outcomes.count(True)} |", flush=True)
+    counts = (str(outcomes.count(each)) for each in ("confirmed", "suspected", True))
+    print(f"| {name} | {len(outcomes)} | {' | '.join(counts)} |", flush=True)
 
 
 def carriers(data, screenshots):
@@ -98,7 +101,7 @@ def carriers(data, screenshots):
         f"photo in {bits}": (bits, lambda *size, bits=bits: np.array(one_of(photos).resize(size)) >> 8 - bits)
         for bits in (1, 2, 4)
     } | {"lettering": (1, lettering), "squares": (1, squares)}
-    print("| Carrier | Files | Confirmed | Only listed |\n|---|---|---|---|")
+    print("| Carrier | Files | Confirmed | Suspected | Only listed |\n|---|---|---|---|---|")
     for (kind, paths), name in product({"photo": photos, "screenshot": drawn}.items(), secrets):
         outcomes, (bits, secret) = [], secrets[name]
         for trial in range(TRIALS):

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mepesd_gui.checks.pixels import PIXEL_CHECKS
+from mepesd_gui.checks.registry import FRAME_CHECKS
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import Weight
 from tests.support.hidden_bits import CARRIERS
@@ -22,7 +22,7 @@ SIZES = {"Under 128 × 128": 128**2, "Up to 1 megapixel": 10**6, "Larger": np.in
 
 
 def examine(file, seconds):
-    for check in (each for each in PIXEL_CHECKS if each.applies_to(file)):
+    for check in (each for each in FRAME_CHECKS if each.applies_to(file)):
         started = time.process_time()
         findings = list(check.find(file, [""]))
         seconds[check.name] += time.process_time() - started
@@ -47,9 +47,11 @@ def main():
         started = time.process_time()
         Image.open(io.BytesIO(file.data)).load()
         seconds[size]["decoding"] += time.process_time() - started
-        for finding in (each for each in examine(file, seconds[size]) if each.weight == Weight.TRACE):
+        for finding in (
+            each for each in examine(file, seconds[size]) if each.weight in (Weight.TRACE, Weight.SUSPICIOUS)
+        ):
             traces += 1
-            print(path, finding.check, f"{finding.chance:.0e}", finding.detail, flush=True)
+            print(path, finding.check, finding.weight, f"{finding.chance:.0e}", finding.detail, flush=True)
         counts[size] += 1
         formats[file.header.format] += 1
         if counts.total() == options.count:

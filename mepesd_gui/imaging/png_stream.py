@@ -117,7 +117,7 @@ def read_rows(data: bytes, listed: Sequence[Chunk] = (), take: Callable[[memoryv
         for at in range(0, len(body), _STEP):
             try:
                 rows = inflater.decompress(piece := body[at : at + _STEP])
-            except zlib.error:
+            except zlib.error:  # type: ignore[misc]
                 return PngRows("damaged PNG: its compressed data is broken")
             if take:
                 take(memoryview(rows)[:wanted])

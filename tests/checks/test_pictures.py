@@ -51,7 +51,8 @@ def reproduced(finding, data, folder, name):
 )
 def test_a_picture_in_the_low_bits_comes_back(secret, bits, shift):
     (found,) = in_planes(with_low_bits(COVER, secret, bits, shift))
-    assert (found.weight, found.chance, found.payload_kind) == (Weight.TRACE, DOUBTFUL_CHANCE, "png")
+    expected = (Weight.SUSPICIOUS, 0) if bits > 2 else (Weight.TRACE, DOUBTFUL_CHANCE)
+    assert (found.weight, found.chance, found.payload_kind) == (*expected, "png")
     assert (pixels(found.payload) == secret * (255 // (2**bits - 1))).all()
 
 
@@ -106,7 +107,7 @@ def test_an_overlay_on_a_posterised_picture_confirms_nothing(name):
 def test_kelvins_picture_comes_back(data, cover):
     carrier = (data / "more-carriers" / f"kelvins-{cover}.png").read_bytes()
     (found,) = LowPlanes().find(ImageFile(carrier), ("",))
-    assert found.chance == DOUBTFUL_CHANCE and (pixels(found.payload) == (pixels(carrier) & 15) * 17).all()
+    assert found.weight == Weight.SUSPICIOUS and (pixels(found.payload) == (pixels(carrier) & 15) * 17).all()
 
 
 WHOLE = {

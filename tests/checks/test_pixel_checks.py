@@ -106,7 +106,8 @@ def test_text_in_any_simple_stream_is_found_once_and_drawn(mode, view, options, 
     values, used = cover(mode), np.zeros_like(cover(mode))
     write_bits(view(values), b"\0\0\0" + bytes([len(MESSAGE)]) + MESSAGE, **options)
     write_bits(view(used), b"\xff" * (4 + len(MESSAGE)), **options)
-    (found,) = findings_of(data := saved(values, "TIFF"))
+    data = saved(values, "TIFF")
+    (found,) = (each for each in findings_of(data) if each.check != "opaque-alpha")
     assert found.payload == MESSAGE and found.chance < CONFIRMING
     assert (located(data, found) == np.atleast_3d(used).any(axis=2)).all()
     assert reproduce(found, data, tmp_path)[4:].startswith(MESSAGE)
@@ -120,7 +121,16 @@ def test_a_message_comes_back_however_a_program_lays_it_out(scheme):
 
 
 @pytest.mark.parametrize(
-    "scheme", ["7 bits", "tiles of 8", "to and fro", "without a border", "digits in alpha", "spread over the samples"]
+    "scheme",
+    [
+        "7 bits",
+        "tiles of 8",
+        "to and fro",
+        "without a border",
+        "digits in alpha",
+        "spread over the samples",
+        "digits in three pixels",
+    ],
 )
 def test_the_command_of_an_unusual_stream_shows_the_message(scheme, tmp_path):
     SCHEMES[scheme](values := cover("RGBA", (150, 140)), LETTER)

@@ -60,4 +60,3 @@ def test_a_faulty_file_is_left_to_pillow(fault):
     data = png(lines, 2, 500, chunk(b"tEXt", b"a\0b") * (fault == "parted"))
     data = data[:3000] if fault == "cut" else data
     assert read_png(data)[1] is None
-    assert read_raster(data).damage

@@ -64,6 +64,12 @@ def with_segments(jpeg, marker, *bodies):
     return jpeg[:2] + b"".join(struct.pack(">BBH", 255, marker, len(each) + 2) + each for each in bodies) + jpeg[2:]
 
 
+def colour_profile(unclaimed=b"", tag=b"curv" + bytes(8)):
+    """An ICC profile of one tag, and then bytes that no tag refers to."""
+    body = struct.pack(">I4sII", 1, b"rTRC", 144, len(tag)) + tag + unclaimed
+    return ((128 + len(body)).to_bytes(4).ljust(36, b"\0") + b"acsp").ljust(128, b"\0") + body
+
+
 def chunk(name, body):
     return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
 

@@ -133,12 +133,19 @@ def palette_as_gifshuffle(colours, message):
     return np.uint8(order).tobytes()
 
 
+def hide_as_imgsteg(values, message):
+    """Small letters, spaces, commas and full stops, in place in [row, column, RGB]; as much as fits."""
+    codes = [len(message), *({" ": 37, ".": 59, ",": 60}.get(each, ord(each) - ord("`")) for each in message)]
+    blue = values.reshape(-1, 3)[: len(codes), 2]
+    blue[:] = codes[: len(blue)]
+
+
 def forged_for_a_reader(random):
     """A picture of any shape with a damaged record of a named tool, or with text in any stream."""
     values = random.integers(256, size=(*random.choice([1, 2, 5, 16, 33, 90], 2), 3), dtype=np.uint8)
     text = bytes(random.choice(list(b"the old harbour, \n#!@"), random.choice([1, 9, 40, 300])).tolist())
     length = random.choice([None, None, 1, 65535, values.size // 16 - 1, values.size // 8])
-    match random.integers(4):
+    match random.integers(6):
         case 0:
             record = FORGED_RECORDS[random.integers(len(FORGED_RECORDS))]
             hide_as_pixeljihad(values, record, length=length and max(0, length))
@@ -154,4 +161,10 @@ def forged_for_a_reader(random):
             numbers = np.arange(values[..., 0].size).reshape(values.shape[:2])
             pixels = (numbers, numbers.T, numbers[::-1])[random.integers(3)].ravel()[:: random.choice([1, 1, 2, 5])]
             hide_bits(values, bits[: 3 * depth * len(pixels)], depths=depth, pixels=pixels)
+        case 4:
+            hide_as_imgsteg(values, "".join(random.choice(list("the old harbour,"), random.integers(256))))
+        case 5:
+            changed = random.random(values.shape[:2]) < random.choice([0.001, 0.05, 0.5])
+            changed.ravel()[random.integers(2 * changed.size) :] = False
+            return saved(np.dstack([values, 255 - np.uint8(changed)]))
     return saved(values, random.choice(["PNG", "BMP"]))

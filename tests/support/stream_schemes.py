@@ -46,6 +46,13 @@ def _decimal_digits(values, message):
     used[:] = np.minimum(used, 249) // 10 * 10 + np.array([*message, 0])[:, None] // [100, 10, 1] % 10
 
 
+def _digits_in_three_pixels(values, message):
+    flat = values.reshape(-1, 4)
+    for number, code in enumerate(message + b"\0"):
+        used = flat[number : number + 3, number % 3]
+        used[:] = np.minimum(used, 249) // 10 * 10 + code // np.array([100, 10, 1]) % 10
+
+
 def _parity(values, message):
     bits = character_bits(message + b"\0")
     used = values.reshape(-1, 4)[: len(bits)]
@@ -90,6 +97,7 @@ SCHEMES = {
     "spread over the samples": _spread_samples,
     "digits in alpha": _alpha_digits,
     "decimal digits": _decimal_digits,
+    "digits in three pixels": _digits_in_three_pixels,
     "parity": _parity,
     "channels in turn": _in_turn,
 }

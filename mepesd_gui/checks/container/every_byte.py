@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from mepesd_gui.checks.container import hidden_files, leftovers
+from mepesd_gui.checks.container.colour_profile import unclaimed_findings
 from mepesd_gui.checks.container.ordinary import ordinary_notes
 from mepesd_gui.checks.container.parts import CHECK_NAME, Part, joined_by_name, parts_of
 from mepesd_gui.checks.container.slack import with_slack_explained
@@ -13,6 +14,7 @@ from mepesd_gui.checks.interface import Check
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.layout import LAID_OUT
 from mepesd_gui.imaging.layout.bmp import row_padding
+from mepesd_gui.imaging.layout.names import PROFILE
 from mepesd_gui.imaging.layout.tiff import raw_kind
 from mepesd_gui.records.findings import Finding, Weight
 from mepesd_gui.records.layout import Layout, Packing, Role, Span
@@ -109,6 +111,11 @@ class _Inspection:
             if not _overlaps(part, self.findings):
                 yield found
 
+    def within_the_profile(self) -> Iterator[Finding]:
+        for part in self._joined:
+            if part.name.startswith(PROFILE) and not _overlaps(part, self.findings):
+                yield from unclaimed_findings(part)
+
     def within_the_picture(self) -> Iterator[Finding | None]:
         if surplus := self._file.png_rows.surplus:
             command = "zsteg -E extradata:imagedata FILE"
@@ -127,7 +134,7 @@ class _Inspection:
 class EveryByte(Check):
     name = CHECK_NAME
     label = "Files, text and unexplained bytes in the container"
-    version = 4
+    version = 5
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.header.format in LAID_OUT
@@ -138,5 +145,6 @@ class EveryByte(Check):
         for step in (look.packed_files, look.plain_files, look.other_files, look.leftovers, look.within_the_picture):
             look.add(step())
         look.findings = list(with_slack_explained(look.findings, file.data, file.layout))
+        look.add(look.within_the_profile())
         look.add(look.ordinary())
         yield from sorted(look.findings, key=_rank)

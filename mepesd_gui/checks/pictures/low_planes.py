@@ -7,11 +7,12 @@ import numpy as np
 from PIL import Image
 
 from mepesd_gui.checks.interface import Check
+from mepesd_gui.checks.pictures.other_scene import shows_another_scene
 from mepesd_gui.checks.pictures.plane_votes import PLANES, Region, Votes, likely_regions, votes
 from mepesd_gui.imaging.encode import png_bytes
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.findings import Finding, Weight
 
 # Packed data, overlays and near-lossless coding leave such pictures too, so one confirms nothing.
 DOUBTFUL_CHANCE = 2e-4
@@ -86,7 +87,7 @@ def _command(hidden: _Hidden, channels: list[int]) -> str:
 class LowPlanes(Check):
     name = "low-planes"
     label = "A picture in the low bits"
-    version = 3
+    version = 4
 
     def applies_to(self, file: ImageFile) -> bool:
         """A palette's indices may be made of separate bits for each colour, and so may 16-bit values."""
@@ -101,11 +102,14 @@ class LowPlanes(Check):
             channels = [0, 1, 2] if len(hidden.channels) > 1 else hidden.channels
             top = 2 ** len(hidden.planes) - 1
             picture = (values[..., channels] >> hidden.planes.start & top) * (255 // top)
-            detail = f"{_described(hidden, file.samples.channels)}, which ordinary software may also have left"
+            detail, weight, chance = _described(hidden, file.samples.channels), Weight.SUSPICIOUS, 0.0
+            if len(hidden.channels) == 3 and shows_another_scene(values[hidden.region][..., :3], hidden.planes):
+                detail += ", which shows another scene"
+            else:
+                detail += ", which ordinary software may also have left"
+                weight, chance = Weight.TRACE, DOUBTFUL_CHANCE
             payload, command = png_bytes(Image.fromarray(picture.squeeze())), _command(hidden, channels)
-            finding = Finding(
-                self.name, detail, chance=DOUBTFUL_CHANCE, payload=payload, payload_kind="png", reproduce=command
-            )
+            finding = Finding(self.name, detail, weight, chance, payload, payload_kind="png", reproduce=command)
             yield finding, hidden.region
 
     def find(self, file: ImageFile, passphrases: Sequence[str]) -> Iterator[Finding]:

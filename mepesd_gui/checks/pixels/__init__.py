@@ -5,6 +5,8 @@ from mepesd_gui.checks.pixels.bit_streams import BitStreams
 from mepesd_gui.checks.pixels.converted_jpeg import ConvertedJpeg
 from mepesd_gui.checks.pixels.generator_prompt import GeneratorPrompt
 from mepesd_gui.checks.pixels.gifshuffle import Gifshuffle
+from mepesd_gui.checks.pixels.imgsteg import Imgsteg
+from mepesd_gui.checks.pixels.opaque_alpha import OpaqueAlpha
 from mepesd_gui.checks.pixels.openstego import OpenStego
 from mepesd_gui.checks.pixels.pixeljihad import PixelJihad
 from mepesd_gui.checks.pixels.silenteye import SilentEyeBmp
@@ -27,7 +29,9 @@ PIXEL_CHECKS: tuple[Check, ...] = (
     PixelJihad(),
     SilentEyeBmp(),
     Gifshuffle(),
+    Imgsteg(),
     GeneratorPrompt(),
     BitStreams(),
     ConvertedJpeg(),
+    OpaqueAlpha(),
 )

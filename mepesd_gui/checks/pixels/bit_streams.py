@@ -40,7 +40,8 @@ _MOST_CANDIDATES = 64  # from one source; an innocent file has a handful
 _MOST_WHOLE_READS = 5  # from one source, so that an image full of text cannot stall the check
 _STEGPY, _OPENSTEGO = re.compile(rb"stegv3|.{16}gAAAAA", re.DOTALL), re.compile(rb"OPENSTEGO[\x01\x02]")
 _ASCII = bytes([*b"\t\n\r", *range(0x20, 0x7F)])
-_HEX = re.compile(rb"(?:[0-9A-Fa-f]{2})++")
+_HEX = re.compile(rb"((?:[0-9A-Fa-f]{2})++)[0-9A-Fa-f]?")  # a filler may end with the picture, halfway through a byte
+_SHORTEST_BEFORE_FILLER = 32  # bytes of text
 _LARGEST_OVERLAP = 0.5
 _COMPARED, _BITS_A_CHARACTER = 100, 3.0  # beyond so many bytes, texts are compared by their length
 _PRIOR_WEIGHT = 4  # between two readings of the same bits, since text read backwards is nearly as likely
@@ -185,16 +186,20 @@ def _hits(candidates: Iterable[Candidate]) -> list[_Hit]:
 
 def _hex_content(payload: bytes) -> tuple[bytes, str] | None:
     """What a payload holds if it is something recognised in hexadecimal digits, with the words for it."""
-    content = bytes.fromhex(payload.decode()) if _HEX.fullmatch(payload) else b""
-    if (found := recognise(content)) and (not found.is_text or found.length == len(content)):
-        return content, f"{found.description} in hexadecimal"
+    digits = _HEX.fullmatch(payload)
+    content = bytes.fromhex(digits[1].decode()) if digits else b""
+    if not (found := recognise(content)):
+        return None
+    is_whole = not found.is_text or found.length == len(content)
+    if is_whole or found.length >= _SHORTEST_BEFORE_FILLER:
+        return content, f"{found.description}{'' if is_whole else ' and then other bytes,'} in hexadecimal"
     return None
 
 
 class BitStreams(SampleCheck):
     name = "bit-streams"
     label = "Text or a file in the low bits"
-    version = 5
+    version = 6
 
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]:
         traces = [trace for source in _sources(file, samples) for trace in self._readable(source)]

@@ -18,6 +18,7 @@ _DECIMAL_LENGTH = re.compile(rb"(\d{1,10})[:|;, #]")
 _MOBISTEGO = re.compile(rb"@!#(.+?)#!@", re.DOTALL)
 _FILLER, _LONGEST_CYCLE = 384, 128  # bytes
 _FLAT_CYCLES, _FLAT_RUN = (1, 2, 3, 4, 7, 9), 4  # bytes
+_FLAT_END = 32  # equal bytes that end a text are a flat area which happens to be readable
 _WIDE_PERIODS = (16, 32)
 
 
@@ -115,4 +116,8 @@ def framed(stream: Stream, data: bytes, start: int, found: Recognised) -> Payloa
             else end in (begin + size, len(data))
         ):
             return Payload(begin, data[begin : begin + size], True)
-    return Payload(start, data[start : _before_filler(stream, start, end) if found.kind == "txt" else end])
+    if found.kind != "txt":
+        return Payload(start, data[start:end])
+    text = data[start : _before_filler(stream, start, end)]
+    varied = text.rstrip(text[-1:])
+    return Payload(start, varied if len(text) - len(varied) >= _FLAT_END else text)

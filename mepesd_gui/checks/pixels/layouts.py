@@ -53,7 +53,7 @@ def _listed(channels: str, breadth: Breadth) -> list[Layout]:
     if breadth is Breadth.DEEP:
         rest = _with_depths(whole + single, [8, 5, 6, 7]) + [Layout(each, 8, inverted=True) for each in single]
         rest += [Layout(group, shift=shift) for shift in range(1, 8) for group in whole + single]
-        rest += [Layout("d", 8)] * colour
+        rest += [Layout("d", 8), Layout("e", 8)] * colour
     else:
         rest = [Layout("a", 3, low_first=True)] * alpha + _with_depths("st" * colour, [1, 2])
         rest += [Layout(each, inverted=True) for each in whole + single] + _with_depths(whole + single, _SHALLOW)

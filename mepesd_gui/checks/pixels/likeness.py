@@ -1,5 +1,6 @@
 """Tell text in a stream from a picture that happens to read as text."""
 
+import re
 from functools import cache
 from math import gcd
 
@@ -14,6 +15,7 @@ _WEIGHED = 400  # bytes
 _LEAST_CONTRAST = 0.6  # hidden text differs from its neighbours as much as from itself: about 1
 _DEEPEST_EXACT = 4  # bits of a channel: more values than that are fitted as a smooth spread of tones
 _TONE_WIDTH = 4  # tones this near are about as common
+_FLAT_AREA = re.compile(rb"(.)\1{31}", re.DOTALL)
 _START = 64  # bytes that are also weighed alone, since the picture may go on readably after a short text
 
 
@@ -76,12 +78,21 @@ def _shuffled(values: Array, cycle: int) -> Array:
     return shuffled
 
 
+def _before_flat_area(text: bytes) -> bytes:
+    """One that happens to be readable resembles its neighbours, and would outweigh a short text in front of it."""
+    flat = _FLAT_AREA.search(text)
+    return text[: flat.start()] if flat and flat.start() >= _START else text
+
+
 def chance_as_picture(stream: Stream, start: int, found: Recognised) -> float:
     """Correct the chance of some text for where it lies. A picture's bits resemble those beside and below them."""
     if not found.is_text:
         return found.chance
     height, width, _ = stream.samples.values.shape
-    layout, end = stream.layout, start + min(found.length, _WEIGHED)
+    data = np.frombuffer(
+        bytearray(_before_flat_area(stream.read(start + min(found.length, _WEIGHED))[start:])), np.uint8
+    )
+    layout, end = stream.layout, start + len(data)
     positions, depths = stream.positions(end, start), np.array(layout.fields(layout.channels))[:, 1]
     rows, columns = np.divmod(positions, width)
     below, beside = np.where(rows + 1 < height, width, -width), np.where(columns + 1 < width, 1, -1)
@@ -89,7 +100,6 @@ def chance_as_picture(stream: Stream, start: int, found: Recognised) -> float:
         channels_at(stream.samples, positions + step, layout.channels).astype(int) >> layout.shift & (1 << depths) - 1
         for step in [0] + [below] * (height > 1) + [beside] * (width > 1)
     )
-    data = np.frombuffer(bytearray(stream.read(end)[start:]), np.uint8)
     weights = _weights(stream, start, np.arange(len(data)), len(own))
     spread = (weights * abs(own - _shuffled(own, stream.period // gcd(stream.period, layout.bits)))).sum()
     if any((weights * abs(own - each)).sum() < _LEAST_CONTRAST * spread for each in neighbours):

@@ -118,7 +118,7 @@ def _may_be_characters(start: bytes) -> bool:
 class Stegano(SampleCheck):
     name = "stegano"
     label = "Stegano"
-    version = 3
+    version = 4
 
     def traces(self, file: ImageFile, samples: Samples, passphrases: Sequence[str]) -> Iterator[Trace]:
         if "RGB" in channels_of(samples):

@@ -15,7 +15,7 @@ _DEPTHS = (_DEFAULT_DEPTH, 1, 3, 4, 5, 6, 7, 8)
 class StegoLsb(SampleCheck):
     name = "stego-lsb"
     label = "stego-lsb"
-    version = 3
+    version = 4
 
     def applies_to(self, file: ImageFile) -> bool:
         return file.samples is not None and len(file.samples.channels) > 1  # it fails on a single channel

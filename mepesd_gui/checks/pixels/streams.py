@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,10 @@ class Derived(NamedTuple):
 
 
 _DECIMAL_PLACES = np.array([100, 10, 1], np.uint8)
+_CODES = np.frombuffer(
+    f"\0{ascii_lowercase}1234567890 !@#$%^&*()-_+=~[]{{}}:;.,?/'\\{ascii_uppercase}".encode().ljust(256, b"\0"),
+    np.uint8,
+)
 DERIVED = {
     "s": Derived("the sum of RGB", "RGB", "a.sum(1)", lambda a, k: a[:, 0] + a[:, 1] + a[:, 2]),
     "t": Derived(
@@ -36,6 +41,15 @@ DERIVED = {
     "d": Derived(
         "the last decimal digits of RGB", "RGB", "a % 10 @ [100, 10, 1]", lambda a, k: a % 10 @ _DECIMAL_PLACES
     ),
+    "e": Derived(  # as in stega-saurus
+        "the last decimal digits of three pixels, of red, green and blue in turn",
+        "RGB",
+        "sum(n.roll(a, -j, 0)[range(len(a)), k % 3] % 10 * 10 ** (2 - j) for j in range(3))",
+        lambda a, k: (
+            a.take(np.arange(0, a.size, 3)[:, None] + [0, 3, 6] + k[:, None] % 3, mode="wrap") % 10 @ _DECIMAL_PLACES
+        ),
+    ),
+    "c": Derived("imgsteg's codes in blue", "B", f"n.take({_CODES.tolist()}, a[:, 0])", lambda a, k: _CODES[a[:, 0]]),
     "a": Derived("alpha above 245", "A", "a[:, 0] - 245", lambda a, k: a[:, 0] - 245),  # as in steganography.js
 }
 
@@ -150,6 +164,8 @@ class Layout:
         order = " (low bits first)" if self.reverse or self.low_first else ""
         derived = DERIVED.get(self.channels)
         channels = derived.words if derived else _CHANNEL_WORDS.get(self.channels, self.channels)
+        if derived and self.depth == 8:
+            return f"{channels}{order}"
         return f"{bits} of {channels}{order}{', inverted' * self.inverted}"
 
 

@@ -62,9 +62,9 @@ def _spread_text(flat: Array, channels: int, order: Array, bits: Array, unit_bit
     def bit(first: int, stride: int, index: int) -> int:
         unit = first + bits[index, 0] * stride
         if not per_pixel:
-            return flat[unit * channels + bits[index, 1]] >> bits[index, 2] & 1
-        pixel = unit // 3 if per_pixel == 3 else unit >> 2
-        return flat[pixel * channels + order[unit - pixel * per_pixel]] & 1
+            return flat[np.uint64(unit * channels + bits[index, 1])] >> bits[index, 2] & 1
+        pixel = np.int64(np.uint64(unit) // np.uint64(3)) if per_pixel == 3 else unit >> 2
+        return flat[np.uint64(pixel * channels + order[np.uint64(unit - pixel * per_pixel)])] & 1
 
     for stride in strides:
         for first in (0, 1, short, long, stride, stride // 2, long + stride):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mepesd_gui.imaging.jpeg_segments import APPLICATIONS, COMMENT, FRAMES, MOST_SEGMENTS, SCAN, Segment, walk
 from mepesd_gui.imaging.jpeg_structure import END_MARKER
-from mepesd_gui.imaging.layout.names import CREDENTIALS, XMP
+from mepesd_gui.imaging.layout.names import CREDENTIALS, PROFILE, XMP
 from mepesd_gui.imaging.layout.tiff import exif_spans
 from mepesd_gui.records.layout import Role, Span, TooManyParts
 
@@ -25,7 +25,7 @@ _TABLES = {
 _KNOWN = {
     "JFIF": rb"JFIF\0|JFXX\0",
     XMP: rb"http://ns\.adobe\.com/x|XMP\0",
-    "the colour profile": rb"ICC_PROFILE\0",
+    PROFILE: rb"ICC_PROFILE\0",
     PICTURE_INDEX: rb"MPF\0",
     "Photoshop's resources": rb"Photoshop 3\.0\0|Adobe_Photoshop|Adobe_CM",
     "Adobe's colour transform": rb"Adobe",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from mepesd_gui.imaging.layout.names import CREDENTIALS, DIAGRAM, FRAME, PROMPT
+from mepesd_gui.imaging.layout.names import CREDENTIALS, DIAGRAM, FRAME, PROFILE, PROMPT
 from mepesd_gui.imaging.layout.tiff import exif_spans
 from mepesd_gui.imaging.png_stream import SIGNATURE_BYTES, Chunk, chunks
 from mepesd_gui.records.layout import Packing, Role, Span
@@ -48,6 +48,8 @@ def _chunk(data: bytes, chunk: Chunk) -> Iterator[Span]:
     span = Span(chunk.start, chunk.end, f"the {chunk.name.decode()} chunk", Role.PRIVATE, head=8, tail=4)
     if chunk.name in _TEXT:
         yield _text(data, chunk, span)
+    elif chunk.name == b"iCCP" and (name := _TEXT[b"zTXt"].match(bytes(chunk.body(data)[:_KEYWORD_BYTES]))):
+        yield replace(span, name=PROFILE, role=Role.METADATA, head=8 + name.end(), packing=Packing.ZLIB)
     elif chunk.name == b"eXIf":
         yield from exif_spans(data, replace(span, role=Role.METADATA))
     elif chunk.name in _PROJECTS:

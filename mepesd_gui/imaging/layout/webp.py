@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 
-from mepesd_gui.imaging.layout.names import CREDENTIALS
+from mepesd_gui.imaging.layout.names import CREDENTIALS, PROFILE
 from mepesd_gui.imaging.layout.tiff import exif_spans
 from mepesd_gui.records.layout import Role, Span
 
@@ -12,7 +12,7 @@ _KNOWN = {
     b"VP8 ": ("the picture's data", Role.PICTURE),
     b"VP8L": ("the picture's data", Role.PICTURE),
     b"ALPH": ("the transparency", Role.PICTURE),
-    b"ICCP": ("the colour profile", Role.METADATA),
+    b"ICCP": (PROFILE, Role.METADATA),
     b"XMP ": ("XMP", Role.METADATA),
     b"PSAI": ("Photoshop's resources", Role.METADATA),
     b"C2PA": (CREDENTIALS, Role.METADATA),
