@@ -35,7 +35,7 @@ from tests.support.hidden_bits import saved, write_bits
 from tests.support.plain_pictures import KINDS, plain_picture
 from tests.support.samples import encoded, photo
 
-TRACE, UNEXPLAINED, NOTE = Weight
+TRACE, UNEXPLAINED, NOTE = Weight.TRACE, Weight.UNEXPLAINED, Weight.NOTE
 TABLE = struct.pack("<200I", *range(200))
 RECORD = json.dumps({"prompt": "a lighthouse at dusk, in oils", "steps": 28, "seed": 1234567}).encode()
 ONCE_MISREAD = (1227, 2993, 3431, 3946, 5206, 5901, 7168, 8710, 12417, 14469)  # seeds of plain pictures
