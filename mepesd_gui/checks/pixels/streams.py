@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,10 @@ class Derived(NamedTuple):
 
 
 _DECIMAL_PLACES = np.array([100, 10, 1], np.uint8)
+_CODES = np.frombuffer(
+    f"\0{ascii_lowercase}1234567890 !@#$%^&*()-_+=~[]{{}}:;.,?/'\\{ascii_uppercase}".encode().ljust(256, b"\0"),
+    np.uint8,
+)
 DERIVED = {
     "s": Derived("the sum of RGB", "RGB", "a.sum(1)", lambda a, k: a[:, 0] + a[:, 1] + a[:, 2]),
     "t": Derived(
@@ -36,6 +41,15 @@ DERIVED = {
     "d": Derived(
         "the last decimal digits of RGB", "RGB", "a % 10 @ [100, 10, 1]", lambda a, k: a % 10 @ _DECIMAL_PLACES
     ),
+    "e": Derived(  # as in stega-saurus
+        "the last decimal digits of three pixels, of red, green and blue in turn",
+        "RGB",
+        "sum(n.roll(a, -j, 0)[range(len(a)), k % 3] % 10 * 10 ** (2 - j) for j in range(3))",
+        lambda a, k: (
+            a.take(np.arange(0, a.size, 3)[:, None] + [0, 3, 6] + k[:, None] % 3, mode="wrap") % 10 @ _DECIMAL_PLACES
+        ),
+    ),
+    "c": Derived("imgsteg's codes in blue", "B", f"n.take({_CODES.tolist()}, a[:, 0])", lambda a, k: _CODES[a[:, 0]]),
     "a": Derived("alpha above 245", "A", "a[:, 0] - 245", lambda a, k: a[:, 0] - 245),  # as in steganography.js
 }
 
@@ -81,8 +95,8 @@ def channels_at(samples: Samples, positions: Array, channels: str) -> Array:
 
 
 @njit(cache=True, nogil=True)
-def pack(pixels: Array, fields: Array, shift: int, low_first: bool, out: Array) -> int:
-    """Fill `out` from `fields`, rows of (channel, bits), above the lowest `shift`. Returns the bytes written."""
+def pack(pixels: Array, fields: Array, shift: int, low_first: bool, out: Array) -> None:
+    """Fill `out` from `fields`, rows of (channel, bits), above the lowest `shift`."""
     pending, held, written = 0, 0, 0
     for pixel in range(len(pixels)):
         for field in range(len(fields)):
@@ -95,8 +109,8 @@ def pack(pixels: Array, fields: Array, shift: int, low_first: bool, out: Array) 
                 out[written] = pending >> held & 0xFF
                 written += 1
                 if written == len(out):
-                    return written
-    return written
+                    return
+    out[written] = pending << (8 - held) & 0xFF
 
 
 @njit(cache=True, nogil=True)
@@ -111,6 +125,15 @@ def characters(packed: Array, first_bit: int, period: int, reverse: bool, out: A
         else:
             out[index] = REVERSED_BITS[byte] if reverse else byte
     return out
+
+
+@njit(cache=True, nogil=True)
+def _read(
+    pixels: Array, fields: Array, shift: int, low_first: bool, offset: int, period: int, reverse: bool, out: Array
+) -> None:
+    packed = np.zeros((offset + len(out) * period) // 8 + 1, np.uint8)
+    pack(pixels, fields, shift, low_first, packed)
+    characters(packed, offset, period, reverse, out)
 
 
 @dataclass(frozen=True)
@@ -130,7 +153,7 @@ class Layout:
         depths = self.depths or (self.depth,) * len(self.channels)
         return [(channels.index(each), depth) for each, depth in zip(self.channels, depths, strict=True)]
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return sum(self.depths) or self.depth * len(self.channels)
 
@@ -141,7 +164,14 @@ class Layout:
         order = " (low bits first)" if self.reverse or self.low_first else ""
         derived = DERIVED.get(self.channels)
         channels = derived.words if derived else _CHANNEL_WORDS.get(self.channels, self.channels)
+        if derived and self.depth == 8:
+            return f"{channels}{order}"
         return f"{bits} of {channels}{order}{', inverted' * self.inverted}"
+
+
+@cache
+def _field_table(layout: Layout, channels: str) -> Array:
+    return np.array(layout.fields(channels))
 
 
 @dataclass(frozen=True)
@@ -192,13 +222,13 @@ class Stream:
         layout, size = self.layout, min(size, self.capacity)
         if size <= 0:
             return b""
-        pixels = channels_at(self.samples, self.positions(size), layout.channels)
-        pixels = np.vstack([~pixels if layout.inverted else pixels, np.zeros((8, pixels.shape[1]), np.uint8)])
-        bits = (len(pixels) - 8) * layout.bits  # the blank pixels complete the last byte
-        out = np.empty(bits // 8 + 1, np.uint8)
-        pack(pixels, np.array(layout.fields(layout.channels)), layout.shift, layout.low_first, out)
-        size = max(0, min(size, (bits - self.offset - self.width) // self.period + 1))
-        return characters(out, self.offset, self.period, layout.reverse, np.empty(size, np.uint8)).tobytes()
+        channels = layout.channels if layout.channels in DERIVED else channels_of(self.samples)
+        pixels = channels_at(self.samples, self.positions(size), channels)
+        size = min(size, (len(pixels) * layout.bits - self.offset - self.width) // self.period + 1)
+        pixels, out = ~pixels if layout.inverted else pixels, np.empty(max(size, 0), np.uint8)
+        fields = _field_table(layout, channels)
+        _read(pixels, fields, layout.shift, layout.low_first, self.offset, self.period, layout.reverse, out)
+        return out.tobytes()
 
     def mask(self, size: int) -> Array:
         """The pixels that hold the first bytes."""
