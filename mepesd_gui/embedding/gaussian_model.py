@@ -1,7 +1,7 @@
 """What MG and MiPOD share: local variances, and the change rates of least deflection."""
 
 import numpy as np
-from scipy.fft import dct
+import scipy
 
 from mepesd_gui.embedding.simulator import ChangeMap, solve_payload
 from mepesd_gui.embedding.vector_math import vectorised
@@ -63,7 +63,7 @@ def _unexplained_energy(padded: Array, cosines: Array, steps: tuple[int, ...], d
 def local_variance(pixels: Array, block: int, degree: int) -> Array:
     """The residual energy in each block that cosines below `degree` do not explain (Progonov, Eq. 6)."""
     residuals = _wiener_residual(np.pad(pixels, ((0, 1), (0, 1))).astype(np.float32))
-    cosines = dct(np.eye(block, dtype=np.float32), norm="ortho", axis=0)
+    cosines = scipy.fft.dct(np.eye(block, dtype=np.float32), norm="ortho", axis=0)
     energy = _unexplained_energy(np.pad(residuals, block // 2, "symmetric"), cosines, tuple(range(block)), degree)
     return np.maximum(energy / (block * block - degree * (degree + 1) // 2), _VARIANCE_FLOOR)
 

@@ -28,6 +28,8 @@ def upright(array: Array, orientation: int) -> Array:
 
 def as_stored(image: Image.Image) -> tuple[Image.Image, int]:
     """The loaded image in its stored position, and its orientation."""
+    if image.format != "TIFF":
+        image.load()  # asking a PNG for its metadata decodes it too, and its damage must not pass for the metadata's
     try:
         orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     except Exception:

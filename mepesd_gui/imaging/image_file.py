@@ -8,7 +8,8 @@ from mepesd_gui.imaging.header import HEIF_FORMATS, read_header
 from mepesd_gui.imaging.jpeg_reading import JpegReading, read_jpeg
 from mepesd_gui.imaging.layout import lay_out
 from mepesd_gui.imaging.picture import Jpeg, Picture, Raster
-from mepesd_gui.imaging.png_stream import PngRows, read_rows
+from mepesd_gui.imaging.png_pixels import read_png
+from mepesd_gui.imaging.png_stream import PngRows
 from mepesd_gui.imaging.samples import RasterReading, Samples, read_raster
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.evidence import Header
@@ -19,9 +20,7 @@ __all__ = ["ImageFile", "Samples"]
 
 def _raster(samples: Samples) -> Raster:
     """Of 16-bit samples it keeps the low bytes, which are what a tool changes."""
-    planes = samples.values.transpose(2, 0, 1).astype(np.uint8, copy=False)
-    varies = samples.channels.endswith("A") and planes[-1].min() < planes[-1].max()
-    alpha = np.ascontiguousarray(planes[-1]) if varies else None
+    planes, alpha = samples.planes, samples.alpha
     if samples.palette is not None and not samples.drawn:  # all grey
         greys = np.zeros(256, np.uint8)
         greys[: len(samples.palette)] = samples.palette[:, 0]
@@ -29,7 +28,7 @@ def _raster(samples: Samples) -> Raster:
     planes = planes[: 3 if samples.channels.startswith("RGB") else 1]
     if all(np.array_equal(planes[0], other) for other in planes[1:]):
         planes = planes[:1]  # grey, whatever the container says
-    return Raster(np.ascontiguousarray(planes), alpha, samples.palette, samples.drawn)
+    return Raster(planes, alpha, samples.palette, samples.drawn)
 
 
 class ImageFile:
@@ -55,12 +54,18 @@ class ImageFile:
 
     @cached_property
     def _raster_reading(self) -> RasterReading:
+        if samples := self._png_reading[1]:
+            return RasterReading(samples)
         readable = self.header.width and self.header.format not in ("JPEG", *HEIF_FORMATS)
         return read_raster(self.data) if readable else RasterReading(None)
 
     @cached_property
+    def _png_reading(self) -> tuple[PngRows, Samples | None]:
+        return read_png(self.data) if self.header.width and self.header.format == "PNG" else (PngRows(None), None)
+
+    @property
     def png_rows(self) -> PngRows:
-        return read_rows(self.data) if self.header.width and self.header.format == "PNG" else PngRows(None)
+        return self._png_reading[0]
 
     @cached_property
     def skip_reason(self) -> str | None:

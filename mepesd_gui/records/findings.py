@@ -11,6 +11,7 @@ from mepesd_gui.records.provenance import Provenance
 
 class Weight(StrEnum):
     TRACE = "trace"  # a payload, a tool's header or an exact trace: it confirms the file unless `chance` forbids
+    SUSPICIOUS = "suspicious"  # no innocent file has shown it, but one could: it makes the file suspected, and no more
     UNEXPLAINED = "unexplained"  # bytes that no one accounts for: no lead, but the owner's checks are not clean
     NOTE = "note"  # what innocent software leaves too: listed with its payload, if any, and nothing more
 

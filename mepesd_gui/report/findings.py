@@ -41,11 +41,13 @@ TOOLS = {
     "wbstego": "wbStego",
     "pixeljihad": "PixelJihad",
     "gifshuffle": "gifshuffle",
+    "imgsteg": "imgsteg",
     "camouflage": "Camouflage",
 }
 PLACES = {
     "bit-streams": "Data in the pixels",
     "low-planes": "A second picture in the pixels",
+    "opaque-alpha": "Data in the transparency",
     "converted-jpeg": "Changed pixels",
     "generator-prompt": "An image generator's prompt",
     "cut-size": "A part of the picture that is not shown",
@@ -64,6 +66,7 @@ _KINDS = {
 }
 _CAUTIONS = {
     Weight.TRACE: "",
+    Weight.SUSPICIOUS: "No innocent cause is known, but this is no proof of hiding.",
     Weight.UNEXPLAINED: "Nothing accounts for this, but it is no proof of hiding.",
     Weight.NOTE: "Innocent software leaves this too.",
 }

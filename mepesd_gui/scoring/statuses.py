@@ -34,8 +34,10 @@ class TraceScale:
 
     def case_chance(self, checks: CheckResults | None) -> float:
         """Of the file's strongest trace; infinite if it has none."""
-        traces = [each for each in (checks.findings if checks else ()) if each.weight == Weight.TRACE]
-        return min((each.chance * self._chances_of(each.check) for each in traces), default=np.inf)
+        findings = checks.findings if checks else ()
+        chances = [each.chance * self._chances_of(each.check) for each in findings if each.weight == Weight.TRACE]
+        chances += [CONFIRMING_CHANCE for each in findings if each.weight == Weight.SUSPICIOUS]  # just short of it
+        return min(chances, default=np.inf)
 
     def weak_score(self, checks: CheckResults | None) -> float:
         """On the scale of users' scores, for a trace that chance may explain."""
@@ -81,6 +83,6 @@ def checks_gap(image: HeldImage) -> str:
     if image.checks is None or image.checks.failed or image.checks.partial:
         return "{files} could not be fully checked"
     weights = {each.weight for each in image.checks.findings}
-    if Weight.TRACE in weights:
+    if weights & {Weight.TRACE, Weight.SUSPICIOUS}:
         return "there is an unconfirmed finding in {files}"
     return "there are unexplained bytes in {files}" if Weight.UNEXPLAINED in weights else ""

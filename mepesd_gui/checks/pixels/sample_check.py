@@ -42,7 +42,7 @@ class SampleCheck(Check):
 
     def locate(self, file: ImageFile, finding: Finding) -> Array | None:
         for trace in self._strong_traces(file, [finding.passphrase or ""]):
-            if trace.finding.detail == finding.detail and trace.draw:
+            if finding.detail.startswith(trace.finding.detail) and trace.draw:
                 return trace.draw()
         return None
 
