@@ -107,10 +107,10 @@ def first_trial(corpus, data, work):
 
 
 def unseen(corpus, data, work):
-    disks, edits = in_cases(corpus / "second-trial", work), in_cases(corpus / "trial-edits", work)
+    disks, edits = in_cases(corpus / "third-trial", work), in_cases(corpus / "trial-edits", work)
     publish("unseen_kinds", by_kind(disks + edits))
     rows = [
-        summary("The origins of `second-trial`", disks),
+        summary("The origins of `third-trial`", disks),
         summary("Unused edits, and qualities from 30 to 100", edits),
     ]
     words = ("cases of about 30 innocent people that showed a lead", "innocent people who were leads")

@@ -43,7 +43,7 @@ def add_workers(parser: argparse.ArgumentParser) -> None:
 def add_computing(parser: argparse.ArgumentParser) -> None:
     add_workers(parser)
     parser.add_argument(
-        "--device", choices=DEVICES, default="auto", help="where the networks run (default: a GPU if there is one)"
+        "--device", choices=DEVICES, default="auto", help="where the networks run (default: a GPU where it gains)"
     )
     parser.add_argument(
         "--models",

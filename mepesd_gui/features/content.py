@@ -13,7 +13,7 @@ _USUAL_FLAT, _USUAL_FLAT_UNCLIPPED = 0.5, 0.25
 # With more, it must be a subject on a plain background: large enough, grainy, and with few edges as hard as print's.
 _LEAST_SUBJECT, _LEAST_GRAIN, _MOST_PRINT = 0.25, 0.4, 0.02
 _GRAIN_STEP, _PRINT_STEP = 12, 80  # grey levels between neighbours
-# Ringing makes a JPEG of a drawing grainy and not flat. It shows as a few inks that cover much, between hard edges.
+# Ringing or dither makes a drawing grainy and not flat. It shows as a few inks that cover much, between hard edges.
 _INKS, _INKED, _OUTLINED = 8, 0.4, 0.01
 
 
@@ -51,15 +51,22 @@ def _is_a_subject(plane: Array, share: float) -> bool:
     )
 
 
+def _level_counts(plane: Array) -> Array:
+    return np.bincount(plane[::2, ::2].ravel())
+
+
+def is_inked(plane: Array) -> bool:
+    """Whether it is a drawing under faint noise."""
+    counts = _level_counts(plane)
+    few_inks = np.sort(counts)[-_INKS:].sum() >= _INKED * counts.sum()
+    return bool(few_inks and np.mean(_steps(plane) >= _PRINT_STEP) >= _OUTLINED)
+
+
 def is_photograph(picture: Picture) -> bool:
     if not is_measurable(picture) or (isinstance(picture, Raster) and picture.drawn):
         return False
     plane = picture.main_plane()
-    counts = np.bincount(plane[::2, ::2].ravel())
-    if np.count_nonzero(counts) < _FEWEST_LEVELS:
-        return False
-    inked = isinstance(picture, Jpeg) and np.sort(counts)[-_INKS:].sum() >= _INKED * counts.sum()
-    if inked and np.mean(_steps(plane) >= _PRINT_STEP) >= _OUTLINED:
+    if np.count_nonzero(_level_counts(plane)) < _FEWEST_LEVELS or (isinstance(picture, Jpeg) and is_inked(plane)):
         return False
     flat, level = _flat_places(picture)
     if flat.mean() < _USUAL_FLAT and np.mean(flat & (level > 2) & (level < 253)) < _USUAL_FLAT_UNCLIPPED:

@@ -26,7 +26,7 @@ TOUR = (
     Step(
         "Files",
         STEGANO_USER,
-        f"In the Files tab, the first file of {STEGANO_USER} is confirmed, and its hidden message is shown beside the "
+        f"In the Files tab, the first file of {STEGANO_USER} is confirmed, and its hidden message is shown below the "
         f"list. Click {JSTEG_USER} to read theirs.",
     ),
     Step(

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mepesd_gui.features.colour_patches import chosen_patches
+from mepesd_gui.features.content import is_inked
 from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Picture, Raster
 from mepesd_gui.networks.weights import ModelSet
@@ -22,14 +23,14 @@ class ColourNoise(Statistic):
     """Reads two scores: of changes anywhere, and of changes in the busy parts."""
 
     name, label, domains = "colour-noise", "changes that the colour channels do not share", (COLOUR,)
-    models, version = (COLOUR_MODEL,), 2
+    models, version = (COLOUR_MODEL,), 3
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         from mepesd_gui.networks.runtime import run_batched
 
         assert isinstance(picture, Raster)
         patches, busy = chosen_patches(picture)
-        if not busy:
+        if not busy or is_inked(picture.main_plane()):  # a screenshot's dither is LSB matching by another name
             return np.full(2, np.nan, np.float32)
         odds = run_batched(describer.network(COLOUR_MODEL), patches, batch=4)
         # One more patch, of no evidence, keeps a small image from saying much.

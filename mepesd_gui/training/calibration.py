@@ -1,6 +1,5 @@
 """Fit the calibration of every statistic to a corpus of innocent images, and try it on sources that it left out."""
 
-import platform
 import shutil
 import time
 from collections import defaultdict
@@ -96,7 +95,7 @@ def train_calibration(settings: TrainingSettings, monitor: Monitor) -> str:
             f"{stratum} {min(cell.sources for cell in row.values())}" for stratum, row in cells.items()
         ),
         "Command": f"`{settings.command}`",
-        "Training": f"{(time.monotonic() - started) / 60:.0f} minutes since it was last started ({platform.machine()})",
+        "Training": f"{time.monotonic() - started:,.0f} seconds, without images that an earlier run had measured",
         "On the held-back images": f"{figures}. The saved calibration was then fitted on all sources.",
     }
     save_model(settings.out, CALIBRATION, as_weights(cells_of(models) | cells), card)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import torch
+from PIL import Image, ImageDraw
 
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.colour_patches import PATCH, chosen_patches
@@ -15,6 +16,7 @@ from mepesd_gui.records.models import COLOUR_MODEL
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
 from mepesd_gui.statistics.colour_noise import ColourNoise
+from mepesd_gui.statistics.measure import FIRST_PASS, Request, measure
 from mepesd_gui.training.colour_covers import Cut
 from mepesd_gui.training.covers import hold_back_sources
 from mepesd_gui.workflows.train import train
@@ -88,3 +90,13 @@ def test_it_trains_on_colour_photographs_alone(tmp_path):
     assert np.isfinite(
         ColourNoise().read(raster(photo(0, (128, 128), "RGB")), describer_for(ModelSet(tmp_path / "out")), 0)
     ).all()
+
+
+def test_it_abstains_on_a_dithered_screenshot():
+    page = Image.new("RGB", (320, 320), "white")
+    for line in range(16):
+        ImageDraw.Draw(page).text((4, 20 * line), "Data are organised by brand name, and by number", fill="black")
+    dither = np.random.default_rng(0).random((320, 320, 3)) < 0.2
+    data = encoded(Image.fromarray(np.maximum(np.array(page), 1) - dither.astype(np.uint8)))
+    readings = measure(data, Request.of(FIRST_PASS, 0, ModelSet())).readings
+    assert np.isnan(readings["colour-noise"]).all() and np.isfinite(readings["weighted-stego"]).all()

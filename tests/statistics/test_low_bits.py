@@ -100,6 +100,16 @@ def test_data_in_the_alpha_of_an_opaque_picture(lowest, levels):
     assert reading[0] > 25 and "alpha" in RandomRun().describe(reading)
 
 
+@seeded
+@given(st.integers(0, 2**32), st.integers(2, 4))
+def test_shapes_in_the_alpha_are_not_data(seed, stroke):
+    """As in a sheet of letters that are cut out of an opaque ground."""
+    alpha = np.full((HEIGHT, WIDTH), 255, np.uint8)
+    alpha[: 20 * stroke] = 255 * np.random.default_rng(seed).integers(2, size=(20, WIDTH)).repeat(stroke, axis=0)
+    alpha[20 * stroke - 1, WIDTH // 2 :] = 255
+    assert score(RandomRun(), Raster(np.zeros((3, HEIGHT, WIDTH), np.uint8), alpha, drawn=True)) < 4
+
+
 def test_a_choice_between_duplicate_colours_shows_wherever_they_lie_in_the_palette():
     palette = np.random.default_rng(0).integers(256, size=(64, 3)).astype(np.uint8)
     palette[41] = palette[6]

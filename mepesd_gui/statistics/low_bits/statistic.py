@@ -24,7 +24,7 @@ class RandomRun(Statistic):
     """Reads √(2 × evidence), which spreads like a deviation, then the layer, and the rest of the run."""
 
     name, label, domains = "random-run", "a run of random low bits", (*LOSSLESS, DRAWN)
-    whole_file = True
+    whole_file, version = True, 2
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
         assert isinstance(picture, Raster)
