@@ -40,6 +40,16 @@ def _kinds(case):
                 yield (user.name, sha256), stratum
 
 
+def lossless_without_a_score(cases):
+    """Of the images with more than 64×64 pixels."""
+    unscored = []
+    for case in cases:
+        with open_case(case) as opened:
+            large = (file for file in opened.files() if file.width * file.height > 64 * 64)
+            unscored += [file.score is None for file in large if file.format in ("PNG", "GIF", "BMP", "TIFF")]
+    return Rate(sum(unscored), len(unscored), independent=False)
+
+
 def analysed(people, folder):
     """`people` are folders, or single files."""
     case = folder.with_suffix(".mepesd")
@@ -116,6 +126,7 @@ def unseen(corpus, data, work):
     words = ("cases of about 30 innocent people that showed a lead", "innocent people who were leads")
     reported = [("any", f"Of unused origins, {what}", rate) for what, rate in zip(words, rows[0][2:], strict=False)]
     people = [person.result for case in disks for person in case]
+    print(f"Lossless images with no statistic: {lossless_without_a_score(work.glob('third-trial-*.mepesd'))}")
     print(f"Clean checks: {Rate.of(each['checks'] == CLEAN for each in people)}")
     print(f"Nothing found: {Rate.of(each['verdict'] == NOTHING_FOUND for each in people)}")
     return {"headings": _HEADINGS, "rows": rows, "reported": reported}

@@ -140,7 +140,7 @@ def test_a_stopped_analysis_clears_nobody_and_a_finished_one_ends_the_wait(grown
 
     with pytest.raises(Cancelled):
         analyse(grown, SETTINGS, Monitor(stop))
-    assert standings(grown) == GROWN
+    assert standings(grown) == GROWN | {"ana": (Standing.LEAD, 2)}  # her carriers were confirmed before the stop
     analyse(grown, SETTINGS, Monitor())
     assert standings(grown)["ana"] == (Standing.LEAD, 0) and not overview(grown).pending
 
