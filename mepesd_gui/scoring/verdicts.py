@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mepesd_gui.records.domains import AS_TAKEN, SAVED_TWICE
+from mepesd_gui.records.findings import Weight
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import (
@@ -47,7 +48,15 @@ class Judgement:
 
 
 def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], score: float) -> str:
-    """Empty if the user is cleared. The largest group of images that stands in the way gives the reason."""
+    """Empty if the user is cleared.
+
+    A doubtful finding comes first, since an examiner can look at it. Otherwise the largest group of images that stands
+    in the way gives the reason.
+    """
+    gaps = Counter(gap for image in held if (gap := checks_gap(image)))
+    unchecked = listed(gap.format(files=f"{count:,} of the files") for gap, count in gaps.items())
+    if any(each.weight != Weight.NOTE for image in held if image.checks for each in image.checks.findings):
+        return unchecked
     if score >= INNOCENT_BAND_TOP:
         return _HIGH
     distinct, obstacles = list({image.content: image for image in held}.values()), Counter[str]()
@@ -70,11 +79,12 @@ def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], s
         elif images >= _ENOUGH_TO_KNOW_A_SOURCE and not result.familiar:
             obstacles["the images are unlike any that the statistics were calibrated on"] += images
         else:
-            obstacles["there are too few images, or they are too rich in detail, to show faint changes"] += images
+            mixed = any(each.part.domain is not result.part.domain for each in results)
+            kind = result.part.domain.label if mixed else "images"
+            obstacles[f"there are too few {kind}, or they are too rich in detail, to show faint changes"] += images
     if len(distinct) - obstacles.total() < COVERED_SHARE * len(distinct):
         return obstacles.most_common(1)[0][0]
-    gaps = Counter(gap for image in held if (gap := checks_gap(image)))
-    return listed(gap.format(files=f"{count:,} of the files") for gap, count in gaps.items())
+    return unchecked
 
 
 def _with_claims(result: UserResult, results: Sequence[PartResult]) -> UserResult:

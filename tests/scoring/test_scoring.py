@@ -290,3 +290,9 @@ def test_peers_share_their_re_embeddings_and_nobody_else_does():
         assert {each.measurement.quality for each in lenders} == {held[0].measurement.quality}
     turned = loans({number: held[::-1] for number, held in reversed(people.items())}, CALIBRATION, 0)[0]
     assert {(*each[:2], each.lender.sha256) for each in turned} == {(*each[:2], each.lender.sha256) for each in every}
+
+
+def test_an_unconfirmed_file_is_the_reason_even_among_too_few_images():
+    first, second = user(0, images=2)
+    [found] = verdicts([[with_finding(first, chance=0.3), second]])
+    assert (found.verdict, found.reason) == ("inconclusive", "there is an unconfirmed finding in 1 of the files")
