@@ -87,7 +87,9 @@ This examination looked for messages and files that are hidden inside pictures.
 
 #shaded(strong(data.summary.headline))
 #if data.summary.leads.len() > 0 { ruled((1fr, 3fr), ([Lead], [Finding]), data.summary.leads) }
-#data.summary.meanings #data.summary.others
+#data.summary.others #data.summary.links
+
+#data.summary.meanings
 
 == Limits
 #list(spacing: 0.7em, ..data.summary.unseen)
@@ -159,7 +161,7 @@ This examination looked for messages and files that are hidden inside pictures.
   })
   if not paths-only { ruled((2fr, auto, 3fr), ([File], [Status], [Finding]), lead.files) }
   if lead.about_files != "" { par(small(lead.about_files)) }
-  let charts = lead.charts.map(chart => [#picture(chart.svg, width: 100%) #v(-6pt) #small(chart.caption)])
+  let charts = lead.charts.map(chart => [#small(lead.name) #v(-6pt) #picture(chart.svg, width: 100%) #v(-6pt) #small(chart.caption)])
   let pictured = lead.pictured.map(each => [
     #small(each.path)
     #if each.figures.len() > 0 { block(above: 5pt, figures(each.figures, 3.9cm)) } else { par(small(each.problem)) }
@@ -186,6 +188,9 @@ This examination looked for messages and files that are hidden inside pictures.
   )
 }
 #if data.rates.rows.len() > 0 { ruled((1fr, auto), ([Trial], [Result]), data.rates.rows, align: (left, right)) }
+#if data.rates.rows.any(((what, _)) => what.contains("bpnzAC")) {
+  par(small[“bpnzAC” is bits hidden per non-zero AC coefficient, which measures an amount against a JPEG's detail.])
+}
 #if data.rates.unmeasured != "" { par(strong(data.rates.unmeasured)) }
 
 = The evidence

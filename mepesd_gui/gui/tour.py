@@ -8,6 +8,9 @@ from PySide6.QtWidgets import QFrame
 from mepesd_gui.gui.session import Session
 from mepesd_gui.gui.widgets import button, in_row, label
 from mepesd_gui.records.practice import TOUR
+from mepesd_gui.report.words import paragraph
+
+_TOO_EARLY = "The analysis has not finished, so this may not show yet."
 
 
 class TourBar(QFrame):
@@ -30,12 +33,13 @@ class TourBar(QFrame):
         case = self._session.overview
         if (path := case.path if case and case.practice else None) != self._case:
             self._case, self._step = path, 0
-            self._show_step()
             self.setVisible(path is not None)
+        self._show_step()
 
     def _show_step(self) -> None:
         self.place.setText(f"Practice case\nStep {self._step + 1} of {len(TOUR)}")
-        self.text.setText(TOUR[self._step].text)
+        case, step = self._session.overview, TOUR[self._step]
+        self.text.setText(paragraph(_TOO_EARLY * bool(step.person and case and not case.outcome), step.text))
         self.back.setEnabled(self._step > 0)
         self.next.setEnabled(self._step < len(TOUR) - 1)
 

@@ -44,7 +44,7 @@ def gain(points: Sequence[ErrorPoint], features: str, covers: int) -> float:
 
 def conclusion(points: Sequence[ErrorPoint], shared_key: bool, covers: int) -> str:
     """A difference counts only where it exceeds the spread between the splits."""
-    best = max(FEATURE_KINDS[1:], key=lambda kind: gain(points, kind, covers))
+    best = min(FEATURE_KINDS[1:], key=lambda kind: fmean(each.error for each in points if each.features == kind))
     plain, chosen = ([each for each in points if each.features == kind] for kind in (_PLAIN, best))
     spread = hypot(*(fmean(each.deviation for each in group) for group in (plain, chosen)))
     before, after = (f"{fmean(each.error for each in group):.1%}" for group in (plain, chosen))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.findings import Finding, Weight
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.pairs import PAIR_CHECK
+from mepesd_gui.records.provenance import CAMERA
 from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, UNCONFIRMED, FileRow
 from mepesd_gui.report.words import counted, listed, paragraph, sentence, size
 
@@ -70,6 +72,7 @@ _CAUTIONS = {
 _ENCRYPTED = re.compile(r"(?<!not )\bencrypted\b")
 _ESTIMATE = "; that carries "  # from here on, the finding of a changed copy estimates the size of the data
 _NEGLIGIBLE = 1e-9  # a smaller chance is not worth a figure
+SAMPLED = "{} as a camera wrote {}. The statistics read only part of such a file, and cannot rule out careful hiding."
 LONGEST_COMMAND = 90  # characters; a longer one would crowd out the finding
 
 
@@ -128,6 +131,14 @@ def statistics_text(row: FileRow) -> str:
     """Empty unless the file's own statistics pass the threshold."""
     family = row.result.family
     return family and f"The statistics are most like {FAMILIES[family].label} embedding."
+
+
+def sample_text(row: FileRow) -> str:
+    """Empty unless the statistics took the file for a camera's own."""
+    scores = row.result.scores
+    return SAMPLED.format("This file is", "it") * bool(
+        row.provenance and row.provenance.kind == CAMERA and scores and JPEG.reference.method not in scores
+    )
 
 
 def finding_line(row: FileRow) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.results import UserDetail
-from mepesd_gui.records.votes import MOST_VOTES, Votes
+from mepesd_gui.records.votes import MOST_VOTES, Abstention, Votes
 from mepesd_gui.report.words import counted, people
 
 Y_LABEL = "% of photos"
@@ -54,15 +54,16 @@ def score_histogram(detail: UserDetail) -> Histogram:
     ends = np.array([np.percentile(values, (1, 99)) for _, _, values in sets])
     edges = np.linspace(ends.min() - 0.5, ends.max() + 0.5, _SCORE_BINS + 1)
     caption = (
-        "Innocent files score near 0, and further right is more suspicious. The dashed lines are the medians, and "
-        "the end bars take in all beyond them."
+        "Innocent files score near 0 or less, and further right is more suspicious. The dashed lines are the "
+        "medians, and the end bars take in all beyond them."
     )
     return _binned(caption, "Score of a file, in standard deviations", edges, sets)
 
 
 def vote_histogram(votes: Votes) -> Histogram:
     if votes.abstention:
-        return Histogram(f"No Gaussian votes are drawn, because {votes.abstention}.")
+        leads = " Leads do not count." * (votes.abstention is Abstention.NO_PEERS)
+        return Histogram(f"No Gaussian votes are drawn, because {votes.abstention}.{leads}")
     own, others, re_embedded = (round(np.median(each)) for each in (votes.own, votes.others, votes.re_embedded))
     said = [
         "Hiding data moves a photo's votes to the right.",

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
+from mepesd_gui.records.analysis import DEFAULT_DETECTOR
+from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.evidence import User
 from mepesd_gui.records.results import LEAD, Amount, AnalysisState, Outcome, Uncovered, UserResult
 from mepesd_gui.records.votes import Scope
@@ -24,6 +26,8 @@ _UNFINISHED = {
 def progress_text(state: AnalysisState, pending: int) -> str:
     """Empty if the last analysis finished and its verdicts cover every file."""
     incomplete = f"{awaiting(pending)}, so the results are incomplete." if pending else ""
+    if pending and state is AnalysisState.RUNNING:  # most may have been read, as the progress bar says
+        incomplete += " That count falls only at the end, but confirmed files appear at once."
     return paragraph(_UNFINISHED.get(state, ""), incomplete)
 
 
@@ -127,9 +131,14 @@ class Overview:
         if not self.has_results:
             return ""
         holders = agreeing(self.opened, "document or message", "documents or messages")
-        opened = f"{self.opened:,} {holders} had to be opened to reach them."
+        opened = (
+            f"With the {self.opened:,} {holders} that had to be opened to reach them, the case lists "
+            f"{self.found + self.opened:,} files."
+        )
         if self.judged == self.found > 1:
             return paragraph(f"All {self.found:,} files were analysed.", opened * bool(self.opened))
+        if self.pending == self.found and not (self.opened or self.unopened):
+            return ""  # the warning says so
         parts = [f"{self.judged:,} {agreeing(self.judged, 'was', 'were')} analysed"] * bool(self.judged)
         if skipped := self.unanalysable:
             parts.append(f"{skipped:,} {agreeing(skipped, 'was', 'were')} skipped by the statistics")
@@ -164,6 +173,12 @@ class Overview:
     @property
     def detectable_alone_text(self) -> str:
         return self._detectable("one", lambda result: result.in_one_image)
+
+    @property
+    def scope_text(self) -> str:
+        """Which images a second opinion compares."""
+        without_originals = self.scope.domain == JPEG.name and self.detector == DEFAULT_DETECTOR
+        return paragraph(self.scope.sentence, "Files that are as a camera wrote them are left out." * without_originals)
 
     @property
     def sentence(self) -> str:

@@ -45,7 +45,9 @@ def _amount_text(method: str, amount: Amount) -> str:
 
 def about(amounts: list[int]) -> str:
     low, high = size(min(amounts)), size(max(amounts))
-    return f"about {low}" if low == high else f"about {low} to {high}"
+    if low == high:
+        return f"about {low}"
+    return f"about {low.removesuffix(' ' + high.split()[1])} to {high}"
 
 
 def unsearched_text(files: int, named: str = "") -> str:
@@ -163,7 +165,7 @@ class Row:
 
     @property
     def examined(self) -> float | None:
-        """The share of each image's pixels that the trained detector read. There is none while a file awaits."""
+        """The share of each image's pixels that every statistic read. There is none while a file awaits."""
         return self.result.examined if self.result.images and not self.result.awaiting else None
 
     @property
@@ -171,10 +173,16 @@ class Row:
         return "" if self.examined is None else f"{max(self.examined, 0.01):.0%}"
 
     @property
+    def caught(self) -> dict[str, float | None]:
+        """As the result's, with the JPEG families that no statistic looks for in a camera's own files."""
+        caught, of_jpegs = self.result.caught, [family.method for family in JPEG.families]
+        return dict.fromkeys(of_jpegs) | caught if caught.keys() & of_jpegs else caught
+
+    @property
     def caught_lines(self) -> list[tuple[str, str]]:
         """For each family, the least that would have been caught in every image, and in only one."""
         lines, result = [], self.result
-        for method, payload in result.caught.items():
+        for method, payload in self.caught.items():
             family, text = FAMILIES[method], "not ruled out"
             if every := result.in_every_image.get(method):
                 text = f"about {_amount_text(method, every)} in each of {counted(every.images, 'image')}"

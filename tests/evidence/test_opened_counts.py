@@ -21,4 +21,5 @@ def test_the_window_and_the_report_count_what_it_holds(case, tmp_path):
     assert (shown.found, shown.opened) == (2, 3) and all(path.endswith(".jpg") for path, _ in shown.skipped)
     write_report(case, tmp_path / "report.pdf", ReportOptions(), Monitor())
     text = " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(tmp_path / "report.pdf").pages).split())
-    assert "3 documents or messages had to be opened" in text and "not an image" not in text
+    assert "3 documents or messages that had to be opened to reach them, the case lists 5 files" in text
+    assert "All 5 files match" in text and "not an image" not in text

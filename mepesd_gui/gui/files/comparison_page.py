@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from mepesd_gui.gui import dialogs
@@ -14,7 +14,7 @@ from mepesd_gui.records.links import Comparison
 from mepesd_gui.report.tables import visible
 from mepesd_gui.workflows import deferred
 
-_SIDE = 1200  # pixels
+_SIDE, _GAP = 1200, 12  # pixels: of a picture, and between titles
 _UNCHANGED, _CHANGED = (24, 24, 28), (255, 176, 32)
 
 
@@ -48,6 +48,9 @@ class ComparisonPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._draw()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._draw()
+
     def _draw(self) -> None:
         pair, case = self._comparison, self._session.overview
         if not (pair and case and self.isVisible()):
@@ -57,8 +60,10 @@ class ComparisonPage(QWidget):
             return
         names = ("Original", "Changed copy") if pair.told else ("One copy", "The other copy")
         for place, (loader, file) in enumerate(zip(self._loaders, (pair.original, pair.changed), strict=True)):
-            self.titles[place].setText(f"{names[place]}: {visible(file.path).rpartition('/')[2]}")
-            self.titles[place].setToolTip(tip(visible(file.path)))
+            title, words = self.titles[place], f"{names[place]}: {visible(file.path).rpartition('/')[2]}"
+            room = (self.width() - self.enlarge_button.sizeHint().width()) // len(self.titles) - _GAP
+            title.setText(title.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, room))
+            title.setToolTip(tip(visible(file.path)))
             rgb, fault = loader.get("files", deferred.thumbnail, file, _SIDE), loader.fault(deferred.thumbnail)
             self.pictures[place].show_picture(rgb, f"Not shown: {fault}" if fault else "Reading…")
         loader = self._loaders[0]

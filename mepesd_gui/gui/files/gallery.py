@@ -64,7 +64,7 @@ class _Tile(QStyledItemDelegate):
             painter.setPen(Qt.GlobalColor.white)
             painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, f"Exhibit {row.note.exhibit}")
         name = visible(row.file.path.rpartition("/")[2])
-        name = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, whole.width() - _MARGIN)
+        name = metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, whole.width() - 2 * _MARGIN)
         state = "Cannot be shown" if row.file.id in self._thumbnails.faults and not row.findings else caption(row)
         painter.setPen((palette.highlightedText() if selected else palette.text()).color())
         painter.drawText(whole.adjusted(0, SIDE + 2 * _MARGIN, 0, 0), Qt.AlignmentFlag.AlignHCenter, f"{name}\n{state}")

@@ -1,6 +1,9 @@
 """What the case says about one file, as the window lays it out."""
 
+from dataclasses import replace
+
 from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.keys import origin_of
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, UNCONFIRMED, FileRow
 from mepesd_gui.report import findings
@@ -20,12 +23,16 @@ STATUS_COLOURS = {
 finding_title = findings.title
 
 
-def _found(finding: Finding) -> list[str]:
-    lines = [paragraph(findings.headline(finding), findings.caution(finding))]
-    return lines + [f"Passphrase: {finding.passphrase or '(empty)'}"] * (finding.passphrase is not None)
+def _found(finding: Finding, is_first: bool) -> list[str]:
+    lines = [paragraph("Also found:" * (not is_first), findings.headline(finding), findings.caution(finding))]
+    if finding.passphrase is not None:
+        lines.append(f"Passphrase: {finding.passphrase or '(empty)'}")
+    return lines + [f"It came from {origin_of(finding)}."] * bool(origin_of(finding))
 
 
 def _details(finding: Finding) -> list[str]:
+    if origin := origin_of(finding):  # which is told beside the passphrase
+        finding = replace(finding, detail=finding.detail.removesuffix(origin).rpartition(";")[0])
     said = [findings.details(finding)] if findings.details(finding) != findings.headline(finding) else []
     if finding.span:
         said.append(f"It lies in bytes {finding.span[0]:,} to {finding.span[1] - 1:,} of the file.")
@@ -44,16 +51,17 @@ def account(row: FileRow) -> str:
         rest = "The rest of this file's analysis has not finished."
     details = [line for each in row.findings for line in _details(each) if line]
     if any(len(each.reproduce) > findings.LONGEST_COMMAND for each in row.findings):
-        details.append("The report's appendix gives a script that checks this with another program.")
+        details.append("For an exhibit, the report gives a script that checks this with another program.")
     scores = [
         f"{decimal(score, 1):>5}  {FAMILIES[family].label}{' (past the threshold)' * (family == result.family)}"
         for family, score in sorted(result.scores.items(), key=lambda each: -each[1])
     ]
     paragraphs = [
         status,
-        *map(_found, row.findings),
+        *(_found(each, not number) for number, each in enumerate(row.findings)),
         [paragraph(findings.statistics_text(row), rest, unsearched_text(result.unsearched, "this file"))],
+        [findings.sample_text(row)],
         details and ["Details", *details],
-        scores and ["Statistical scores, where innocent files are near 0", *scores],
+        scores and ["Statistical scores, where innocent files are near 0 or less", *scores],
     ]
     return "\n\n".join("\n".join(visible(line) for line in lines if line) for lines in paragraphs if any(lines))

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from statistics import median_high
 
 import numpy as np
 from PySide6.QtWidgets import QFormLayout, QHBoxLayout, QSpinBox, QTabWidget, QVBoxLayout, QWidget
@@ -25,21 +24,24 @@ from mepesd_gui.records.experiments import (
 from mepesd_gui.records.methods import FAMILIES, METHODS
 from mepesd_gui.records.results import POWER_STEPS, UserResult
 from mepesd_gui.report.calibration_words import ERROR_AXES, FEATURE_NAMES, FEATURE_PHRASES, conclusion
-from mepesd_gui.report.words import people, size
+from mepesd_gui.report.person import about
+from mepesd_gui.report.words import people
 from mepesd_gui.workflows import deferred
 
 _POWER_PURPOSE = (
     "This page shows how much hidden data the analysis would have noticed. It hid test data in copies of each person's "
-    "own photos, and counted how often that would have made them a lead."
+    "own photos, and counted how often that would have made them a lead. People who are leads already are left out."
 )
 _POWER_ADVICE = (
     "Where a curve stays low, finding nothing says little about that method. The Person tab gives the amounts for one "
-    "person. If you hold clean photos from the same source, the Training tab may raise the curves."
+    "person. Clean photos from the same source may raise the curves through the Training tab, but not for files "
+    "that are as a camera wrote them: there, the statistics look only for Steghide and OutGuess."
 )
 _EXPERIMENT_PURPOSE = (
     "This is Progonov's research experiment, and no case needs it. It asks whether hiding data in an image a second "
     "time helps a simple detector to tell whether it held data already."
 )
+_NO_POWER = [0.0] * len(POWER_STEPS)
 _FIRST_STEP = "Choose a folder of at least 20 clean PNG, BMP or TIFF photos, then click Run the experiment."
 
 
@@ -49,7 +51,7 @@ def _detectable(method: str, results: list[UserResult]) -> str:
     if not amounts:
         return f"{tested} no amount that was tried would have been detected reliably."
     whom = f"for {len(amounts):,} of {people(len(results))}"
-    return f"{tested} {whom}, about {size(median_high(amounts))} in every photo would have been detected."
+    return f"{tested} {whom}, {about(amounts)} in every photo would have been detected."
 
 
 class _PowerPage(QWidget):
@@ -69,8 +71,8 @@ class _PowerPage(QWidget):
         self.plot.clear()
         rows, lines = self._session.overview.rows if self._session.overview else [], []
         for number, method in enumerate(FAMILIES):
-            if results := [row.result for row in rows if method in row.result.power]:
-                chances = 100 * np.mean([each.power[method] for each in results], axis=0)
+            if results := [row.result for row in rows if row.result.power and method in row.caught]:
+                chances = 100 * np.mean([each.power.get(method, _NO_POWER) for each in results], axis=0)
                 self.plot.curve([100 * step for step in POWER_STEPS], chances.tolist(), METHODS[method].label, number)
                 lines.append(_detectable(method, results))
         self.plot.setYRange(0, 100)

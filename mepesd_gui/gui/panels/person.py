@@ -28,6 +28,7 @@ from mepesd_gui.workflows.user_detail import stored_votes, user_detail
 
 _WORDS_LINES = 4  # the height of a page that has no histogram
 _COUNTING = "The votes are being counted. That is done once, and kept in the case."
+_OF_A_LEAD = "This is not measured for a lead, whose images may hold data already."
 _MOST_FINDINGS = 8
 _CHECKS = {
     FOUND: "The exact checks found hidden data.",
@@ -131,14 +132,14 @@ class PersonPanel(QWidget):
         self.notes.edit(subject, (row.user.tags, row.user.notes) if row else ("", ""), store)
         self.name.setText(visible(row.user.name) if row else "Nobody")
         examined = (
-            f" The trained detector read a sample of each image, about {row.examined_text} of its pixels."
+            f" Some statistics read only a sample of a large image: on average, {row.examined_text} of the pixels."
             if row and row.examined_text not in ("", "100%")
             else ""
         )
         self.verdict.setText(visible(row.verdict_text) + examined if row else "")
         self.caught.setText(
             "\n".join(f"• {family}: {amount}" for family, amount in (row.caught_lines if row else ()))
-            or "Not measured for this person."
+            or (_OF_A_LEAD if row and row.standing is Standing.LEAD else "Not measured for this person.")
         )
         self._load_profile()
 

@@ -63,7 +63,7 @@ def _power(case: Overview, default: bool) -> str:
     """Measured on this case's own images. No such test is made of a second opinion."""
     if default:
         return case.detectable_text
-    return f"{case.scope.sentence} It is a second opinion, of unmeasured power here, and changes no verdict."
+    return f"{case.scope_text} This second opinion is of unmeasured power here, and changes no verdict."
 
 
 class RankingPanel(QWidget):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.keys import origin_of
 from mepesd_gui.records.methods import STEGHIDE
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow
@@ -109,8 +110,10 @@ def _finding(
     """A long command is added to `long_commands`."""
     headline, details, payload = findings.headline(finding), findings.details(finding), finding.payload
     opened = ""
-    if finding.passphrase:
-        opened = f"The passphrase is “{finding.passphrase}”." if options.passphrases else "A passphrase opened it."
+    if finding.passphrase and options.passphrases:
+        opened = f"The passphrase is “{finding.passphrase}”."
+    elif finding.passphrase and not origin_of(finding):
+        opened = "A passphrase opened it."
     command = finding.reproduce if options.passphrases else finding.reproduce_without_passphrase
     is_long = len(command) > findings.LONGEST_COMMAND
     if is_long and command not in long_commands:
@@ -139,7 +142,7 @@ def _statistics(row: FileRow, threshold: float | None) -> str:
         said += [findings.statistics_text(row), result.reason and sentence(result.reason)]
     if result.family == STEGHIDE.method and not row.has_trace:
         said.append("The command “stegseek --seed FILE” tests it for a Steghide message.")
-    return paragraph(*said, unsearched_text(result.unsearched, "this file"))
+    return paragraph(*said, findings.sample_text(row), unsearched_text(result.unsearched, "this file"))
 
 
 def _exhibit(

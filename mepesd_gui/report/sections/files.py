@@ -45,7 +45,8 @@ def _by_reason(files: Iterable[tuple[str, str]], most: int) -> list[FileGroup]:
     ]
 
 
-def _gap(row: FileRow) -> str:
+def gap_of(row: FileRow) -> str:
+    """Why the file was not examined in full, if it was not."""
     if row.awaiting:
         return "awaiting analysis"
     return row.file.not_analysed or ("" if row.result.family else row.result.reason)
@@ -55,13 +56,13 @@ def describe(record: CaseRecord) -> Files:
     overview, items = record.overview, list(record.items.values())
     statuses, found, ordinary = "", overview.trailers, 0
     if record.has_statuses:
-        statuses = f"Their statuses are: {tally(Counter(row.standing for row in record.found))}."
+        statuses = f"By status, the {overview.found:,} are: {tally(Counter(row.standing for row in record.found))}."
         others = [row for row in record.files if row.result.status not in (CONFIRMED, SUSPECTED)]
         found = [
             (row.file.path, details(each)) for row in others for each in row.findings if each.weight != Weight.NOTE
         ]
         ordinary = sum(bool(row.findings) and not row.has_trace for row in others)
-    gaps = [(row.file.path, gap) for row in record.found if (gap := _gap(row))]
+    gaps = [(row.file.path, gap) for row in record.found if (gap := gap_of(row))]
     groups = _by_reason(gaps, _MOST_PATHS)
     more = len(found) - _MOST_FINDINGS
     is_cut = len(groups) > _MOST_REASONS or len(items) > _MOST_ITEMS or len(gaps) > _MOST_PATHS

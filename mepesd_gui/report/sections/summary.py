@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, UNCONFIRMED
+from mepesd_gui.records.results import CONFIRMED, UNCONFIRMED
 from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.findings import SAMPLED, sample_text
+from mepesd_gui.report.links import headline
 from mepesd_gui.report.parts import Fact
 from mepesd_gui.report.person import Row, unsearched_text
+from mepesd_gui.report.sections.files import gap_of
 from mepesd_gui.report.words import agreeing, counted, first_few, paragraph, people
 
 MOST_LEADS = 8  # more would push the rest of the summary off the page
@@ -24,6 +27,7 @@ class Summary:
     leads: list[Fact]  # a person, and what their files show
     meanings: str
     others: str  # the verdicts of the people who are not leads
+    links: str
     unseen: list[str]
 
 
@@ -69,12 +73,18 @@ def _meanings(record: CaseRecord) -> str:
 
 
 def _not_examined(record: CaseRecord) -> str:
-    count = sum(row.result.status == NOT_EXAMINED for row in record.found)
+    count = sum(bool(gap_of(row)) for row in record.found)
     doubtful = sum(row.standing == UNCONFIRMED for row in record.files)
     return paragraph(
         f"{counted(count, 'file')} {agreeing(count, 'was', 'were')} not examined in full." * bool(count),
         f"{counted(doubtful, 'file')} {agreeing(doubtful, 'has', 'have')} an unconfirmed finding." * bool(doubtful),
     )
+
+
+def _sampled(record: CaseRecord) -> str:
+    count = sum(bool(sample_text(row)) for row in record.files)
+    files = f"{counted(count, 'file')} {agreeing(count, 'is', 'are')}"
+    return SAMPLED.format(files, agreeing(count, "it", "them")) * bool(count)
 
 
 def _unseen(record: CaseRecord) -> list[str]:
@@ -84,6 +94,7 @@ def _unseen(record: CaseRecord) -> list[str]:
     said = [
         "A short encrypted message could have been missed, if an unknown tool hid it.",
         overview.detectable_text,
+        _sampled(record),
         paragraph(
             "Careful hiding in only one of a person's photos could have been missed.", overview.detectable_alone_text
         ),
@@ -105,5 +116,6 @@ def describe(record: CaseRecord) -> Summary:
         leads=[Fact(lead.user.name, what_was_found(record, lead)) for lead in overview.leads[:MOST_LEADS]],
         meanings=paragraph(f"The table leaves out {counted(more, 'more lead')}." * (more > 0), _meanings(record)),
         others=overview.others_text,
+        links=headline(record.links) if record.links.links else "",
         unseen=_unseen(record),
     )

@@ -49,3 +49,8 @@ def test_the_noise_that_re_embedding_adds_is_no_gain(covers):
 @pytest.mark.parametrize("option", [("--embedder", "mg"), ("--shared-key",), ("--save", "F_DF")])
 def test_the_grid_refuses_options_that_it_would_ignore(mepesd, tmp_path, option):
     assert "--grid" in mepesd("calibrate", tmp_path, "--grid", *option, status=1).stderr
+
+
+def test_the_best_use_is_the_lowest_curve_even_where_all_are_near_chance():
+    points = [ErrorPoint(kind, 0.3, 0.28 if kind == "F_CC" else 0.36, 0.1) for kind in FEATURE_KINDS]
+    assert "both before and after re-embedding. That gets 28.0%" in conclusion(points, False, 32)
