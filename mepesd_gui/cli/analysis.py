@@ -103,7 +103,7 @@ def rank(options: argparse.Namespace, _: Monitor) -> int:
 
     shown = overview(options.case, options.detector, options.ranking, options.domain)
     if shown.scope.domain:
-        tell(shown.scope.sentence)
+        tell(shown.scope_text)
     _warn(progress_text(shown.state, shown.pending), shown.state == "running", options)
     sys.stdout.write((tables.as_json if options.json else tables.as_csv if options.csv else tables.as_text)(shown))
     return 0

@@ -16,6 +16,7 @@ from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.heat_maps import COMPUTED, MAP_SIDE, NOT_EVIDENCE, HeatMap, Scale, why_no_map
 from mepesd_gui.records.methods import METHODS, Family
+from mepesd_gui.records.pairs import PAIR_CHECK
 from mepesd_gui.report.materials import Drawing
 from mepesd_gui.report.words import counted
 from mepesd_gui.workflows.inspect_image import inspect_image
@@ -27,10 +28,11 @@ _LEAST_MARKED, _THICKENING = 0.03, 6  # marks on a smaller share of the picture 
 _BAR = 12  # pixels: the height of a map's bar of colours
 
 
-def _marked(photo: Array, mask: Array, orientation: int) -> Drawing:
+def _marked(photo: Array, mask: Array, orientation: int, compared: bool) -> Drawing:
     upright = display.upright(mask, orientation)
     small = np.asarray(Image.fromarray(upright.astype(np.float32)).resize(photo.shape[1::-1], Image.Resampling.BOX)) > 0
-    caption = f"Orange: the {counted(int(mask.sum()), 'pixel')} where the data lies"
+    pixels = counted(int(mask.sum()), "pixel")  # a comparison marks whole blocks of a JPEG
+    caption = "Orange: where it differs from its original" if compared else f"Orange: the {pixels} where the data lies"
     if small.mean() < _LEAST_MARKED:
         small, caption = binary_dilation(small, iterations=_THICKENING), f"{caption}, drawn thicker"
     pale = np.repeat(128 + photo.mean(axis=2, keepdims=True) / 2.5, 3, axis=2).astype(np.uint8)
@@ -78,7 +80,7 @@ def figures(case_path: Path, file: EvidenceFile, findings: Sequence[Finding], ad
     for finding in findings:
         mask = locate(case_path, file.sha256 or "", parsed, finding)
         if mask is not None and mask.any():
-            return [*drawn, _marked(photo, mask, display.stored_part(data, 0, 0, 1)[1])]
+            return [*drawn, _marked(photo, mask, display.stored_part(data, 0, 0, 1)[1], finding.check == PAIR_CHECK)]
     # A lead's family is that of one kind of image, and their other images may be of another.
     fits = adaptive and METHODS[adaptive.method].jpeg == (file.format == "JPEG")
     if adaptive and fits and not why_no_map(findings, adaptive.method):
