@@ -73,7 +73,13 @@ def beside_pillow(name, paths, count, target, work):
         (evidence / path.parent.name).mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, evidence / path.parent.name / path.name)
     described = f"{len(chosen):,} {name} of {len({path.parent for path in chosen})} people"
-    show(described, whole_analysis(evidence), "Pillow decoding them", min(decoding(chosen), decoding(chosen)), f"at most {target}×")
+    show(
+        described,
+        whole_analysis(evidence),
+        "Pillow decoding them",
+        min(decoding(chosen), decoding(chosen)),
+        f"at most {target}×",
+    )
 
 
 def largest(folders, count):

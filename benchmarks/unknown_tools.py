@@ -18,7 +18,6 @@ from mepesd_gui.imaging.signatures import claimed_format
 from mepesd_gui.records.results import CONFIRMED, SUSPECTED
 from mepesd_gui.workflows.files import findings_with_payloads
 
-COVERS = {"jpeg": "a JPEG photo", "photo": "a lossless photo", "screenshot": "a screenshot"}
 SIZES = {"100": "100 bytes", "5000": "5 kB"}
 
 
@@ -52,7 +51,5 @@ if __name__ == "__main__":
     for size, amount in SIZES.items():
         groups[f"Lossless carriers of {amount}"] = [each for each in lossless if each[2] == size]
         groups[f"JPEG carriers of {amount}"] = [each for each in found if each[0] and each[2] == size]
-    for cover, words in COVERS.items():
-        groups[f"Lossless carriers made from {words}"] = [each for each in lossless if each[1] == cover]
-    headings = ("Carriers", "Confirmed or suspected", "Confirmed", "Message recovered whole")
+    headings = ("Carriers, with today's checks", "Confirmed or suspected", "Confirmed", "Message recovered whole")
     publish("unknown_tools", {"headings": headings, "rows": [row(*each) for each in groups.items() if each[1]]})
