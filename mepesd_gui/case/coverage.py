@@ -34,6 +34,8 @@ _FORMAT_1_VERDICTS = f"{_outcome('run')} IS NOT NULL AND {_outcome('file_thresho
 AWAITS = f"""IFNULL({IS_IMAGE} AND ({_FOUND_SINCE} OR CASE WHEN {_FORMAT_1_VERDICTS}
     THEN NOT scored AND (COALESCE(skip_reason, problem) IS NULL OR {_IMPORTED_SINCE})
     ELSE files.id NOT IN (SELECT file_id FROM file_results) OR {_UNREAD} END), FALSE)"""
+ONLY_CHECKED = f"""skip_reason IS NOT NULL AND {IS_IMAGE} AND NOT {AWAITS} AND
+    (SELECT NOT MIN(slow) AND NOT MAX(partial) AND MAX(failed) = '' FROM checks WHERE checks.sha256 = files.sha256)"""
 # Of `files` joined with `file_results`.
 STATUS = f"""CASE WHEN status IS NULL OR status = '{NOTHING_FOUND}' AND {_FOUND_SINCE}
     THEN '{NOT_EXAMINED}' ELSE status END"""

@@ -8,22 +8,36 @@ from collections.abc import Iterable
 from sqlite_utils import Database
 
 from mepesd_gui.case.checks import IS_IMAGE
-from mepesd_gui.case.coverage import AWAITS, STATUS
+from mepesd_gui.case.coverage import AWAITS, ONLY_CHECKED, STATUS
 from mepesd_gui.records.file_query import FileQuery, Order, Subset
 from mepesd_gui.records.findings import Weight, payload_text
+from mepesd_gui.records.importing import LISTED_APART
 from mepesd_gui.records.links import HeldCopy
-from mepesd_gui.records.results import CONFIRMED, NOTHING_FOUND, STATUSES, SUSPECTED, UNCONFIRMED
+from mepesd_gui.records.results import (
+    CHECKS_ONLY,
+    CONFIRMED,
+    NOT_EXAMINED,
+    NOTHING_FOUND,
+    OPENED,
+    STANDINGS,
+    SUSPECTED,
+    UNCONFIRMED,
+)
 
 _FILES = f"""files LEFT JOIN users ON users.id = user_id
     LEFT JOIN file_results ON file_results.file_id = files.id LEFT JOIN file_notes ON file_notes.file_id = files.id
     LEFT JOIN (SELECT sha256 AS carrier, group_concat(detail || ' ' || check_name, ' ') AS said,
                MAX(weight != '{Weight.NOTE}') AS traced, MAX(payload IS NOT NULL) AS recovered
                FROM file_findings GROUP BY sha256) ON carrier = sha256 AND status IS NOT NULL"""
+# As `FileRow.standing`.
+_STANDING = f"""CASE {STATUS} WHEN '{CONFIRMED}' THEN '{CONFIRMED}' WHEN '{SUSPECTED}' THEN '{SUSPECTED}'
+    WHEN '{NOTHING_FOUND}' THEN iif(traced, '{UNCONFIRMED}', '{NOTHING_FOUND}')
+    ELSE CASE WHEN skip_reason = '{LISTED_APART}' AND excluded IS NULL THEN '{OPENED}'
+              WHEN status IS NOT NULL AND {ONLY_CHECKED} THEN iif(traced, '{UNCONFIRMED}', '{CHECKS_ONLY}')
+              ELSE '{NOT_EXAMINED}' END END"""
 _SUBSETS: dict[str, str] = {
     "": "TRUE",
-    **{status: f"{STATUS} = '{status}'" for status in STATUSES},
-    NOTHING_FOUND: f"{STATUS} = '{NOTHING_FOUND}' AND traced IS NOT TRUE",
-    UNCONFIRMED: f"{STATUS} = '{NOTHING_FOUND}' AND traced",
+    **{name: f"{_STANDING} = '{name}'" for name in STANDINGS},
     Subset.FINDINGS: "said IS NOT NULL",
     Subset.PAYLOADS: "recovered",
     Subset.UNSEARCHED: "unsearched",
@@ -32,15 +46,11 @@ _SUBSETS: dict[str, str] = {
     Subset.NOTED: "note != '' OR file_notes.tags != ''",
     Subset.EXCLUDED: "excluded IS NOT NULL",
 }
-_COUNTED = {status: f"weight = {place}" for place, status in enumerate(STATUSES)}
-_COUNTED |= {
-    UNCONFIRMED: f"{_COUNTED[NOTHING_FOUND]} AND traced",
-    NOTHING_FOUND: f"{_COUNTED[NOTHING_FOUND]} AND traced IS NOT TRUE",
-}
-_WEIGHT = f"CASE {STATUS} {' '.join(f'WHEN {name!r} THEN {place}' for place, name in enumerate(STATUSES))} END"
+_COUNTED = {name: f"weight = {place}" for place, name in enumerate(STANDINGS)}
+_WEIGHT = f"CASE {_STANDING} {' '.join(f'WHEN {name!r} THEN {place}' for place, name in enumerate(STANDINGS))} END"
 _WHY = "COALESCE(NULLIF(reason, ''), excluded, skip_reason, problem)"
 _KEYS = {
-    Order.WEIGHT: _WEIGHT,
+    Order.WEIGHT: "weight",
     Order.PATH: "path COLLATE NOCASE",
     Order.OWNER: "name COLLATE NOCASE",
     Order.FINDING: f"COALESCE(said, NULLIF(family, ''), {_WHY})",
@@ -81,6 +91,11 @@ class FileIndex:
     def count_awaiting(self) -> int:
         return int(self._db.execute(f"SELECT COUNT(*) FROM files WHERE {AWAITS}").fetchone()[0])
 
+    def only_checked(self, ids: Iterable[int]) -> set[int]:
+        """Those of the files that every quick check read in full, and that the statistics skip."""
+        query = f"SELECT id FROM files WHERE id IN (SELECT value FROM json_each(?)) AND {ONLY_CHECKED}"
+        return {number for (number,) in self._db.execute(query, [json.dumps(list(ids))])}
+
     def holders(self, hashes: Iterable[str]) -> dict[str, list[HeldCopy]]:
         """By file hash: each copy that counts."""
         rows = self._db.execute(
@@ -109,7 +124,7 @@ class FileIndex:
             conditions.append(" OR ".join(tests))
         ids, *counts = self._db.execute(
             f"""SELECT json_group_array(id), {", ".join(f"TOTAL({test})" for test in _COUNTED.values())}
-                FROM (SELECT files.id, traced, {_WEIGHT} AS weight FROM {_FILES} WHERE ({") AND (".join(conditions)})
+                FROM (SELECT files.id, {_WEIGHT} AS weight FROM {_FILES} WHERE ({") AND (".join(conditions)})
                       ORDER BY {_KEYS[query.order]} {"DESC" if query.descending else ""} NULLS LAST,
                       weight, traced IS NOT TRUE, score DESC NULLS LAST, path, files.id)""",
             values,

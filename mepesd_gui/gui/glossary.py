@@ -12,13 +12,16 @@ TERMS = {
         "Lead: a confirmed or suspected file, or images that together stand out. Nothing found: the checks are clean, "
         "and a typical payload in every image would have been caught. Awaiting analysis: the person holds files that "
         "no finished analysis covers. Inconclusive: hidden data is neither shown nor ruled out, for the reason given. "
+        "Not analysed: none of the person's files could be analysed, for example because none is an image. "
         "Verdicts always come from the default detector."
     ),
     "status": (
         "Confirmed: a payload, a tool's header or an exact trace. Suspected: the file's own statistics, or a weak "
         "trace, pass a threshold that counts all the files of the case. Unconfirmed: a finding that chance or "
         "ordinary software could explain. Nothing found: every check that applies ran. "
-        "Not examined: see the reason. A status never depends on the owner's verdict."
+        "Checks only: the exact checks found nothing, and no statistic reads such a file. Not examined: see the "
+        "reason. Opened: a document or message whose contents are listed separately. A status never depends on the "
+        "owner's verdict."
     ),
     "checks": (
         "The exact checks look for payloads, tools' headers and bytes that nothing accounts for. Found: they confirmed "

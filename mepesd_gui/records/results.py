@@ -7,6 +7,7 @@ from typing import Any, Self
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.evidence import EvidenceFile
 from mepesd_gui.records.findings import Finding, Weight
+from mepesd_gui.records.importing import LISTED_APART
 from mepesd_gui.records.notes import FileNote
 from mepesd_gui.records.provenance import Provenance
 
@@ -14,7 +15,9 @@ LEAD, NOTHING_FOUND, INCONCLUSIVE = "lead", "nothing-found", "inconclusive"  # a
 FOUND, CLEAN, INCOMPLETE = "found", "clean", "incomplete"  # a user's checks
 CONFIRMED, SUSPECTED, NOT_EXAMINED = "confirmed", "suspected", "not-examined"  # a file's status, or NOTHING_FOUND
 STATUSES = (CONFIRMED, SUSPECTED, NOTHING_FOUND, NOT_EXAMINED)  # the weightiest first
-UNCONFIRMED = "unconfirmed"  # how a file is shown whose status is NOTHING_FOUND, although it has a doubtful finding
+UNCONFIRMED = "unconfirmed"  # how a file is shown that is no carrier, although it has a doubtful finding
+CHECKS_ONLY, OPENED = "checks-only", "opened"  # how two kinds of NOT_EXAMINED file are shown
+STANDINGS = (CONFIRMED, SUSPECTED, UNCONFIRMED, NOTHING_FOUND, CHECKS_ONLY, NOT_EXAMINED, OPENED)
 FEW, POOLED = "few", "pooled"  # what a lead rests on, or CONFIRMED or SUSPECTED; FEW is only in stored cases
 
 INNOCENT_BAND_TOP = 1.3  # -log10(0.05): 19 in 20 innocent users score less
@@ -121,6 +124,7 @@ class FileRow:
     note: FileNote = FileNote()
     provenance: Provenance | None = None
     awaiting: bool = False  # the stored verdicts do not cover it
+    checks_only: bool = False  # every quick check read all of it, and the statistics skip it
 
     @property
     def has_trace(self) -> bool:
@@ -133,7 +137,10 @@ class FileRow:
     @property
     def standing(self) -> str:
         """The status as it is shown."""
-        return UNCONFIRMED if self.result.status == NOTHING_FOUND and self.has_trace else self.result.status
+        if self.file.not_analysed == LISTED_APART:
+            return OPENED
+        status = CHECKS_ONLY if self.result.status == NOT_EXAMINED and self.checks_only else self.result.status
+        return UNCONFIRMED if status in (NOTHING_FOUND, CHECKS_ONLY) and self.has_trace else status
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,16 @@ from mepesd_gui.records.findings import Finding, Weight
 from mepesd_gui.records.methods import FAMILIES
 from mepesd_gui.records.pairs import PAIR_CHECK
 from mepesd_gui.records.provenance import CAMERA
-from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, UNCONFIRMED, FileRow
+from mepesd_gui.records.results import (
+    CHECKS_ONLY,
+    CONFIRMED,
+    NOT_EXAMINED,
+    NOTHING_FOUND,
+    OPENED,
+    SUSPECTED,
+    UNCONFIRMED,
+    FileRow,
+)
 from mepesd_gui.report.words import counted, listed, paragraph, sentence, size
 
 STATUS_WORDS = {
@@ -17,8 +26,11 @@ STATUS_WORDS = {
     SUSPECTED: "Suspected",
     UNCONFIRMED: "Unconfirmed",
     NOTHING_FOUND: "Nothing found",
+    CHECKS_ONLY: "Checks only",
     NOT_EXAMINED: "Not examined",
+    OPENED: "Opened",
 }
+_TALLY_WORDS = STATUS_WORDS | {CHECKS_ONLY: "given the exact checks only"}
 # By check. One that is in neither table is titled by what it found.
 TOOLS = {
     "steghide": "Steghide",
@@ -144,13 +156,20 @@ def sample_text(row: FileRow) -> str:
     )
 
 
+def reason_text(row: FileRow) -> str:
+    """What was not looked at, or where the statistics see a change."""
+    if not row.checks_only:
+        return row.result.reason and sentence(row.result.reason)
+    checks = "ran" if row.has_trace else "found nothing"
+    return f"The exact checks {checks}, but the statistics skipped it ({row.result.reason})."
+
+
 def finding_line(row: FileRow) -> str:
     """For a list of files: the main findings, or else what was not looked at."""
     with_data = [each for each in row.findings if each.payload_bytes and each.weight == Weight.TRACE]
     if with_data:
         return paragraph(*dict.fromkeys(map(headline, with_data)))
-    reason = row.result.reason and sentence(row.result.reason)
-    return paragraph(*map(headline, row.findings), statistics_text(row), reason)
+    return paragraph(*map(headline, row.findings), statistics_text(row), reason_text(row))
 
 
 def meaning(row: FileRow) -> str:
@@ -161,13 +180,15 @@ def meaning(row: FileRow) -> str:
         SUSPECTED: "Innocent files rarely look like this one, but that is not proof.",
         UNCONFIRMED: "Something was found, but chance or ordinary software could explain it. Judge it yourself.",
         NOTHING_FOUND: f"Every quick check that applies ran, and none showed hidden data.{ordinary}",
-        NOT_EXAMINED: sentence(row.result.reason),
+        CHECKS_ONLY: f"{reason_text(row)}{ordinary}",
+        NOT_EXAMINED: reason_text(row),
+        OPENED: reason_text(row),
     }[row.standing]
 
 
 def tally(counts: Mapping[str, int]) -> str:
     """`counts` has the files of each standing."""
-    return listed(f"{counts[name]:,} {word.lower()}" for name, word in STATUS_WORDS.items() if counts.get(name))
+    return listed(f"{counts[name]:,} {word.lower()}" for name, word in _TALLY_WORDS.items() if counts.get(name))
 
 
 def files_tally(counts: Mapping[str, int]) -> str:

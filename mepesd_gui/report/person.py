@@ -100,6 +100,8 @@ class Row:
             case _ if not self.image_files and not self.uncovered.unopened:
                 return "This person holds no images."
             case Standing.INCONCLUSIVE if self.image_files and not result.images and not self.uncovered.unopened:
+                if result.checks == CLEAN:
+                    return "Only the exact checks ran, because no statistic reads images of this format or size."
                 return "The statistics cannot read this person's images, because of their format or damage."
         return sentence(result.reason)
 

@@ -67,6 +67,7 @@ def as_json(overview: Overview) -> str:
     ]
     files = {
         "found": overview.found,
+        "opened": overview.opened,
         "analysed": overview.analysed,
         "awaiting": overview.pending,
         "confirmed": overview.confirmed,

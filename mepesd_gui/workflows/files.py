@@ -11,7 +11,7 @@ from mepesd_gui.records.evidence import NOT_YET_ANALYSED, EvidenceFile
 from mepesd_gui.records.file_query import FileQuery, FileSelection
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.notes import FileNote
-from mepesd_gui.records.results import NOT_EXAMINED, STATUSES, AnalysisState, FileResult, FileRow
+from mepesd_gui.records.results import NOT_EXAMINED, STANDINGS, AnalysisState, FileResult, FileRow
 from mepesd_gui.report.findings import told_once
 
 _EARLIER_RELEASE = "analysed by a release that gave files no status; analyse again"
@@ -20,7 +20,7 @@ _EARLIER_RELEASE = "analysed by a release that gave files no status; analyse aga
 def _order(row: FileRow) -> tuple[object, ...]:
     """Within a status, files with findings come first."""
     score = row.result.score
-    return STATUSES.index(row.result.status), not row.has_trace, score is None, -(score or 0), row.file.path
+    return STANDINGS.index(row.standing), not row.has_trace, score is None, -(score or 0), row.file.path
 
 
 def _result(file: EvidenceFile, stored: FileResult | None, awaiting: bool) -> FileResult:
@@ -37,6 +37,7 @@ def _rows(case: Case, files: list[EvidenceFile], results: dict[int, FileResult])
     findings = {sha256: tuple(told_once(each)) for sha256, each in case.checks.findings(hashes).items()}
     provenance = case.checks.provenance(hashes)
     awaiting = case.results.awaiting(file.id for file in files)
+    only_checked = case.index.only_checked(results)
     return [
         FileRow(
             file,
@@ -46,6 +47,7 @@ def _rows(case: Case, files: list[EvidenceFile], results: dict[int, FileResult])
             notes.get(file.id, FileNote()),
             provenance.get(file.sha256 or ""),
             file.id in awaiting,
+            file.id in only_checked,
         )
         for file in files
     ]

@@ -12,9 +12,12 @@ from pypdf import PdfReader
 from mepesd_gui.case.file import open_case, work_on_case
 from mepesd_gui.cli.main import main
 from mepesd_gui.gui.files.words import account
+from mepesd_gui.gui.glossary import TERMS
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.progress import Monitor
+from mepesd_gui.report.findings import STATUS_WORDS
+from mepesd_gui.report.person import Standing
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.files import case_files
 from mepesd_gui.workflows.ranking import overview
@@ -135,7 +138,13 @@ def test_a_lead_names_only_the_files_that_it_rests_on(case):
 def test_people_whom_no_statistic_can_read(case):
     rows = {row.user.name: row for row in overview(case).rows}
     assert (rows["di"].image_files, rows["ed"].image_files) == (1, 0)
-    assert "cannot read this person's images" in rows["di"].grounds and "holds no images" in rows["ed"].grounds
+    assert rows["di"].checks_word == "Clean" and rows["di"].grounds.startswith("Only the exact checks ran")
+    assert "holds no images" in rows["ed"].grounds
+
+
+def test_the_tips_explain_every_verdict_and_status():
+    assert all(f"{each}:" in TERMS["verdict"] for each in Standing)
+    assert all(f"{each}:" in TERMS["status"] for each in STATUS_WORDS.values())
 
 
 def test_a_doubtful_finding_is_never_told_as_nothing_found(case):

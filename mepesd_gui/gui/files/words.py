@@ -5,20 +5,31 @@ from dataclasses import replace
 from mepesd_gui.records.findings import Finding
 from mepesd_gui.records.keys import origin_of
 from mepesd_gui.records.methods import FAMILIES
-from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, UNCONFIRMED, FileRow
+from mepesd_gui.records.results import (
+    CHECKS_ONLY,
+    CONFIRMED,
+    NOT_EXAMINED,
+    NOTHING_FOUND,
+    OPENED,
+    SUSPECTED,
+    UNCONFIRMED,
+    FileRow,
+)
 from mepesd_gui.report import findings
 from mepesd_gui.report.charts import PALETTE
 from mepesd_gui.report.findings import finding_line as finding_line
 from mepesd_gui.report.person import unsearched_text
 from mepesd_gui.report.tables import visible
-from mepesd_gui.report.words import counted, decimal, paragraph, sentence
+from mepesd_gui.report.words import counted, decimal, paragraph
 
 STATUS_COLOURS = {
     CONFIRMED: PALETTE[1],
     SUSPECTED: PALETTE[4],
     UNCONFIRMED: PALETTE[3],
     NOTHING_FOUND: PALETTE[0],
-    NOT_EXAMINED: "#8a8a8a",
+    CHECKS_ONLY: PALETTE[5],
+    NOT_EXAMINED: PALETTE[6],
+    OPENED: PALETTE[6],
 }
 finding_title = findings.title
 
@@ -46,7 +57,7 @@ def account(row: FileRow) -> str:
     """As paragraphs: the status and what was found, then the details and the scores."""
     result = row.result
     status = [f"{findings.STATUS_WORDS[row.standing]}. {findings.meaning(row)}"]
-    rest = sentence(result.reason) if result.reason and result.status != NOT_EXAMINED else ""
+    rest = "" if (reason := findings.reason_text(row)) in status[0] else reason
     if row.awaiting and rest:
         rest = "The rest of this file's analysis has not finished."
     details = [line for each in row.findings for line in _details(each) if line]

@@ -49,6 +49,8 @@ def gap_of(row: FileRow) -> str:
     """Why the file was not examined in full, if it was not."""
     if row.awaiting:
         return "awaiting analysis"
+    if row.checks_only:
+        return f"the exact checks ran, but the statistics did not ({row.result.reason})"
     return row.file.not_analysed or ("" if row.result.family else row.result.reason)
 
 
@@ -56,7 +58,8 @@ def describe(record: CaseRecord) -> Files:
     overview, items = record.overview, list(record.items.values())
     statuses, found, ordinary = "", overview.trailers, 0
     if record.has_statuses:
-        statuses = f"By status, the {overview.found:,} are: {tally(Counter(row.standing for row in record.found))}."
+        counts = Counter(row.standing for row in record.files)
+        statuses = f"By status, the {counts.total():,} are: {tally(counts)}."
         others = [row for row in record.files if row.result.status not in (CONFIRMED, SUSPECTED)]
         found = [
             (row.file.path, details(each)) for row in others for each in row.findings if each.weight != Weight.NOTE
