@@ -39,9 +39,7 @@ def scan(options: argparse.Namespace, monitor: Monitor) -> int:
 def extract_options(parser: argparse.ArgumentParser) -> None:
     add_case(parser)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where to write; it is made if need be")
-    parser.add_argument(
-        "--include-passphrases", action="store_true", help="also list the passphrases that were found in the case"
-    )
+    parser.add_argument("--include-passphrases", action="store_true", help="name the passphrases in the manifest")
 
 
 def extract(options: argparse.Namespace, monitor: Monitor) -> int:

@@ -17,7 +17,6 @@ from mepesd_gui.evidence.reading import read_original
 from mepesd_gui.records.errors import EvidenceUnavailable, MepesdError
 from mepesd_gui.records.evidence import printable
 from mepesd_gui.records.findings import Finding
-from mepesd_gui.records.keys import EXAMINERS_LIST, origin_of
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.results import AnalysisState, FileRow
 from mepesd_gui.report.findings import told_once
@@ -74,14 +73,13 @@ class PayloadFolder:
             raise MepesdError(f"{printable(target)} has changed since it was extracted. Choose another folder.")
 
     def fill(self, found: Iterable[tuple[Sequence[FileRow], Finding]], passphrases: bool = False) -> Extracted:
-        """Each finding comes with all the copies of its file. `passphrases` also names those found in the case."""
+        """Each finding comes with all the copies of its file. The manifest names `passphrases` only on request."""
         names, locked = set(), set()
         for copies, finding in found:
             if finding.payload is None:
                 locked |= {copies[0].file.sha256} if finding.payload_bytes else set()
                 continue
-            withheld = not passphrases and origin_of(finding) not in ("", EXAMINERS_LIST)
-            entries = _entries(copies, replace(finding, passphrase=None) if withheld else finding, finding.payload)
+            entries = _entries(copies, finding if passphrases else replace(finding, passphrase=None), finding.payload)
             self._write(entries[0]["file"], finding.payload)
             self._entries |= {_key(entry): entry for entry in entries}
             names.add(entries[0]["file"])
