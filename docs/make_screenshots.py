@@ -22,7 +22,7 @@ from mepesd_gui.gui.theme import apply_theme
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import deferred
-from mepesd_gui.workflows.demo import JSTEG_USER, MESSAGES, PLANTED, SAMPLE_PHOTOS, STEGANO_USER
+from mepesd_gui.workflows.demo import JSTEG_USER, MESSAGE, PLANTED, SAMPLE_PHOTOS, STEGANO_USER
 from mepesd_gui.workflows.import_evidence import import_evidence
 
 IMAGES = Path(__file__).resolve().parent / "images"
@@ -42,7 +42,7 @@ def photos_of_nobody(folder):
 def linked_case(path, photos):
     """A chat whose senders share a message, a passphrase and an original."""
     first, second, third = sorted(photos.glob("*.jpg"), key=lambda each: -each.stat().st_size)[:3]
-    message, chat = MESSAGES["jsteg"], Path("Group chat")
+    message, chat = MESSAGE, Path("Group chat")
     sent = [
         ("user-1", "jpg", (LOCKED_CARRIERS / "stegpy-jpeg-key.jpg").read_bytes()),
         ("user-2", "jpg", (LOCKED_CARRIERS / "outguess-key.jpg").read_bytes()),

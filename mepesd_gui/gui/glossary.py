@@ -116,7 +116,7 @@ TERMS = {
         "bpp is bits for each pixel, and bpnzAC is bits for each non-zero coefficient of a JPEG."
     ),
     "loss": (
-        "The loss is what training makes smaller, and it has no unit. The error is measured on photos that were held "
+        "The loss says how badly the model fits its training photos. The error is measured on photos that were held "
         "back from training. If it still falls at the end, more photos would help. The extractor draws no curves."
     ),
     "audit": "Everything done to this case. Each entry's hash covers the one before it, so an edit shows.",

@@ -10,8 +10,8 @@ STEGANO_USER, JSTEG_USER = "user-2", "user-7"  # leave exact traces in one image
 LEADS = frozenset({PLANTED, STEGANO_USER, JSTEG_USER})
 ANSWERS = (
     f"Three of the eight people really hid data: {STEGANO_USER} put a message in one photo with Stegano; {JSTEG_USER} "
-    f"put one in a photo with jsteg, and appended a ZIP archive to another; and {PLANTED} spread random data over "
-    "every photo with J-UNIWARD and S-UNIWARD."
+    f"put the same one in a photo with jsteg, and appended a ZIP archive to another; and {PLANTED} spread random data "
+    "over every photo with J-UNIWARD and S-UNIWARD."
 )
 
 
@@ -27,13 +27,19 @@ TOUR = (
         "Files",
         STEGANO_USER,
         f"In the Files tab, the first file of {STEGANO_USER} is confirmed, and its hidden message is shown below the "
-        f"list. Click {JSTEG_USER} to read theirs.",
+        f"list. Click {JSTEG_USER} to see their files.",
     ),
     Step(
         "Image",
         STEGANO_USER,
         "Double-clicking a file opens the Image tab. The magenta pixels along the top hold the message. "
         "Scroll over them to zoom in.",
+    ),
+    Step(
+        "Links",
+        STEGANO_USER,
+        f"The Links tab shows that {STEGANO_USER} and {JSTEG_USER} hold the same message, although different tools hid "
+        "it in different photos. Click the link to list those files.",
     ),
     Step(
         "Person",

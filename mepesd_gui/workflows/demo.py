@@ -30,13 +30,10 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.import_evidence import import_evidence
 
-MESSAGES = {
-    "stegano": b"Practice message: the parcel is in locker 31 at the east station. The code is 4096.",
-    "jsteg": b"Practice message: Friday at nine, by the north gate.",
-    "archive": b"item,paid\npractice parcel 1,120\npractice parcel 2,340\n",
-}
+MESSAGE = b"Practice message: the parcel is in locker 31 at the east station. The code is 4096."  # it links two people
+PAYMENTS = b"item,paid\npractice parcel 1,120\npractice parcel 2,340\n"
 _USERS, _IMAGES, _SIDE = 8, 28, 256
-_LOSSLESS_IMAGES = 4  # of each user; the rest are JPEG
+_LOSSLESS_IMAGES = 2  # of each user, and under a tenth, so that the JPEGs can clear them
 _QUALITY, _PAYLOAD = 70, 0.6
 _DESCRIPTION = f"This is a practice case. {ANSWERS} The payload of {PLANTED} is {_PAYLOAD}."
 SAMPLE_PHOTOS = (
@@ -121,9 +118,9 @@ def _carriers(crops: list[Image.Image], covers: list[bytes]) -> dict[int, bytes]
     first = _images_of(STEGANO_USER)[0]
     *_, second_busiest, busiest = sorted(_images_of(JSTEG_USER)[_LOSSLESS_IMAGES:], key=lambda each: len(covers[each]))
     return made | {
-        first: tool_formats.stegano(crops[first], MESSAGES["stegano"]),
-        busiest: tool_formats.jsteg(covers[busiest], MESSAGES["jsteg"]),
-        second_busiest: tool_formats.appended_archive(covers[second_busiest], "payments.csv", MESSAGES["archive"]),
+        first: tool_formats.stegano(crops[first], MESSAGE),
+        busiest: tool_formats.jsteg(covers[busiest], MESSAGE),
+        second_busiest: tool_formats.appended_archive(covers[second_busiest], "payments.csv", PAYMENTS),
     }
 
 
@@ -154,8 +151,9 @@ def _build(case_path: Path, evidence: Path, photos: Path | None, monitor: Monito
 def prepare_demo(case_path: Path | None, photos: Path | None, monitor: Monitor) -> Path:
     """Builds the case and its evidence folder side by side, unless they exist, and imports the evidence."""
     if case_path is None:
-        name = f"practice-{hashlib.sha256(bytes(photos.resolve())).hexdigest()[:6]}" if photos else "practice"
-        case_path = data_folder() / f"{name}.mepesd"
+        # The answers are part of the name, so a case that an earlier release built is never shown with this tour.
+        made_from = _DESCRIPTION.encode() + (bytes(photos.resolve()) if photos else b"")
+        case_path = data_folder() / f"practice-{hashlib.sha256(made_from).hexdigest()[:6]}.mepesd"
         case_path.parent.mkdir(parents=True, exist_ok=True)
     OutputGuard([photos] if photos else []).check_outside(case_path)
     evidence = case_path.with_name(f"{case_path.stem}-evidence")

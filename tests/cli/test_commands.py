@@ -68,6 +68,9 @@ def test_the_demo_finds_its_planted_user(mepesd, practice):
     result = json.loads(mepesd("rank", practice, "--json").stdout)
     leads = [user["name"] for user in result["users"] if user["verdict"] == "lead"]
     assert result["practice"] and set(leads) == LEADS and leads[-1] == result["users"][2]["name"] == PLANTED
+    assert [user["verdict"] for user in result["users"][3:]] == ["nothing-found"] * 5
+    [link] = json.loads(mepesd("links", practice, "--json").stdout)["links"]
+    assert (link["kind"], link["users"]) == ("payload", ["user-2", "user-7"])
 
 
 def test_a_mixed_case(ranked, tmp_path):

@@ -161,7 +161,7 @@ def test_retrain_stop_resume_and_analyse_with_the_new_model(analyst, tmp_path):
     assert not model_library.saved_folders()
     analyst.click(panel.resume_button)
     assert "with the model that was in use" in panel.outcome.text() and model_library.in_use() == ModelSet()
-    assert all(plot.listDataItems() for plot in panel.plots.values())
+    assert all(plot.listDataItems() for plot in panel.plots.values()) and "may rise" in panel.about_curves.text()
     worse = "measured worse" in panel.outcome.text()
     analyst.click(panel.adopt_button)
     assert (analyst.dialog() is not None) == worse

@@ -33,6 +33,11 @@ _PURPOSE = (
 )
 _FIRST_STEP = "Choose a folder of clean photos, then click Start. Nothing changes until you accept the new model."
 _STOPPED = "Training has stopped. Click Resume to go on from there."
+_QUICK_FITS = (
+    "Each point is a quick fit to the photos read so far. The first few photos are easy to fit, so the curves may rise "
+    "before they level off. Judge the new model by the sentence that appears above when it is finished."
+)
+_DETECTORS = ("detector", "residuals")  # the parts that are fitted once all photos are read
 _PROGRESS_AXIS, _LOSS_AXIS = "Training done, %", "Loss (lower is better)"
 _ERROR_AXIS, _MAP_ERROR_AXIS = "Test photos wrong, %", "Error of the map, in % points"
 
@@ -70,6 +75,7 @@ class TrainingPanel(QWidget):
         )
         self.payloads = explained(CheckGrid({each: str(each) for each in (0.1, 0.2, 0.3, 0.4)}, 4, (0.2,)), "payload")
         self.estimate, self.outcome, self.in_use = label(), label(_FIRST_STEP, bold=True), choice({})
+        self.about_curves = label()
         self.start_button, self.stop_button = button("Start", self._start), button("Stop", session.cancel)
         self.resume_button = button("Resume", self._resume)
         self.adopt_button, self.keep_button = (
@@ -101,6 +107,7 @@ class TrainingPanel(QWidget):
         for plot in self.plots.values():
             plot.setXRange(0, 100)
             results.addWidget(plot, 1)
+        results.addWidget(self.about_curves)
         self.plots["validation"].setYRange(0, 50)  # until there is a curve; 50% is guessing
         layout, page = QHBoxLayout(), QVBoxLayout(self)
         page.addWidget(label(_PURPOSE))
@@ -193,7 +200,7 @@ class TrainingPanel(QWidget):
         for name, box in self.methods.boxes.items():
             box.setEnabled(METHODS[name].jpeg == (self.domain.currentData() == "jpeg"))
         for grid in (self.methods, self.payloads):
-            grid.setEnabled(self.part.currentData() in ("detector", "residuals"))
+            grid.setEnabled(self.part.currentData() in _DETECTORS)
         settings, folder = self._settings(), model_library.in_use().folder
         self.start_button.setEnabled(not busy and settings is not None and not self._telling_domain)
         self.stop_button.setEnabled(self._training)
@@ -225,6 +232,7 @@ class TrainingPanel(QWidget):
     def _run(self, settings: TrainingSettings) -> None:
         self._finished = None
         self.outcome.setText("Training is under way. You can stop it, and resume it later.")
+        self.about_curves.setText(_QUICK_FITS * (settings.part in _DETECTORS))
         of_maps = settings.part.endswith("estimator")
         self.plots["validation"].name_axes(_PROGRESS_AXIS, _MAP_ERROR_AXIS if of_maps else _ERROR_AXIS)
         self._session.run(
