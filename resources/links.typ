@@ -26,7 +26,7 @@
 
 #let links-section(section, ruled, small) = {
   block(sticky: section.links.len() > 0, section.about)
-  if section.rows > 0 { link-graph(section) }
+  if section.rows > 0 { block(sticky: true, width: 100%, link-graph(section)) }
   if section.links.len() > 0 {
     let rows = section.links.map(((number, kind, people, about, files)) => (
       number, kind, people, table.cell(breakable: files.join().len() > 1500)[#about \ #small(files.join(linebreak()))],

@@ -154,7 +154,7 @@ This examination looked for messages and files that are hidden inside pictures.
 #if everyone.grounds.len() > 0 { ruled((1fr, 3fr), ([Person], [Reason for the verdict]), everyone.grounds) }
 #for lead in data.leads {
   let paths-only = lead.files.all(((_, standing, _)) => standing == "")
-  together(above: 1.3em, {
+  together(above: 1.3em, sticky: not paths-only, {
     heading(level: 2)[Lead: #lead.name]
     block(sticky: lead.files.len() > 0, lead.verdict)
     if paths-only and lead.files.len() > 0 { par(small(lead.files.map(each => each.first()).join(", "))) }

@@ -144,7 +144,7 @@ def menu_table(
             Item("settings", "Analysis &settings…", analysis.edit_settings, idle),
             None,
             Item("details", "Case &details and conclusion…", cases.edit_details, can_change),
-            Item("skipped", "Files &not analysed…", cases.show_skipped, has_case),
+            Item("skipped", "Files &not read by the statistics…", cases.show_skipped, has_case),
             None,
             Item("verify", "&Verify the evidence and the case", cases.verify, idle_case, "Ctrl+Shift+V"),
             Item("relink", "&Relink moved evidence…", cases.relink, can_change),

@@ -128,8 +128,8 @@ class _Found:
         links, kinds = [], list(LinkKind)
         for kind, about, hashes, originals in self._groups():
             files = sorted((each for sha256 in hashes for each in self.held[sha256]), key=lambda c: (c.user, c.path))
-            if kind in (LinkKind.PAYLOAD, LinkKind.KEY) and len(files) > len(hashes):
-                about += f" With their exact copies, that makes {len(files):,}."
+            if kind is not LinkKind.CARRIER and len(files) > len(hashes):
+                about += f" With their exact copies, that makes {len(files):,} files."
             links.append(Link(kind, about, tuple(files), originals))
         return sorted(links, key=lambda it: (len(it.users) == 1, kinds.index(it.kind), -len(it.users), it.files[0][1:]))
 
@@ -141,7 +141,7 @@ def read_links(case: Case) -> Links:
     return Links(
         found.links(),
         _sendings(case, found.carriers, found.held),
-        sorted(Opening(found.held[sha256][0].path, origin) for sha256, origin in opened.items()),
+        sorted({Opening(each.path, origin) for sha256, origin in opened.items() for each in found.held[sha256]}),
         len(locked),
         sum(sha256 not in trials or not trials[sha256].finished for sha256 in locked),
         case.index.count_awaiting(),

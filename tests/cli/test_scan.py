@@ -11,7 +11,8 @@ from mepesd_gui.case.file import open_case
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.workflows.demo import JSTEG_USER, MESSAGE, PAYMENTS, STEGANO_USER
+from mepesd_gui.workflows import demo
+from mepesd_gui.workflows.demo import JSTEG_USER, STEGANO_USER
 from mepesd_gui.workflows.extract import extract
 from mepesd_gui.workflows.scan import scan
 from tests.support.containers import COVERS, JPEG, MESSAGE, PNG, ZIP, noise
@@ -80,8 +81,8 @@ def test_scan_refuses_a_missing_file_and_a_folder_in_the_evidence_before_any_wor
 def test_the_practice_case_has_messages_to_read(mepesd, practice, tmp_path):
     assert "Wrote 3 payloads" in mepesd("extract", practice, tmp_path / "out").stderr
     found = {(each["user"], each["check"]): payload for each, payload in payloads(tmp_path / "out")}
-    assert found[STEGANO_USER, "stegano"] == found[JSTEG_USER, "jsteg-go"] == MESSAGE
-    assert zipfile.ZipFile(io.BytesIO(found[JSTEG_USER, "container"])).read("payments.csv") == PAYMENTS
+    assert found[STEGANO_USER, "stegano"] == found[JSTEG_USER, "jsteg-go"] == demo.MESSAGE
+    assert zipfile.ZipFile(io.BytesIO(found[JSTEG_USER, "container"])).read("payments.csv") == demo.PAYMENTS
     with open_case(practice) as case:
         assert case.audit_entries()[-1].action == "payloads extracted"
 

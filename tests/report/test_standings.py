@@ -57,6 +57,7 @@ def test_every_output_counts_them_alike(case, analyst, capsys, tmp_path):
     printed("report", tmp_path / "r.pdf", "--no-images")
     pdf = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages).split())
     assert f"the 6 are: {TALLY}" in pdf and "The exact checks ran, but the statistics did not" in pdf
+    assert "2 files were not examined. 3 images were examined only in part." in pdf
     analyst.open(case)
     panel = analyst.tab("Files")
     assert panel.count.text() == f"6 files: {TALLY}"

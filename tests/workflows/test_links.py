@@ -57,11 +57,24 @@ def test_the_command_prints_each_kind_and_no_key(tmp_path, capsys):
         and "dan/3.png (original)" in text
         and "hunter2" not in text
     )
+    assert [each.path for each in case_links(case).opened] == three["files"]
     assert text.index("02/01/2021") < text.index("13/01/2021") and "café" not in text
     assert len(query_files(case, FileQuery("CAFÉ nine"), 0).ids) == 3
 
     sql(case, "UPDATE files SET excluded = 'privileged' WHERE path = 'ana/1.png'")
     assert [each.kind for each in case_links(case).links] == ["carrier"]
+
+
+def test_a_link_counts_every_file_that_it_lists(tmp_path):
+    files = [("ana", "1.png", ""), ("ana", "2.png", ""), ("ben", "2.png", "")]
+    case = made_up_case(tmp_path / "case.mepesd", files, {"2.png": [hiding(OTHER)]})
+    hashes = {row.file.path: row.file.sha256 for row in case_files(case)}
+    with open_case(case, write=True) as opened, opened.transaction():
+        pair = Pair(hashes["ana/2.png"], hashes["ana/1.png"], True)
+        opened.results.pairs.replace_findings({pair: Finding(PAIR_CHECK, "a changed copy", chance=0.001)})
+    assert (
+        case_links(case).links[-1].about.endswith("1 changed copy of it. With their exact copies, that makes 3 files.")
+    )
 
 
 def header(check, words):

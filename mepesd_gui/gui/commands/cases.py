@@ -144,6 +144,7 @@ class CaseCommands(CommandGroup):
     def show_skipped(self) -> None:
         case = self._case
         summary = (
-            f"{counted(case.found, 'file')} found = {case.analysed:,} analysed + {len(case.skipped):,} not analysed."
+            f"The statistics have read {case.analysed:,} of {counted(case.found, 'file')}, and the rest are listed "
+            "here. The exact checks also run on images that the statistics skip."
         )
-        dialogs.listing(self._window, "Files not analysed", summary, ("File", "Reason"), case.skipped)
+        dialogs.listing(self._window, "Files not read by the statistics", summary, ("File", "Reason"), case.skipped)
