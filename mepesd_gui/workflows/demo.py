@@ -33,7 +33,9 @@ from mepesd_gui.workflows.import_evidence import import_evidence
 MESSAGE = b"Practice message: the parcel is in locker 31 at the east station. The code is 4096."  # it links two people
 PAYMENTS = b"item,paid\npractice parcel 1,120\npractice parcel 2,340\n"
 _USERS, _IMAGES, _SIDE = 8, 28, 256
-_LOSSLESS_IMAGES = 2  # of each user, and under a tenth, so that the JPEGs can clear them
+# Of each user; the rest are JPEG. Two are under a tenth, so the JPEGs can clear their holder, and four leave an
+# innocent user inconclusive. Together they are enough for the Calibration tab's experiment.
+_LOSSLESS_IMAGES = (2, 4, 2, 4, 2, 2, 4, 4)
 _QUALITY, _PAYLOAD = 70, 0.6
 _DESCRIPTION = f"This is a practice case. {ANSWERS} The payload of {PLANTED} is {_PAYLOAD}."
 SAMPLE_PHOTOS = (
@@ -105,7 +107,7 @@ def _owner(number: int) -> str:
 
 
 def _is_lossless(number: int) -> bool:
-    return number % _IMAGES < _LOSSLESS_IMAGES
+    return number % _IMAGES < _LOSSLESS_IMAGES[number // _IMAGES]
 
 
 def _images_of(user: str) -> list[int]:
@@ -116,7 +118,8 @@ def _carriers(crops: list[Image.Image], covers: list[bytes]) -> dict[int, bytes]
     """The images that hide something, by their numbers."""
     made = {number: _with_hidden_data(covers[number], keyed_rng("demo key", number)) for number in _images_of(PLANTED)}
     first = _images_of(STEGANO_USER)[0]
-    *_, second_busiest, busiest = sorted(_images_of(JSTEG_USER)[_LOSSLESS_IMAGES:], key=lambda each: len(covers[each]))
+    jpegs = [number for number in _images_of(JSTEG_USER) if not _is_lossless(number)]
+    *_, second_busiest, busiest = sorted(jpegs, key=lambda each: len(covers[each]))
     return made | {
         first: tool_formats.stegano(crops[first], MESSAGE),
         busiest: tool_formats.jsteg(covers[busiest], MESSAGE),

@@ -16,6 +16,7 @@ from mepesd_gui.case.file import open_case
 from mepesd_gui.cli.main import build_parser
 from mepesd_gui.records.methods import ADAPTIVE, ADAPTIVE_JPEG
 from mepesd_gui.workflows.demo import LEADS, PLANTED
+from mepesd_gui.workflows.files import case_files
 from mepesd_gui.workflows.report_pictures import figures
 from tests.support import REPOSITORY
 from tests.support.samples import AWKWARD_NAMES, bows2_users, encoded, fingerprint, hidden, jpeg_users, photo, write
@@ -68,7 +69,9 @@ def test_the_demo_finds_its_planted_user(mepesd, practice):
     result = json.loads(mepesd("rank", practice, "--json").stdout)
     leads = [user["name"] for user in result["users"] if user["verdict"] == "lead"]
     assert result["practice"] and set(leads) == LEADS and leads[-1] == result["users"][2]["name"] == PLANTED
-    assert [user["verdict"] for user in result["users"][3:]] == ["nothing-found"] * 5
+    others = {user["name"]: user["verdict"] for user in result["users"][3:]}
+    assert others.pop("user-8") == "inconclusive" and list(others.values()) == ["nothing-found"] * 4
+    assert sum(row.file.format == "PNG" for row in case_files(practice)) >= 20  # as the re-embedding experiment needs
     [link] = json.loads(mepesd("links", practice, "--json").stdout)["links"]
     assert (link["kind"], link["users"]) == ("payload", ["user-2", "user-7"])
 

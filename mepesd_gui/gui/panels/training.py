@@ -34,8 +34,8 @@ _PURPOSE = (
 _FIRST_STEP = "Choose a folder of clean photos, then click Start. Nothing changes until you accept the new model."
 _STOPPED = "Training has stopped. Click Resume to go on from there."
 _QUICK_FITS = (
-    "Each point is a quick fit to the photos read so far. The first few photos are easy to fit, so the curves may rise "
-    "before they level off. Judge the new model by the sentence that appears above when it is finished."
+    "Each point is a quick fit to the photos read so far. The first points rest on few photos and can look too good, "
+    "so the curves may rise before they level off. The sentence above them gives the result."
 )
 _DETECTORS = ("detector", "residuals")  # the parts that are fitted once all photos are read
 _PROGRESS_AXIS, _LOSS_AXIS = "Training done, %", "Loss (lower is better)"
