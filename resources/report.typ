@@ -21,7 +21,7 @@
   let share = room / measure(whole).height
   if share < 0.7 { body } else { block(breakable: false, scale(calc.min(share, 1) * 100%, reflow: true, whole)) }
 }))
-#let ruled(columns, heads, rows, align: left) = (if rows.len() > 4 { block } else { together.with(most: 5cm) })({
+#let ruled(columns, heads, rows, align: left) = (if rows.len() > 10 { block } else { together.with(most: 6cm) })({
   set text(size: 9.5pt)
   table(
     columns: columns, align: align, inset: (x: 4pt, y: 3.5pt),

@@ -31,6 +31,7 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.release import program_version
 from mepesd_gui.records.reporting import ReportOptions
 from mepesd_gui.records.results import Amount
+from mepesd_gui.report import pdf
 from mepesd_gui.report.custody_files import hash_list
 from mepesd_gui.report.measured import measured
 from mepesd_gui.report.sections import exhibits, rates, summary
@@ -333,3 +334,15 @@ def test_copies_of_a_carrier_are_read_once_for_the_hash_list(record, monkeypatch
     copies = [replace(carrier, file=replace(carrier.file, id=number)) for number in range(50)]
     found = hand_over._md5s(replace(record, files=copies, faults={0: "missing"}), Monitor())
     assert found == {carrier.file.sha256: "md5"} and [file.id for file in read] == [1]
+
+
+def test_a_leads_heading_is_on_the_page_of_its_table(case, monkeypatch):
+    documents, typeset = [], pdf.typeset
+    monkeypatch.setattr(pdf, "typeset", lambda document: documents.append(document) or typeset(document))
+    run("mark", case, "cy/0.jpg", "--exhibit")  # so that the carriers are listed under their holders
+    report(case)
+    [document] = documents
+    for lines in range(0, 48, 2):  # which moves the leads down by about a page
+        longer = replace(document, everyone=replace(document.everyone, grounds=[("cy", "a reason")] * lines))
+        for page in PdfReader(io.BytesIO(typeset(longer))).pages:
+            assert all("Status" in part for part in page.extract_text().split("Lead: ")[1:])
