@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mepesd_gui.imaging.blocks import Component
-from mepesd_gui.imaging.jpeg_segments import SCAN
 from mepesd_gui.imaging.jpeg_structure import END_MARKER, JpegStructure, read_structure
 from mepesd_gui.imaging.libjpeg import Outcome, can_read_by_rows, read_by_rows, read_coefficients
 from mepesd_gui.imaging.picture import Jpeg
@@ -15,7 +14,6 @@ from mepesd_gui.records.arrays import Array
 
 _LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0xd9")
 _RAN_OUT = "premature end"
-_HUFFMAN_SEQUENTIAL = (0xC0, 0xC1)
 _WORTH_ROWS = range(300_000, 60_000_000)  # pixels: with more, memory may run out, which is an error too
 _LONGEST_SIDE = 65_500  # libjpeg's limit
 _READ_AHEAD = 16  # libjpeg counts as used up to 8 bytes that it only fetched, and each may be stuffed
@@ -44,16 +42,16 @@ def _left_over(bare: bytes, reported: int, structure: JpegStructure) -> int:
 
 
 def _fill(planes: list[Array], whole: bytes, structure: JpegStructure) -> Outcome:
-    """A large file of one sequential scan is read by rows, once its headers have passed as those of a tiny picture."""
-    *headers, scan = structure.segments
-    plain = structure.frame.marker in _HUFFMAN_SEQUENTIAL and all(each.marker != SCAN for each in headers)
+    """A large file is read by rows, once all its headers have passed as those of a tiny picture."""
     allowed = 8 * max(side for counts in structure.block_counts for side in counts) < _LONGEST_SIDE
-    if not (plain and allowed and planes[0].size in _WORTH_ROWS and can_read_by_rows()):
+    if structure.arithmetic or not (allowed and planes[0].size in _WORTH_ROWS and can_read_by_rows()):
         return read_coefficients(whole, planes)
-    tiny = bytearray(whole[: len(whole) - len(END_MARKER) - (scan.end - scan.header_end)] + END_MARKER)
-    size_at = 2 + sum(each.end - each.start for each in headers if each.start < structure.frame.start) + 5
-    tiny[size_at : size_at + 4] = b"\0\1\0\1"
-    if (tables := read_coefficients(bytes(tiny)).tables) is None:
+    tiny, at = bytearray(whole[:2]), 2
+    for each in structure.segments:
+        header = whole[at : at + each.header_end - each.start]
+        tiny += header[:5] + b"\0\1\0\1" + header[9:] if each == structure.frame else header
+        at += each.end - each.start
+    if (tables := read_coefficients(bytes(tiny) + END_MARKER).tables) is None:
         return read_coefficients(whole, planes)
     return Outcome(tables, read_by_rows(whole, planes))
 

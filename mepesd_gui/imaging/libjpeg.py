@@ -131,8 +131,8 @@ def can_read_by_rows() -> bool:
 def read_by_rows(data: bytes, planes: Sequence[Array]) -> str:
     """Fill `planes` in half the time, since jpeglib's reader makes a call for each coefficient. Returns the complaint.
 
-    An error would end the process here, so `read_coefficients` must have accepted the headers of the file's one scan.
-    Faults in a sequential scan's data are only warnings.
+    An error would end the process here, so `read_coefficients` must have accepted all of the file's headers.
+    Faults in Huffman-coded data are only warnings.
     """
     library, state, errors = _library(), create_string_buffer(_STATE_BYTES), create_string_buffer(_STATE_BYTES)
     with _readable_path(data) as path, _native_messages() as messages:

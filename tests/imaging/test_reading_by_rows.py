@@ -9,6 +9,7 @@ from mepesd_gui.records.errors import UnusableImage
 from tests.support.samples import encoded, photo
 
 KINDS = [{"subsampling": 0}, {"subsampling": 1, "optimize": True}, {"restart_marker_blocks": 3}, {"progressive": True}]
+KINDS += [{"progressive": True, "restart_marker_blocks": 3}]
 FILES = [encoded(photo(1, (75, 53), mode), "JPEG", **options) for mode in ("L", "RGB") for options in KINDS]
 
 
