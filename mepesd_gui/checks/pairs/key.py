@@ -1,9 +1,9 @@
 """The key of one file: its mean brightness in a grid of cells, which is nearly the same in a JPEG and its decoding."""
 
-import zlib
-
 import numpy as np
+from numba import njit
 from PIL import ExifTags
+from zlib_ng import zlib_ng
 
 from mepesd_gui.checks.pixels.jpeg_chroma import BRIGHTNESS
 from mepesd_gui.imaging.header import opened
@@ -33,14 +33,27 @@ def orientation_of(file: ImageFile) -> int:
     return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else 1
 
 
+@njit(cache=True, nogil=True)
+def _strip_sums(values: Array, edges: Array) -> Array:
+    """From [row, number] to [strip, number]. Each strip runs from one edge to the next."""
+    sums = np.zeros((len(edges) - 1, values.shape[1]), np.int32)
+    for strip in range(len(sums)):
+        total = sums[strip]
+        for y in range(edges[strip], edges[strip + 1]):
+            row = values[y]
+            for x in range(len(row)):
+                total[x] += row[x]
+    return sums
+
+
 def _cell_means(values: Array, blocks: tuple[int, int], block_side: int) -> Array:
-    """From [row, column, ...] to [GRID, GRID, ...], over so many whole blocks down and across."""
+    """From [row, column, channel] to [GRID, GRID, channel], over so many whole blocks down and across."""
     half = np.arange(GRID // 2 + 1)
     rows, columns = (block_side * np.r_[half * n // GRID, n - half[::-1] * n // GRID] for n in blocks)
-    strips = [
-        values[top:end, : columns[-1]].sum(axis=0, dtype=np.int32) for top, end in zip(rows, rows[1:], strict=False)
-    ]
-    sums = np.add.reduceat(np.stack(strips), columns[:-1], axis=1, dtype=np.int64)
+    lines = np.ascontiguousarray(values).reshape(len(values), -1)
+    lines.flags.writeable = False  # some are already, and one compiled version serves for both
+    strips = _strip_sums(lines, rows).reshape(-1, *values.shape[1:])
+    sums = np.add.reduceat(strips[:, : columns[-1]], columns[:-1], axis=1, dtype=np.int64)
     return sums / np.outer(np.diff(rows), np.diff(columns))[..., None]
 
 
@@ -60,9 +73,10 @@ def key_of(file: ImageFile) -> PictureKey | None:
         coding = orientation_of(file), f"{tables:x}", dc_step
     elif (samples := file.samples) and samples.values.dtype == np.uint8 and samples.channels[0] in "RLP":
         stored, (height, width) = samples.values, samples.values.shape[:2]
-        means = _cell_means(colours_of(samples), (height // 8, width // 8), 8)
-        brightness = means @ BRIGHTNESS if means.shape[2] == 3 else means[..., 0]
+        # Alpha is summed too, which is quicker than stepping over it.
+        means = _cell_means(stored if samples.palette is None else colours_of(samples), (height // 8, width // 8), 8)
+        brightness = means[..., :3] @ BRIGHTNESS if means.shape[2] >= 3 else means[..., 0]
         cells, coding = np.stack([brightness, np.zeros_like(brightness)]), (1, "", 0.0)
     else:
         return None
-    return PictureKey(width, height, *coding, zlib.crc32(np.ascontiguousarray(stored).data), cells.astype("<f4"))
+    return PictureKey(width, height, *coding, zlib_ng.crc32(np.ascontiguousarray(stored).data), cells.astype("<f4"))
