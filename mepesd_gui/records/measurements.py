@@ -6,6 +6,7 @@ from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.methods import Target
 
 Readings = dict[str, Array]  # by detector
+Shifts = dict[Target, Readings]  # how each re-embedding moved the readings
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Measurement:
     table: str = ""  # names a JPEG's quantisation table
     history: Array | None = None  # the traces of a JPEG's earlier saves
     room: dict[str, float] = field(default_factory=dict)  # by family: the bytes that a payload of 1 stands for
-    shifts: dict[Target, Readings] = field(default_factory=dict)  # how re-embedding moved the readings
+    shifts: Shifts = field(default_factory=dict)
 
     @property
     def as_taken(self) -> bool:

@@ -1,13 +1,13 @@
 """What would have been caught: add what re-embedding did to a user's own scores, and run the real scorer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mepesd_gui.records.arrays import Array, keyed_rng
-from mepesd_gui.records.measurements import Measurement
+from mepesd_gui.records.measurements import Measurement, Shifts
 from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.records.results import POWER_STEPS
 from mepesd_gui.scoring.calibration import Battery
@@ -36,14 +36,14 @@ class Power:
 Ladder = dict[float, Array]  # by multiple of the family's payload: [re-embedded image, test], how the scores moved
 
 
-def _ladder(family: Family, images: Sequence[Measurement], battery: Battery) -> Ladder:
+def _ladder(family: Family, re_embedded: Iterable[Shifts], battery: Battery) -> Ladder:
     """Another family's test may answer to our imitation of a tool and not to the tool, so its moves are NaN."""
     strength = _IMITATION if METHODS[family.method].imitated else 1.0
     meant, found = (
         np.array([strength if test.family == family else np.nan for test in battery.tests]),
         defaultdict(list),
     )
-    for target, shifts in (each for image in images for each in image.shifts.items()):
+    for target, shifts in (each for image in re_embedded for each in image.items()):
         if target.method == family.method and np.isfinite(moves := meant * battery.shift(shifts)).any():
             found[target.payload / family.payload].append(moves)
     return {step: np.array(each) for step, each in sorted(found.items()) if len(each) >= FEWEST_RE_EMBEDDED}
@@ -87,11 +87,22 @@ def _in_one_image(scorer: Scorer, start: Scores, ladder: Ladder) -> list[float]:
     return np.minimum.accumulate(chances[::-1])[::-1].tolist()
 
 
+def may_be_caught(
+    family: Family, re_embedded: Iterable[Shifts], battery: Battery, scorer: Scorer, scores: Scores
+) -> bool:
+    """Whether the largest amount would make a lead on generous terms. If not, no smaller one can be claimed."""
+    if not (ladder := _ladder(family, re_embedded, battery)):
+        return True
+    moves = np.nan_to_num(ladder[max(ladder)])
+    usual, best = (replace(scores, values=scores.values + each) for each in (moves.mean(axis=0), moves.max(axis=0)))
+    return bool(scorer.pooled(usual).min() <= scorer.budget.log_limit or scorer.blatant(best).any())
+
+
 def power_against(
     family: Family, images: Sequence[Measurement], battery: Battery, scorer: Scorer, scores: Scores
 ) -> Power | None:
     """None if too few of the images were re-embedded."""
-    if not (ladder := _ladder(family, images, battery)):
+    if not (ladder := _ladder(family, (image.shifts for image in images), battery)):
         return None
     meant = np.isfinite(np.concatenate(list(ladder.values()))).any(axis=0)
     scorer, ladder = scorer.only(meant), {step: np.nan_to_num(each[:, meant]) for step, each in ladder.items()}

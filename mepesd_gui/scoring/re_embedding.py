@@ -1,20 +1,21 @@
-"""Which images are re-embedded, and which others borrow their results. That depends only on the case and the seed."""
+"""Which images are re-embedded, and which others borrow their results. The order of work plays no part."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from mepesd_gui.records.analysis import DEFAULT_FALSE_ALARM
 from mepesd_gui.records.arrays import Array, stable_number
 from mepesd_gui.records.held import HeldImage, ImagesByUser
+from mepesd_gui.records.measurements import Shifts
 from mepesd_gui.scoring.budget import Budget
 from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.parts import Part, parts_of
-from mepesd_gui.scoring.power import FEWEST_RE_EMBEDDED
+from mepesd_gui.scoring.power import FEWEST_RE_EMBEDDED, may_be_caught
 from mepesd_gui.scoring.scorer import scorers
 
 _ALL_FAMILIES = 4  # images of a user and stratum
@@ -33,6 +34,17 @@ class Loan(NamedTuple):
     user: int
     content: str
     lender: HeldImage
+
+
+class _Sample(NamedTuple):
+    """Of one part of a user's images."""
+
+    every_family: list[_Candidate]
+    reference: list[_Candidate]
+    is_promising: Callable[[Iterable[Shifts]], bool]  # given the shifts of the first list
+
+
+Borrowed = Mapping[tuple[int, str], Shifts]  # by user and picture
 
 
 def _samples(user: int, part: Part, controls: Array, seed: int) -> tuple[list[_Candidate], list[_Candidate]]:
@@ -58,17 +70,34 @@ def _shared(samples: Sequence[list[_Candidate]]) -> Iterator[Loan]:
             yield Loan(sample[own].user, sample[own].image.content, lenders[lender].image)
 
 
-def loans(by_user: ImagesByUser, calibration: Calibration, seed: int) -> tuple[list[Loan], list[Loan]]:
-    """For the re-embedding of every family, and for that of the reference alone. Only peers lend to each other."""
-    owned = [(user, part) for user, held in by_user.items() for part in parts_of(held) if part.share]
-    parts, sources = [part for _, part in owned], defaultdict(list)
-    for place, _, scorer, scores in scorers(parts, calibration, Budget.of(parts, len(by_user), DEFAULT_FALSE_ALARM)):
-        part, has_peers = parts[place], scorer.null is not scorer.measured
-        if len(part.held) >= FEWEST_RE_EMBEDDED:
-            source = (part.stratum, part.table) if has_peers else place
-            sources[source].append(_samples(*owned[place], scores.controls, seed))
-    every, reference = (
-        [loan for people in sources.values() for loan in _shared([samples[work] for samples in people])]
-        for work in (0, 1)
-    )
-    return every, reference
+class ReEmbedding:
+    """The loans of both stages. Only peers lend to each other."""
+
+    def __init__(self, by_user: ImagesByUser, calibration: Calibration, seed: int, false_alarm: float) -> None:
+        owned = [(user, part) for user, held in by_user.items() for part in parts_of(held) if part.share]
+        parts, sources = [part for _, part in owned], defaultdict(list)
+        self._samples: list[_Sample] = []
+        for place, battery, scorer, scores in scorers(parts, calibration, Budget.of(parts, len(by_user), false_alarm)):
+            part, has_peers = parts[place], scorer.null is not scorer.measured
+            if len(part.held) >= FEWEST_RE_EMBEDDED:
+                is_promising = partial(
+                    may_be_caught, part.domain.reference, battery=battery, scorer=scorer, scores=scores
+                )
+                self._samples.append(_Sample(*_samples(*owned[place], scores.controls, seed), is_promising))
+                sources[(part.stratum, part.table) if has_peers else place].append(self._samples[-1])
+        self._sources = list(sources.values())
+
+    def of_every_family(self) -> list[Loan]:
+        return [loan for people in self._sources for loan in _shared([each.every_family for each in people])]
+
+    def of_the_reference(self, borrowed: Borrowed) -> list[Loan]:
+        """`borrowed` is what the first stage gave. More images cannot help where even its largest amount is missed."""
+        wanted = {
+            (each.user, each.image.content)
+            for sample in self._samples
+            if sample.reference
+            and sample.is_promising(borrowed.get((each.user, each.image.content), {}) for each in sample.every_family)
+            for each in sample.reference
+        }
+        loans = (loan for people in self._sources for loan in _shared([each.reference for each in people]))
+        return [loan for loan in loans if (loan.user, loan.content) in wanted]

@@ -23,7 +23,7 @@ from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import keyed_rng, stable_number
 from mepesd_gui.records.domains import DOMAINS, EVERY_DOMAIN
 from mepesd_gui.records.errors import ModelError
-from mepesd_gui.records.measurements import Measurement, Readings
+from mepesd_gui.records.measurements import Measurement, Readings, Shifts
 from mepesd_gui.records.methods import Family, Target
 from mepesd_gui.statistics.interface import Measure, Statistic
 from mepesd_gui.statistics.registry import STATISTICS
@@ -105,7 +105,7 @@ class _Reader:
         tests = {each: each.filters(self._describer.models, self.domain, "", "").tests for each in quick}
         return [each for each in quick if any(test.family == family for test in tests[each])]
 
-    def shifts(self, view: Picture, before: Readings, every_family: bool) -> dict[Target, Readings]:
+    def shifts(self, view: Picture, before: Readings, every_family: bool) -> Shifts:
         """Embed in memory, with a key of its own each time, and see how the view's readings move."""
         trained = [each for each in self._measures if not each.whole_file]
         wanted: dict[Target, list[Measure]] = defaultdict(list)

@@ -3,7 +3,6 @@
 The benchmarks run this too, with passes of their own that keep no case file.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -13,10 +12,9 @@ from threadpoolctl import threadpool_limits
 from mepesd_gui.records.findings import CheckResults
 from mepesd_gui.records.held import HeldImage, ImagesByUser
 from mepesd_gui.records.measurements import Measurement, Readings
-from mepesd_gui.records.methods import Target
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.scoring.calibration import Calibration
-from mepesd_gui.scoring.re_embedding import loans
+from mepesd_gui.scoring.re_embedding import Borrowed, Loan, ReEmbedding
 from mepesd_gui.scoring.search_order import search_order
 from mepesd_gui.scoring.verdicts import Judgement, judge
 from mepesd_gui.statistics.measure import RE_EMBEDDING, REFERENCE_RE_EMBEDDING, Request
@@ -31,11 +29,11 @@ class LaterPass(Protocol):
     def __call__(self, stage: str, request: Request, files: Mapping[str, Readings]) -> Mapping[str, Measurement]: ...
 
 
-def _with_shifts(held: Sequence[HeldImage], shifts: Mapping[str, dict[Target, Readings]]) -> list[HeldImage]:
+def _with_shifts(user: int, held: Sequence[HeldImage], borrowed: Borrowed) -> list[HeldImage]:
     """Copy them onto every file that shows the same picture."""
     return [
-        replace(image, measurement=replace(image.measurement, shifts=shifts[image.content]))
-        if image.measurement and image.content in shifts
+        replace(image, measurement=replace(image.measurement, shifts=shifts))
+        if image.measurement and (shifts := borrowed.get((user, image.content)))
         else image
         for image in held
     ]
@@ -49,15 +47,17 @@ def judge_case(
     search: Search | None,
     monitor: Monitor,
 ) -> Judgement:
-    calibration, borrowed = Calibration(request.models), defaultdict[int, dict[str, dict[Target, Readings]]](dict)
-    with threadpool_limits(1):
-        every, reference = loans(images, calibration, request.seed)
-    for stage, work, lent in zip(CALIBRATING, (RE_EMBEDDING, REFERENCE_RE_EMBEDDING), (every, reference), strict=True):
-        wanted = {each.lender.sha256: each.lender.measurement.readings for each in lent if each.lender.measurement}
+    def re_embed(stage: str, work: str, loans: Sequence[Loan]) -> Borrowed:
+        wanted = {each.lender.sha256: each.lender.measurement.readings for each in loans if each.lender.measurement}
         found = later_pass(stage, replace(request, work=work), wanted)
-        for user, content, lender in (each for each in lent if each.lender.sha256 in found):
-            borrowed[user][content] = found[lender.sha256].shifts
-    images = {user: _with_shifts(held, borrowed[user]) for user, held in images.items()}
+        return {(user, own): found[lender.sha256].shifts for user, own, lender in loans if lender.sha256 in found}
+
+    calibration = Calibration(request.models)
+    with threadpool_limits(1):
+        plan = ReEmbedding(images, calibration, request.seed, false_alarm)
+        first = re_embed(CALIBRATING[0], RE_EMBEDDING, plan.of_every_family())
+        borrowed = {**first, **re_embed(CALIBRATING[1], REFERENCE_RE_EMBEDDING, plan.of_the_reference(first))}
+    images = {user: _with_shifts(user, held, borrowed) for user, held in images.items()}
 
     def judged(final: bool) -> Judgement:
         with threadpool_limits(1):  # the matrices are small, and one thread sums in one order

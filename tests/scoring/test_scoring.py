@@ -22,7 +22,7 @@ from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.scoring import budget
 from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.parts import parts_of
-from mepesd_gui.scoring.re_embedding import loans
+from mepesd_gui.scoring.re_embedding import ReEmbedding
 from mepesd_gui.scoring.scorer import scorers
 from mepesd_gui.scoring.search_order import search_order
 from mepesd_gui.scoring.simulated_cases import SimulatedCases
@@ -282,14 +282,23 @@ def test_the_quick_test_of_single_files_agrees_with_their_p_values(shift, proven
 
 def test_peers_share_their_re_embeddings_and_nobody_else_does():
     people = dict(enumerate([*others(), user(0, quality=90, images=6)]))
-    every, reference = loans(people, CALIBRATION, 0)
+    plan = ReEmbedding(people, CALIBRATION, 0, 0.05)
+    every, reference = plan.of_every_family(), plan.of_the_reference({})
     assert (len({each.lender.sha256 for each in every}), len({each.lender.sha256 for each in reference})) == (16, 50)
     for number, held in people.items():
         lenders = [each.lender for each in every + reference if each.user == number]
         assert len({each.sha256 for each in lenders}) == len(held)
         assert {each.measurement.quality for each in lenders} == {held[0].measurement.quality}
-    turned = loans({number: held[::-1] for number, held in reversed(people.items())}, CALIBRATION, 0)[0]
+    backwards = {number: held[::-1] for number, held in reversed(people.items())}
+    turned = ReEmbedding(backwards, CALIBRATION, 0, 0.05).of_every_family()
     assert {(*each[:2], each.lender.sha256) for each in turned} == {(*each[:2], each.lender.sha256) for each in every}
+
+
+@pytest.mark.parametrize(("strength", "images"), [(1.0, PHOTOS - 4), (0.01, 0)])
+def test_more_images_are_re_embedded_only_if_the_largest_amount_may_be_caught(strength, images):
+    plan, moves = ReEmbedding({0: user(0)}, CALIBRATION, 0, 0.05), measured(0, re_embedded=True).shifts
+    shifts = {target: {name: strength * each for name, each in move.items()} for target, move in moves.items()}
+    assert len(plan.of_the_reference({each[:2]: shifts for each in plan.of_every_family()})) == images
 
 
 def test_an_unconfirmed_file_is_the_reason_even_among_too_few_images():
