@@ -9,10 +9,15 @@ from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.progress import Monitor
 
 
+def _add_passphrases_choice(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--include-passphrases", action="store_true", help="name the passphrases in the manifest")
+
+
 def scan_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="images, or folders or archives of them")
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--extract", type=Path, metavar="FOLDER", help="write the recovered payloads there")
+    _add_passphrases_choice(parser)
     add_searching(parser)
     add_computing(parser)
 
@@ -29,7 +34,7 @@ def scan(options: argparse.Namespace, monitor: Monitor) -> int:
         deep=options.deep,
         passphrases=passphrases_of(options),
     )
-    found = scan(options.files, settings, options.extract, monitor)
+    found = scan(options.files, settings, options.extract, monitor, options.include_passphrases)
     sys.stdout.write(as_json(found.rows) if options.json else as_text(found.rows, with_provenance=True))
     if found.extracted:
         tell(found.extracted)
@@ -39,7 +44,7 @@ def scan(options: argparse.Namespace, monitor: Monitor) -> int:
 def extract_options(parser: argparse.ArgumentParser) -> None:
     add_case(parser)
     parser.add_argument("folder", type=Path, metavar="FOLDER", help="where to write; it is made if need be")
-    parser.add_argument("--include-passphrases", action="store_true", help="name the passphrases in the manifest")
+    _add_passphrases_choice(parser)
 
 
 def extract(options: argparse.Namespace, monitor: Monitor) -> int:

@@ -43,8 +43,14 @@ def _plan(given: Sequence[Path]) -> ImportPlan:
     return ImportPlan(tuple(dict.fromkeys(file.place.root for file in files)), files, names)
 
 
-def scan(given: Sequence[Path], settings: AnalysisSettings, extract_to: Path | None, monitor: Monitor) -> Scan:
-    """A folder or an archive stands for the files in it."""
+def scan(
+    given: Sequence[Path],
+    settings: AnalysisSettings,
+    extract_to: Path | None,
+    monitor: Monitor,
+    passphrases: bool = False,
+) -> Scan:
+    """A folder or an archive stands for the files in it. With `passphrases`, the manifest names them."""
     plan = _plan(given)
     target = PayloadFolder(extract_to, OutputGuard(given, follow_links=False)) if extract_to else None
     with scratch_folder() as folder:
@@ -53,4 +59,4 @@ def scan(given: Sequence[Path], settings: AnalysisSettings, extract_to: Path | N
         analyse(case_path, settings, monitor)
         with open_case(case_path) as case:
             rows = [replace(row, user="") for row in read_files(case)]
-            return Scan(rows, target.fill(findings_of(case, rows, monitor)) if target else None)
+            return Scan(rows, target.fill(findings_of(case, rows, monitor), passphrases) if target else None)

@@ -34,3 +34,12 @@ def test_the_manifest_names_a_listed_one_only_on_request_too(tmp_path, monkeypat
     assert KEY not in manifest.read_text() and "the examiner's list" in manifest.read_text()
     main(["extract", str(case), str(manifest.parent), "--include-passphrases"])
     assert [each["passphrase"] for each in json.loads(manifest.read_text())["payloads"]] == [KEY]
+
+
+def test_scan_names_a_listed_one_only_on_request(tmp_path, monkeypatch):
+    in_this_process(monkeypatch)
+    (listed := tmp_path / "list.txt").write_text(KEY)
+    carrier, manifest = FIXTURES / "jpeg_carriers/steghide-key.jpg", tmp_path / "out/manifest.json"
+    for options, named in (([], None), (["--include-passphrases"], KEY)):
+        main(["scan", str(carrier), "--passphrases", str(listed), "--extract", str(manifest.parent), *options])
+        assert [each["passphrase"] for each in json.loads(manifest.read_text())["payloads"]] == [named]

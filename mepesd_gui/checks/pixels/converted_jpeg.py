@@ -197,8 +197,8 @@ class ConvertedJpeg(SampleCheck):
             if chance == NOISE_CHANCE and follows_colour(pixels, odd, known):
                 return
         detail = (
-            f"a JPEG as {decoded.decoder} decodes it, with {len(positions):,} pixels "
-            f"of colours that no JPEG gives, {how}"
+            f"a picture that was once a JPEG (decoded by {decoded.decoder}), in which {len(positions):,} pixels "
+            f"have colours that a JPEG cannot produce, {how}"
         )
         finding = Finding(self.name, detail, chance=chance, reproduce=decoded.command)
         yield Trace(finding, partial(mask_of, samples, positions))
