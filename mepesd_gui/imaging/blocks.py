@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import dct
 
 from mepesd_gui.records.arrays import Array
 
-COSINES = dct(np.eye(8), norm="ortho", axis=0)  # [frequency, position]
+# [frequency, position], of the orthonormal DCT-II. Importing scipy.fft for it would slow every start.
+COSINES = np.cos(np.outer(np.arange(8), np.arange(1, 16, 2)) * np.pi / 16) / np.sqrt([[8]] + [[4]] * 7)
 ZIGZAG = np.array(sorted(range(64), key=lambda at: (at // 8 + at % 8, at // 8 if (at // 8 + at % 8) % 2 else at % 8)))
 BLOCK_BASIS = np.kron(COSINES, COSINES)  # [coefficient, pixel]
 

@@ -9,8 +9,8 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+import scipy
 from numba import njit
-from scipy.ndimage import correlate
 
 from mepesd_gui.records.arrays import Array
 
@@ -109,7 +109,7 @@ def srmq1_features(pixels: Array) -> Array:
     def quantised(taps: Filter) -> Array:
         kernel = np.reshape(taps, (_SIDE, _SIDE))
         reach, step = int(np.abs(np.argwhere(kernel) - 2).max()), int(-kernel[2, 2])
-        residual = correlate(pixels.astype(np.int16), kernel)[reach:-reach, reach:-reach]
+        residual = scipy.ndimage.correlate(pixels.astype(np.int16), kernel)[reach:-reach, reach:-reach]
         return (np.sign(residual) * np.minimum((2 * np.abs(residual) + step) // (2 * step), _LIMIT)).astype(np.int8)
 
     features = []
