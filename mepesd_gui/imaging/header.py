@@ -6,12 +6,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import groupby, islice
 
 import pillow_heif
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from mepesd_gui.imaging import png_stream
+from mepesd_gui.imaging.arrangement import arrangement_of
 from mepesd_gui.imaging.jpeg_segments import FRAMES, walk
 from mepesd_gui.imaging.jpeg_structure import read_structure
 from mepesd_gui.imaging.layout import describe_trailer, lay_out
@@ -19,7 +19,6 @@ from mepesd_gui.imaging.layout.heif import largest_size
 from mepesd_gui.imaging.layout.tiff import is_whole, raw_kind
 from mepesd_gui.imaging.signatures import UNREADABLE, claimed_format
 from mepesd_gui.records import limits
-from mepesd_gui.records.arrays import stable_number
 from mepesd_gui.records.errors import UnusableImage
 from mepesd_gui.records.evidence import Header
 from mepesd_gui.records.layout import Layout
@@ -31,7 +30,7 @@ Image.MAX_IMAGE_PIXELS = None  # limits.MAX_PIXELS applies instead
 _READERS = ("JPEG", "PNG", "BMP", "TIFF", "PPM", "WEBP", "GIF", "AVIF", "HEIF")
 HEIF_FORMATS = ("HEIC", "AVIF")
 _HEIF_EXIF = re.compile(rb"Exif\0\0(?:II\*\0|MM\0\*)")
-_EXIF_BYTES, _TELLING_PARTS = 1 << 16, 32
+_EXIF_BYTES = 1 << 16
 _MODES = ("1", "L", "LA", "I", "P", "PA", "RGB", "RGBA", "RGBX")
 _APPLES_ORDER = {"RGB": "BGR", "RGBA": "BGRa"}
 LOSSY_TIFF = {"jpeg", "tiff_jpeg", "webp"}
@@ -159,8 +158,7 @@ def read_header(data: bytes, layout: Layout | None = None) -> Header:
     assert layout  # every format that is read has a parser
     if layout.refusal:
         return Header(name, skip_reason=layout.refusal)
-    parts = [part for part, _ in islice(groupby(span.name for span in layout.spans), _TELLING_PARTS)]
-    header = Header(name, trailer=describe_trailer(data, layout), arrangement=f"{stable_number(parts):x}")
+    header = Header(name, trailer=describe_trailer(data, layout), arrangement=arrangement_of(layout))
     try:
         if name == "JPEG":
             header = _jpeg_facts(header, data)

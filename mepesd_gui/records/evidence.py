@@ -106,6 +106,9 @@ class Message:
         return Message(sender, sender_id, sent, chat, storable(self.caption), self.before, self.after)
 
 
+BARE = "bare"  # the arrangement of a file with no metadata, as a programming library writes it
+
+
 @dataclass(frozen=True)
 class Header:
     format: str = ""
@@ -114,7 +117,7 @@ class Header:
     camera: str = ""
     trailer: str = ""  # what follows the end of the image, in words
     skip_reason: str | None = None
-    arrangement: str = ""  # a digest of the names of its first parts, which files of one writer share
+    arrangement: str = ""  # BARE, or a digest of the names of its first parts, which files of one writer share
 
 
 class Queued(NamedTuple):

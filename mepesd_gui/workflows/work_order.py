@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from mepesd_gui.records.evidence import Queued
+from mepesd_gui.records.evidence import BARE, Queued
 
 # Seconds of one core, as `python -m benchmarks pace` finds them. Only their proportions matter.
-_A_FILE, _A_SAMPLE_OF_TILES, _SAMPLE_MEGAPIXELS = 0.004, 0.035, 0.26
+_A_FILE, _A_SAMPLE_OF_TILES, _SAMPLE_MEGAPIXELS = 0.012, 0.035, 0.26
 _A_MEGAPIXEL = {"camera": 0.008, "JPEG": 0.022, "other": 0.04}
 SEARCH_SECONDS, RE_EMBEDDING_SECONDS = 2.5, 0.1
+_BARE_CHANCE = 2.0  # beside 1 for a file that is like no other in its folder
+_ICON_PIXELS, _ICON_CHANCE = 256 * 256, 0.05  # an icon holds little, and is seldom sent
 
 
 def seconds_for(file: Queued) -> float:
@@ -22,17 +24,23 @@ def _kind(file: Queued) -> tuple[object, ...]:
     return file.user_id, file.path.rpartition("/")[0], file.format, file.camera, file.arrangement
 
 
+def _chance(file: Queued, alike: int) -> float:
+    """Of being a carrier, in no particular unit. A tool writes a file again, through a library or in its own way. So
+    a carrier has no metadata, or has few files `alike` in its folder."""
+    return (_BARE_CHANCE * (file.arrangement == BARE) + 1 / alike) * (_ICON_CHANCE if file.pixels < _ICON_PIXELS else 1)
+
+
 def likeliest_first(files: Iterable[Queued], wanted: Collection[str]) -> dict[str, float]:
     """The wanted hashes in order, each with its expected seconds.
 
-    A tool writes a file in its own way, so a carrier is unlike its neighbours. A file's chance is taken as one over
-    the number of files like it in its folder, and the best chance for a second's work comes first. The members of a
-    container stay together, since opening it again can cost more than all of them.
+    The best chance for a second's work comes first. The members of a container stay together, since opening it again
+    can cost more than all of them.
     """
     files = list(files)
     alike = Counter(map(_kind, files))
     ranked = sorted(
-        (file for file in files if file.sha256 in wanted), key=lambda file: alike[_kind(file)] * seconds_for(file)
+        (file for file in files if file.sha256 in wanted),
+        key=lambda file: seconds_for(file) / _chance(file, alike[_kind(file)]),
     )
     first_of: dict[object, int] = {}
     places = [

@@ -6,7 +6,9 @@ from itertools import groupby
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
+from mepesd_gui.imaging.header import read_header
 from mepesd_gui.records import progress
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.errors import Cancelled
@@ -17,7 +19,7 @@ from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.work_order import likeliest_first
 from tests.support.evidence_files import JPEG_CARRIER
 from tests.support.importing import add, images
-from tests.support.samples import write
+from tests.support.samples import encoded, write
 
 
 def queued(name, arrangement="usual", pixels=10**6, containers=()):
@@ -27,6 +29,13 @@ def queued(name, arrangement="usual", pixels=10**6, containers=()):
 def test_a_file_unlike_its_neighbours_comes_first_and_then_the_cheapest():
     files = [*(queued(str(number)) for number in range(20)), queued("small", pixels=10**5), queued("odd", "other")]
     assert list(likeliest_first(files, {"0", "small", "odd"})) == ["odd", "small", "0"]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "BMP"])
+def test_files_as_a_library_writes_them_come_before_icons_and_other_odd_files(kind):
+    arrangement = read_header(encoded(Image.new("RGB", (64, 64)), kind)).arrangement
+    files = [queued("icon", "rare", 32 * 32), queued("odd", "other"), *(queued(each, arrangement) for each in "ab")]
+    assert list(likeliest_first(files, {each.sha256 for each in files})) == ["a", "b", "odd", "icon"]
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(1, 10**7), st.sampled_from(["", "x", "y", "xz"]))))
