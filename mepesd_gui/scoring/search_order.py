@@ -1,6 +1,7 @@
 """Which files get the slow searches first. That depends only on the case's content."""
 
 import math
+from collections import Counter
 
 from scipy.special import log_ndtr
 
@@ -27,12 +28,17 @@ def search_order(by_user: ImagesByUser, judgement: Judgement) -> list[str]:
 
     Those that a lead rests on come first, where a search can settle it. A tool rewrites a file in its own way, so one
     that a search applies to among others that it does not stands out. One user's files must not fill the queue, so
-    each falls behind for those of theirs that come before it.
+    each falls behind for those of theirs that come before it. Each search has the same chance in the case, which
+    its files share, so a file that looks written by a rare tool comes early.
     """
     priorities: dict[str, float] = {}
+    searches = {image.sha256: image.checks.searchable for held in by_user.values() for image in held if image.checks}
+    counts = Counter(name for names in searches.values() for name in names)
+    rarity = {name: math.log(max(counts.values()) / count) for name, count in counts.items()}
     for user, held in by_user.items():
         queued = {
             image.sha256: _priority(image, judgement.files[image.id], judgement.users[user])
+            + max(rarity[name] for name in image.checks.searchable)
             for image in held
             if image.checks
             and image.checks.searchable

@@ -241,6 +241,13 @@ def first_searched(users, files):
     return set(search_order(by_user, judge(by_user, CALIBRATION, 0.05, Monitor(), final=False))[:files])
 
 
+def test_the_one_file_that_a_rare_search_applies_to_comes_early():
+    held = checked([each for person in others(3) for each in person], searchable=(SEARCH,))
+    for place in (0, 1, 2):
+        rare = checked([held[place]], searchable=(SEARCH, "a rare search"))
+        assert rare[0].sha256 in first_searched([held[:place] + rare + held[place + 1 :]], 3)
+
+
 def test_searches_that_found_nothing_do_not_change_which_files_come_first():
     held = checked(user(1), searchable=(SEARCH,))
     first = first_searched([held], 8)
