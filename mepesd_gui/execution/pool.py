@@ -138,6 +138,10 @@ class WorkerPool:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+        self.rest()
+
+    def rest(self) -> None:
+        """Free the workers' memory. No call may be under way, and the next one starts a worker again."""
         for worker in self._all:
             worker.stop()
 

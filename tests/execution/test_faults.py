@@ -127,3 +127,10 @@ def test_a_crash_or_a_hang_costs_one_call():
         with pytest.raises(WorkerLost, match="hung"):
             pool.call(time.sleep, 60)
         assert pool.call(abs, -2) == 2
+
+
+def test_a_pool_that_rested_starts_a_new_worker():
+    with WorkerPool(1) as pool:
+        first = pool.call(os.getpid)
+        pool.rest()
+        assert not psutil.pid_exists(first) and pool.call(os.getpid) != first
