@@ -105,8 +105,8 @@ def by_kind(cases):
         counts = (Rate(statuses.count(each), len(statuses), independent=False) for each in (CONFIRMED, SUSPECTED))
         rows += [(kind, words, Rate.of(map(is_lead, holders)), *counts)] if holders else []
     words = (
-        "Innocent people with such images who were leads",
-        *(f"Such images that were {each}" for each in (CONFIRMED, SUSPECTED)),
+        "Innocent test people wrongly made leads",
+        *(f"Innocent test images wrongly {each}" for each in (CONFIRMED, SUSPECTED)),
     )
     reported = [(kind, what, rate) for kind, _, *rates in rows for what, rate in zip(words, rates, strict=True)]
     return {"headings": ("Kind of image", *_HEADINGS[2:]), "rows": rows, "reported": reported}
@@ -123,8 +123,11 @@ def unseen(corpus, data, work):
         summary("The origins of `third-trial`", disks),
         summary("Unused edits, and qualities from 30 to 100", edits),
     ]
-    words = ("cases of about 30 innocent people that showed a lead", "innocent people who were leads")
-    reported = [("any", f"Of unused origins, {what}", rate) for what, rate in zip(words, rows[0][2:], strict=False)]
+    words = (
+        "Test cases of about 30 innocent people that wrongly showed a lead",
+        "Innocent test people who were wrongly made leads",
+    )
+    reported = [("any", what, rate) for what, rate in zip(words, rows[0][2:], strict=False)]
     people = [person.result for case in disks for person in case]
     print(f"Lossless images with no statistic: {lossless_without_a_score(work.glob('third-trial-*.mepesd'))}")
     print(f"Clean checks: {Rate.of(each['checks'] == CLEAN for each in people)}")
