@@ -1,7 +1,7 @@
 """Tooltips for the terms of art."""
 
 from mepesd_gui.report.calibration_words import FEATURE_KEY
-from mepesd_gui.report.explanations import CALIBRATION, KEY_SEARCH, PROVENANCE, SAMPLING
+from mepesd_gui.report.explanations import CALIBRATION, KEY_SEARCH, LOW_SCORE, NO_SCORE, PROVENANCE, SAMPLING
 
 TERMS = {
     "rank": (
@@ -10,8 +10,9 @@ TERMS = {
     ),
     "verdict": (
         "Lead: a confirmed or suspected file, or images that together stand out. Nothing found: the checks are clean, "
-        "and a typical payload in every image would have been caught. Awaiting analysis: the person holds files that "
-        "no finished analysis covers. Inconclusive: hidden data is neither shown nor ruled out, for the reason given. "
+        "and a standard test amount in every photo would have been detected at least 8 times in 10. "
+        "Awaiting analysis: the person holds files that no finished analysis covers. "
+        "Inconclusive: hidden data is neither shown nor ruled out, for the reason given. "
         "Not analysed: none of the person's files could be analysed, for example because none is an image. "
         "Verdicts always come from the default detector."
     ),
@@ -40,7 +41,8 @@ TERMS = {
     ),
     "score": (
         "Higher is more suspicious. With the default detector, 2 means that about 1 innocent user in 100 scores "
-        f"this high, and 3 means 1 in 1,000. It is not a probability of guilt. {PROVENANCE}"
+        f"this high, and 3 means 1 in 1,000. {LOW_SCORE} It is not a probability of guilt. {NO_SCORE} "
+        f"{PROVENANCE}"
     ),
     "caught": (
         "The least that would have made a lead 8 times in 10, had it been hidden in every image or in only one. It is "

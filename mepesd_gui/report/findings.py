@@ -136,6 +136,8 @@ def headline(finding: Finding) -> str:
 
 def caution(finding: Finding) -> str:
     """How far an innocent file may show the same."""
+    if finding.check == PAIR_CHECK:  # its chance is a nominal cap, and no measured rate
+        return "A comparison alone can only make a file suspected, never confirmed."
     if finding.chance <= _NEGLIGIBLE:
         return _CAUTIONS[finding.weight]
     odds = f"Chance would give this in about 1 in {float(f'{1 / finding.chance:.2g}'):,.0f} innocent files."

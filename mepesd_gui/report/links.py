@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mepesd_gui.records.links import HeldCopy, Link, LinkKind, Links, Sending
 from mepesd_gui.report.tables import visible
-from mepesd_gui.report.words import awaiting, counted, listed, people
+from mepesd_gui.report.words import agreeing, awaiting, counted, listed, who
 
 KIND_WORDS = {kind: f"Same {kind.value}" for kind in LinkKind}
 MEANINGS = {
@@ -21,8 +21,14 @@ def headline(found: Links) -> str:
     between = [each for each in found.links if len(each.users) > 1]
     said = ["Nothing that was found ties two people together."]
     if between:
-        tied = people(len({user for each in between for user in each.users}))
-        said = [f"{tied} are tied to someone else, by {counted(len(between), 'link')}."]
+        tied = sorted({user for each in between for user in each.users})
+        said = [f"{who(tied)} are each tied to someone else, by {counted(len(between), 'link')} in all."]
+        others = {file.user for each in between for file in each.files if file.sha256 not in each.originals}
+        if only := [user for user in tied if user not in others]:
+            said.append(
+                f"{who(only)} {agreeing(len(only), 'is', 'are')} tied only by holding an unchanged original, which is "
+                "no sign of hiding."
+            )
     if within := len(found.links) - len(between):
         said.append(f"{counted(within, 'link')} {'joins' if within == 1 else 'join'} one person's own files.")
     if found.awaiting:

@@ -9,18 +9,23 @@ from pathlib import Path
 from mepesd_gui.records.analysis import DEFAULT_DETECTOR
 from mepesd_gui.records.domains import JPEG
 from mepesd_gui.records.evidence import User
+from mepesd_gui.records.methods import METHODS
 from mepesd_gui.records.results import LEAD, Amount, AnalysisState, Outcome, Uncovered, UserResult
 from mepesd_gui.records.votes import Scope
-from mepesd_gui.report.person import CAREFUL_METHODS, NO_RESULT, about
+from mepesd_gui.report.person import CAREFUL_METHODS, DETECTED, NO_RESULT, about
 from mepesd_gui.report.person import Row as Row
 from mepesd_gui.report.person import Standing as Standing
-from mepesd_gui.report.words import agreeing, awaiting, counted, listed, paragraph, people
+from mepesd_gui.report.words import agreeing, awaiting, counted, listed, paragraph, people, who
 
 _UNFINISHED = {
     AnalysisState.RUNNING: "The analysis is still running.",
     AnalysisState.STOPPED: "The last analysis was stopped before it finished.",
     AnalysisState.FAILED: "The last analysis failed before it finished.",
 }
+_HOW_MEASURED = (  # peers lend each other their test messages
+    "That was measured with test messages in their photos, or in similar ones of this case. Another method could have "
+    "been missed."
+)
 
 
 def progress_text(state: AnalysisState, pending: int) -> str:
@@ -154,9 +159,10 @@ class Overview:
         """A sentence for each kind of photo in which some careful hiding is ruled out."""
         said = []
         for method, kind in CAREFUL_METHODS.items():
-            if found := [each.bytes for row in self.rows if (each := amounts(row.result).get(method))]:
+            if found := {row.user.name: each.bytes for row in self.rows if (each := amounts(row.result).get(method))}:
                 said.append(
-                    f"For {people(len(found))}, {about(found)} hidden in {where} {kind} would have been detected."
+                    f"For {who([*found])}, {about([*found.values()])} hidden in {where} {kind} with the reference "
+                    f"method {METHODS[method].label} {DETECTED}."
                 )
         return " ".join(said)
 
@@ -164,10 +170,13 @@ class Overview:
     def detectable_text(self) -> str:
         """How much careful hiding was ruled out for the people who have a verdict and are no leads."""
         judged = [row for row in self.rows if row.standing in (Standing.NOTHING_FOUND, Standing.INCONCLUSIVE)]
-        rest = sum(not CAREFUL_METHODS.keys() & row.result.in_every_image.keys() for row in judged)
+        rest = [row.user.name for row in judged if not CAREFUL_METHODS.keys() & row.result.in_every_image.keys()]
+        amounts = self._detectable("every", lambda result: result.in_every_image)
+        no_leads = agreeing(len(rest), "is not a lead", "are not leads")
         return paragraph(
-            self._detectable("every", lambda result: result.in_every_image),
-            f"For {people(rest)} with no lead, carefully hidden data is not ruled out." * bool(rest),
+            amounts,
+            _HOW_MEASURED * bool(amounts),
+            f"For {who(rest)}, who {no_leads}, carefully hidden data is not ruled out." * bool(rest),
         )
 
     @property

@@ -18,7 +18,7 @@ from mepesd_gui.records.results import (
     Uncovered,
     UserResult,
 )
-from mepesd_gui.report.words import agreeing, awaiting, counted, first_few, paragraph, sentence, size
+from mepesd_gui.report.words import agreeing, awaiting, counted, first_few, listed, paragraph, sentence, size
 
 
 class Standing(StrEnum):
@@ -35,6 +35,7 @@ NO_RESULT = UserResult(INCONCLUSIVE, None, 0, "none of this person's files has b
 NOT_WHO = "That does not show who hid it, or who knew of it."
 NOT_PROOF = "This calls for a closer look, but it is not proof."
 CAREFUL_METHODS = {JPEG.reference.method: "JPEG photo", GREY.reference.method: "lossless photo"}  # and where they hide
+DETECTED = "would have been detected at least 8 times in 10"
 _CHECK_WORDS = {FOUND: "Found", CLEAN: "Clean", INCOMPLETE: "Incomplete"}
 _MOST_NAMED = 5
 
@@ -52,7 +53,10 @@ def about(amounts: list[int]) -> str:
 
 def unsearched_text(files: int, named: str = "") -> str:
     which = named or counted(files, "file")
-    return f"The slow key search did not reach {which}, so a short Steghide message is not ruled out." * bool(files)
+    return (
+        f"By default, only the likeliest files get the slow key search. It was not run on {which}, so a short Steghide "
+        "message is not ruled out there."
+    ) * bool(files)
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,13 @@ class Row:
         return None if self.result.confirmed and self.score == self.result.score else self.score
 
     @property
+    def why_no_score(self) -> str:
+        """In place of a score that is not shown."""
+        if self.result.confirmed:
+            return "not needed"
+        return "not yet" if self.result.awaiting else "not possible"
+
+    @property
     def checks_word(self) -> str:
         return "" if self.result is NO_RESULT else _CHECK_WORDS[self.result.checks]
 
@@ -94,9 +105,10 @@ class Row:
             case Standing.AWAITING:
                 return sentence(awaiting(result.awaiting))
             case Standing.NOTHING_FOUND:
-                amounts = [each.bytes for method, each in result.in_every_image.items() if method in CAREFUL_METHODS]
-                amount = about(amounts) if amounts else "the test amount"
-                return sentence(f"{amount} hidden in every photo would have been detected")
+                tested = {method: each for method, each in result.in_every_image.items() if method in CAREFUL_METHODS}
+                amount = about([each.bytes for each in tested.values()]) if tested else "the test amount"
+                methods = listed([METHODS[method].label for method in tested]) or "the reference method"
+                return f"Tests show that {amount} hidden in every photo with {methods} {DETECTED}."
             case _ if not self.image_files and not self.uncovered.unopened:
                 return "This person holds no images."
             case Standing.INCONCLUSIVE if self.image_files and not result.images and not self.uncovered.unopened:
@@ -157,7 +169,7 @@ class Row:
         if standing is Standing.LEAD:
             said = [self.likeness, NOT_WHO if result.confirmed else NOT_PROOF, self._named_text, self.awaiting_text]
         elif standing is Standing.NOTHING_FOUND:
-            said = ["Less than that, or data in only a few photos, could have been missed."]
+            said = ["Less than that, another method, or data in only a few photos could have been missed."]
         elif result.checks == CLEAN:
             said = ["The exact checks found nothing, but a tool that leaves no header could have been missed."]
         else:

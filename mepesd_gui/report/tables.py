@@ -6,6 +6,7 @@ import json
 import re
 import unicodedata
 
+from mepesd_gui.report.explanations import LOW_SCORE, NO_SCORE
 from mepesd_gui.report.overview import Overview
 from mepesd_gui.report.person import unsearched_text
 from mepesd_gui.report.words import decimal, paragraph
@@ -143,5 +144,7 @@ def as_text(overview: Overview) -> str:
         notes.append(paragraph(unsearched_text(overview.unsearched), "`mepesd analyse --deep` searches them all."))
     if overview.threshold is not None:
         notes.append(f"The threshold is {overview.threshold:.2f}. Someone is always first, so rank accuses nobody.")
+        scores = [row.shown_score for row in overview.rows]
+        notes.append(paragraph(LOW_SCORE * any(each and each < 0 for each in scores), NO_SCORE * (None in scores)))
     lines += [line for note in notes if note for line in ("", note)]
     return "\n".join(map(visible, lines)) + "\n"

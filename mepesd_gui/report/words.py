@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from mepesd_gui.records.words import listed as listed
 
+_FEW_PEOPLE, _LINE = 5, 75  # a line in characters
+
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -29,6 +31,12 @@ def size(count: int) -> str:
 
 def people(number: int) -> str:
     return "1 person" if number == 1 else f"{number:,} people"
+
+
+def who(names: Sequence[str]) -> str:
+    """Their names if they are few and fit a line, and otherwise their number."""
+    named = listed(names)
+    return named if 0 < len(names) <= _FEW_PEOPLE and len(named) <= _LINE else people(len(names))
 
 
 def awaiting(files: int) -> str:

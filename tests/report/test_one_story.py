@@ -15,8 +15,9 @@ from mepesd_gui.gui.files.words import account
 from mepesd_gui.gui.glossary import TERMS
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.findings import Finding
+from mepesd_gui.records.pairs import PAIR_CHECK
 from mepesd_gui.records.progress import Monitor
-from mepesd_gui.report.findings import STATUS_WORDS
+from mepesd_gui.report.findings import STATUS_WORDS, caution
 from mepesd_gui.report.person import Standing
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.files import case_files
@@ -107,14 +108,15 @@ def test_every_output_gives_the_same_verdicts_and_counts(case, state, analyst, c
         name, shown, images, confirmed = (user[key] for key in ("name", "shown_as", "image_files", "confirmed"))
         assert cells == (name, shown.capitalize(), str(images), str(confirmed or ""), user["grounds"])
         assert re.search(rf"{shown} \S+ {confirmed} 0 {images} {name}\b", terminal)
-        assert re.search(rf"{name} {shown.capitalize()} ([A-Z]\w+ )?(–|\S?\d\.\d\d)? ?{images} {confirmed or ''}", pdf)
+        score = r"(not needed|not possible|not yet|\S?\d\.\d\d)?"
+        assert re.search(rf"{name} {shown.capitalize()} ([A-Z]\w+ )?{score} ?{images} {confirmed or ''}", pdf)
 
     files = listing["files"]
     assert counts["confirmed"] == sum(each["status"] == "confirmed" for each in files) == 1
     assert counts["awaiting"] == sum(each["awaiting"] for each in files) == (0 if state == "finished" else 8)
     assert counts["unsearched"] == sum(each["unsearched"] for each in files)
     if counts["unsearched"]:
-        assert all(f"did not reach {counts['unsearched']} files" in text for text in (terminal, files_text, pdf))
+        assert all(f"was not run on {counts['unsearched']} files" in text for text in (terminal, files_text, pdf))
         assert window.buttons["unsearched"].text().startswith(f"{counts['unsearched']} files")
     assert files_text.splitlines()[0].partition(": ")[2] in pdf
     table = analyst.tab("Files").table
@@ -152,6 +154,12 @@ def test_a_doubtful_finding_is_never_told_as_nothing_found(case):
     said = account(row)
     assert row.result.status == "nothing-found" and said.startswith("Unconfirmed.")
     assert "A picture was recovered" in said and "none showed" not in said and "low-planes" not in said
+
+
+def test_a_comparison_is_given_no_chance():
+    said = caution(Finding(PAIR_CHECK, "a changed copy", chance=0.001))
+    assert "only make a file suspected" in said and "1,000" not in said
+    assert "1 in 1,000 innocent files" in caution(Finding("low-planes", "a picture", chance=0.001))
 
 
 def test_the_chart_names_people_and_leaves_out_proven_ones(case, analyst):

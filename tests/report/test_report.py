@@ -106,12 +106,13 @@ def test_the_report_says_what_was_found_and_keeps_its_secrets(original, case, tm
     pages = report(case)
     text = " ".join(pages)
     assert "2 of the 3 people are leads. Hidden data is confirmed in 2 files." in pages[0]
-    assert "1 file was not examined" in pages[0] and "Steghide message is not ruled out" in pages[0]
+    assert "1 not examined)" in pages[0] and "Steghide message is not ruled out" in pages[0]
     assert "bpnzAC" not in pages[0] and "bpp" not in pages[0]
     assert "chose no exhibits" in text and "reveal -p PASSPHRASE FILE" in text and "Signature" in pages[-1]
     assert hashlib.sha256(MESSAGE.encode()).hexdigest() in text and sha256(original.parent / "e" / TEXT) in text
     assert "old mill" not in text and "sesame" not in text and "50 4b 03 04" not in text
-    assert "Exact checks look for" in text and f"of MEPESD {program_version()}" in text
+    assert "Exact checks look for" in text and f"MEPESD {program_version()} ran the analysis" in text
+    assert "Another version" not in text
     assert str(original.parent) not in text and "Source Item 1" in text
     assert all(sha256(tmp_path / name) in text for name in ("r-manifest.csv", "r-audit-log.json"))
     assert json.loads((tmp_path / "r-audit-log.json").read_text())["entries"][-1]["hash"] in text
@@ -160,7 +161,8 @@ def test_a_case_from_the_first_release_claims_no_checks(tmp_path):
     pages = report(tmp_path / "old.mepesd")
     text = " ".join(pages)
     assert "earlier release" in pages[0] and "Exact checks look for" not in text
-    assert "run 1 of MEPESD 0.1.0," in text and f"MEPESD {program_version()}" in pages[0]
+    assert "MEPESD 0.1.0 ran the analysis (run 1 " in text and "Another version, which the footer names, wrote" in text
+    assert f"MEPESD {program_version()}" in pages[0]
 
 
 def test_page_one_gives_amounts_only_for_whom_they_hold(record):
@@ -174,15 +176,18 @@ def test_page_one_gives_amounts_only_for_whom_they_hold(record):
     small, large = ({"j-uniward": Amount(0.4, count, 20)} for count in (300, 2400))
     jpeg, both = {"j-uniward": 0.4}, {"j-uniward": 0.4, "s-uniward": None}
     said = unseen((jpeg, small), (jpeg, large), (both, small))
-    assert "For 3 people, about 300 bytes to 2.4 kB hidden in every JPEG photo" in said and "lossless" not in said
-    assert "For 2 people with no lead, carefully hidden data is not" in unseen((jpeg, small), (both, {}), (both, {}))
+    first, second, third = (row.user.name for row in record.overview.rows)
+    assert f"For {first}, {second} and {third}, about 300 bytes to 2.4 kB hidden in every JPEG photo" in said
+    assert "J-UNIWARD would have been detected at least 8 times in 10" in said and "lossless" not in said
+    said = unseen((jpeg, small), (both, {}), (both, {}))
+    assert f"For {second} and {third}, who are not leads, carefully hidden data is not" in said
 
 
 def test_rates_are_those_of_the_cases_kinds(record):
     shown = rates.describe(record, Counter({"jpeg-coarse": 5}))
     wanted = [(each["what"], each["result"]) for each in measured()["rates"] if each["kind"] in ("any", "jpeg-coarse")]
     [(_, images, *results)] = shown.by_kind
-    assert images == "5" and sorted([*zip(shown.heads, results, strict=True), *shown.rows]) == sorted(wanted)
+    assert images == "5 images" and sorted([*zip(shown.heads, results, strict=True), *shown.rows]) == sorted(wanted)
     assert set(rates.KINDS) - {each["kind"] for each in measured()["rates"]} <= {"jpeg-crushed"}
     assert rates.describe(record, Counter({"new": 1})).unmeasured == "No rate was measured for: new (1 image here)."
 

@@ -57,7 +57,9 @@ def test_every_output_counts_them_alike(case, analyst, capsys, tmp_path):
     printed("report", tmp_path / "r.pdf", "--no-images")
     pdf = " ".join(" ".join(page.extract_text() for page in PdfReader(tmp_path / "r.pdf").pages).split())
     assert f"the 6 are: {TALLY}" in pdf and "The exact checks ran, but the statistics did not" in pdf
-    assert "2 files were not examined. 3 images were examined only in part." in pdf
+    assert "Of 5 files, 1 was analysed and 4 were skipped by the statistics." in pdf
+    skipped = "the 4 that the statistics skipped (1 unconfirmed, 1 given the exact checks only and 2 not examined)"
+    assert pdf.count(f"5 files were not fully examined: {skipped} and the 1 that was analysed.") == 2
     analyst.open(case)
     panel = analyst.tab("Files")
     assert panel.count.text() == f"6 files: {TALLY}"

@@ -53,7 +53,8 @@ def test_the_command_prints_each_kind_and_no_key(tmp_path, capsys):
     main(["links", str(case)])
     text = capsys.readouterr().out
     assert (
-        "4 people are tied to someone else, by 4 links" in text
+        "ana, ben, cy and dan are each tied to someone else, by 4 links in all." in text
+        and "dan is tied only by holding an unchanged original" in text
         and "dan/3.png (original)" in text
         and "hunter2" not in text
     )

@@ -66,7 +66,7 @@ def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path
     assert after(searches=2) == (["7.jpg"], 4) and searches[0] == CARRIER and len(searches) == 2
     assert after() == (["7.jpg"], 4) and len(searches) == 2
     main(["rank", str(case)])
-    assert "did not reach 4 files" in capsys.readouterr().out
+    assert "was not run on 4 files" in capsys.readouterr().out
 
     with pytest.raises(Cancelled):
         analyse.analyse(case, AnalysisSettings(deep=True), StopsAfterOneSearch())

@@ -24,7 +24,7 @@ from mepesd_gui.records.experiments import (
 from mepesd_gui.records.methods import FAMILIES, METHODS
 from mepesd_gui.records.results import POWER_STEPS, UserResult
 from mepesd_gui.report.calibration_words import ERROR_AXES, FEATURE_NAMES, FEATURE_PHRASES, conclusion
-from mepesd_gui.report.person import about
+from mepesd_gui.report.person import DETECTED, about
 from mepesd_gui.report.words import people
 from mepesd_gui.workflows import deferred
 
@@ -51,7 +51,7 @@ def _detectable(method: str, results: list[UserResult]) -> str:
     if not amounts:
         return f"{tested} no amount that was tried would have been detected reliably."
     whom = f"for {len(amounts):,} of {people(len(results))}"
-    return f"{tested} {whom}, {about(amounts)} in every photo would have been detected."
+    return f"{tested} {whom}, {about(amounts)} in every photo {DETECTED}."
 
 
 class _PowerPage(QWidget):

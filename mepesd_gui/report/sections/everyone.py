@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mepesd_gui.report.case_record import CaseRecord
+from mepesd_gui.report.explanations import LOW_SCORE, NO_SCORE
 from mepesd_gui.report.parts import Fact
 from mepesd_gui.report.person import Row, Standing
 from mepesd_gui.report.words import decimal, listed, paragraph
-
-_NONE = "–"
 
 
 class ShownColumn(NamedTuple):
@@ -48,8 +47,11 @@ def _scores(record: CaseRecord) -> str:
     if record.outcome is None or all(row.shown_score is None for row in record.overview.rows):
         return ""
     return paragraph(
+        f"In this case, a score of {record.outcome.threshold:.2f} or more makes a person a lead.",
         "About 1 innocent person in 100 scores 2 or more, and 1 in 1,000 scores 3.",
-        f"Here, {record.outcome.threshold:.2f} makes a lead. A score is no probability of guilt.",
+        LOW_SCORE,
+        "A score is no probability of guilt.",
+        NO_SCORE * any(row.shown_score is None for row in record.overview.rows),
     )
 
 
@@ -63,7 +65,10 @@ def describe(record: CaseRecord) -> Everyone:
     columns = [column for first in cells[:1] for column in first if any(each[column] for each in cells)]
     return Everyone(
         columns=columns,
-        rows=[tuple(each[column] or _NONE * (column.head == "Score") for column in columns) for each in cells],
+        rows=[
+            tuple(each[column] or row.why_no_score * (column.head == "Score") for column in columns)
+            for row, each in zip(people, cells, strict=True)
+        ],
         scores=_scores(record),
         grounds=[Fact(listed(names), grounds) for grounds, names in alike.items()],
     )

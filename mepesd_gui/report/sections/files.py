@@ -11,7 +11,7 @@ from mepesd_gui.records.results import CONFIRMED, SUSPECTED, FileRow
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.findings import details, tally
 from mepesd_gui.report.parts import Fact
-from mepesd_gui.report.words import counted, first_few, paragraph, sentence
+from mepesd_gui.report.words import agreeing, counted, first_few, listed, paragraph, sentence
 
 _MOST_PATHS = 5  # for a reason that is ordinary; the manifest has them all
 _MOST_FAULTS = 200  # about a page
@@ -54,6 +54,23 @@ def gap_of(row: FileRow) -> str:
     return row.file.not_analysed or ("" if row.result.family else row.result.reason)
 
 
+def gaps_text(record: CaseRecord) -> str:
+    """Divides the files that have a gap as the overview divides them all, so that the two counts fit together."""
+    gaps, parts = [row for row in record.found if gap_of(row)], []
+    waiting, judged = sum(row.awaiting for row in gaps), record.overview.judged
+    skipped = Counter(row.standing for row in gaps if row.file.not_analysed and not row.awaiting)
+    if count := skipped.total():
+        statuses = f" ({tally(skipped)})" * record.has_statuses
+        parts.append(f"the {count:,} that the statistics skipped{statuses}")
+    if waiting:
+        parts.append(f"the {waiting:,} that {agreeing(waiting, 'awaits', 'await')} analysis")
+    if partly := len(gaps) - skipped.total() - waiting:
+        some = f"{partly:,} of " * (partly < judged)
+        parts.append(f"{some}the {judged:,} that {agreeing(judged, 'was', 'were')} analysed")
+    files = f"{counted(len(gaps), 'file')} {agreeing(len(gaps), 'was', 'were')}"
+    return f"{files} not fully examined: {listed(parts)}." * bool(gaps)
+
+
 def describe(record: CaseRecord) -> Files:
     overview, items = record.overview, list(record.items.values())
     statuses, found, ordinary = "", overview.trailers, 0
@@ -74,7 +91,7 @@ def describe(record: CaseRecord) -> Files:
             Fact(item.name, f"“{printable(item.root.name)}”, {counted(item.files, 'file')}")
             for item in items[:_MOST_ITEMS]
         ],
-        counts=paragraph(overview.files_text, statuses),
+        counts=paragraph(overview.files_text, statuses, gaps_text(record)),
         faults=_by_reason(
             ((row.file.path, fault) for row in record.files if (fault := record.faults.get(row.file.id))), _MOST_FAULTS
         ),

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from mepesd_gui.records.release import FIRST_RELEASE
+from mepesd_gui.records.release import FIRST_RELEASE, program_version
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.words import counted, paragraph
 
 _EARLIER_SCORING = "An earlier release made this analysis, and this one may score the same files differently."
+_OTHER_WRITER = "Another version, which the footer names, wrote this report from the stored results."
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ def describe(record: CaseRecord) -> Method:
     return Method(
         has_checks=record.has_statuses,
         settings=paragraph(
-            f"This was run {run.id} of MEPESD {run.program}, started on {run.started[:10]}.",
+            f"MEPESD {run.program} ran the analysis (run {run.id} of this case, started on {run.started[:10]}).",
+            _OTHER_WRITER * (run.program != program_version()),
             _EARLIER_SCORING * (run.program == FIRST_RELEASE),
             f"The examiner supplied {counted(passphrases, 'passphrase')}." if passphrases else "",
         ),

@@ -69,8 +69,11 @@ def describe(record: CaseRecord, kinds: Counter[str]) -> Rates:
     heads = [what for what, count in spread.items() if count > len(results) / 2]
     held = [kind for kind, _ in kinds.most_common() if kind in results]
     by_kind = [
-        (KINDS.get(kind, kind), f"{kinds[kind]:,}", *(results[kind].get(what, "–") for what in heads)) for kind in held
+        (KINDS.get(kind, kind), counted(kinds[kind], "image"), *(results[kind].get(what, "–") for what in heads))
+        for kind in held
     ]
+    if by_kind:
+        about.append("Only the second column below describes this case: it counts its images of each kind.")
     rows = list(results.get(_ANY, {}).items())
     for kind in held:
         others = [(what, result) for what, result in results[kind].items() if what not in heads]

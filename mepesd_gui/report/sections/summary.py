@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, UNCONFIRMED
+from mepesd_gui.records.results import CONFIRMED, UNCONFIRMED
 from mepesd_gui.report.case_record import CaseRecord
 from mepesd_gui.report.findings import SAMPLED, sample_text
 from mepesd_gui.report.links import headline
 from mepesd_gui.report.parts import Fact
 from mepesd_gui.report.person import Row, unsearched_text
-from mepesd_gui.report.sections.files import gap_of
+from mepesd_gui.report.sections.files import gaps_text
 from mepesd_gui.report.words import agreeing, counted, first_few, paragraph, people
 
 MOST_LEADS = 8  # more would push the rest of the summary off the page
@@ -73,12 +73,9 @@ def _meanings(record: CaseRecord) -> str:
 
 
 def _not_examined(record: CaseRecord) -> str:
-    count = sum(row.standing == NOT_EXAMINED for row in record.files)
-    partly = sum(row.standing != NOT_EXAMINED and bool(gap_of(row)) for row in record.found)
     doubtful = sum(row.standing == UNCONFIRMED for row in record.files)
     return paragraph(
-        f"{counted(count, 'file')} {agreeing(count, 'was', 'were')} not examined." * bool(count),
-        f"{counted(partly, 'image')} {agreeing(partly, 'was', 'were')} examined only in part." * bool(partly),
+        gaps_text(record),
         f"{counted(doubtful, 'file')} {agreeing(doubtful, 'has', 'have')} an unconfirmed finding." * bool(doubtful),
     )
 
