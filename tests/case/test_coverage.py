@@ -111,7 +111,7 @@ def test_the_report_and_the_hand_over(grown, tmp_path):
     pages = [" ".join(page.extract_text().split()) for page in PdfReader(tmp_path / "r.pdf").pages]
     text = " ".join(pages)
     assert "The analysis is incomplete. 3 files await analysis" in pages[0] and "by cy and ana" in pages[0]
-    assert "ana Awaiting analysis Incomplete – 4 2 " in text and "bo Nothing found Clean" in text
+    assert "ana Awaiting analysis Incomplete not yet 4 2 " in text and "bo Nothing found Clean" in text
     assert "Of 11 files, 7 were analysed, 1 was skipped by the statistics and 3 await analysis" in text
     run("export", grown, tmp_path / "out")
     assert json.loads((tmp_path / "out/people.json").read_text())["users"][-1]["awaiting"] == 2
