@@ -12,6 +12,7 @@ from mepesd_gui.imaging.tiles import TILE
 from mepesd_gui.records.arrays import Array
 
 _SCALES, _ORIENTATIONS, _COSINE_REACH = (0.75, 1.0, 1.35), 8, 5
+_AT_ONCE = 4  # blocks
 _CAPS = np.array([0.25, 0.6, 1.3, 2.6], np.float32)  # in units of the table's coarseness
 
 
@@ -53,11 +54,15 @@ def filter_bank() -> Bank:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _add_capped(sums: Array, residuals: Array, weight: float, caps: Array) -> None:
+def _add_capped(sums: Array, residuals: Array, weights: Array, caps: Array) -> None:
+    """`residuals` is [block, cell]. Several blocks go in one pass, since loads and stores set the pace."""
     for level in range(len(caps)):
         target, cap = sums[level], caps[level]
-        for k in range(len(residuals)):
-            target[k] += weight * min(abs(residuals[k]), cap)
+        for k in range(len(target)):
+            total = target[k]
+            for block in range(_AT_ONCE):
+                total += weights[block] * min(abs(residuals[block, k]), cap)
+            target[k] = total
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -65,22 +70,26 @@ def _capped_sums(pixels: Array, even: Array, odd: Array, corners: Array, weights
     """For each cap, phase and filter, the weighted mean of min(|residual|, cap) over the chosen blocks."""
     even_sums = np.zeros((len(caps), 64 * even.shape[1]), np.float32)
     odd_sums = np.zeros((len(caps), 64 * odd.shape[1]), np.float32)
-    added, subtracted = np.empty((64, 32), np.float32), np.empty((64, 32), np.float32)
-    window, turned = np.empty(256, np.float32), np.empty(256, np.float32)
+    added, subtracted = np.zeros((_AT_ONCE * 64, 32), np.float32), np.zeros((_AT_ONCE * 64, 32), np.float32)
+    window, turned, waiting = np.empty(256, np.float32), np.empty(256, np.float32), np.zeros(_AT_ONCE, np.float32)
     for n in range(len(corners)):
+        slot = n % _AT_ONCE
         for y in range(15):
             line = pixels[corners[n, 0] + y, corners[n, 1] :]
             for x in range(15):
                 window[16 * y + x] = turned[238 - 16 * y - x] = line[x]
         for phase in range(64):
-            start = 16 * (phase // 8) + phase % 8
-            ahead, back, plus, minus = window[start:], turned[119 - start :], added[phase], subtracted[phase]
+            start, row = 16 * (phase // 8) + phase % 8, 64 * slot + phase
+            ahead, back, plus, minus = window[start:], turned[119 - start :], added[row], subtracted[row]
             for dy in range(4):
                 for dx in range(8):
                     plus[8 * dy + dx] = ahead[16 * dy + dx] + back[16 * dy + dx]
                     minus[8 * dy + dx] = ahead[16 * dy + dx] - back[16 * dy + dx]
-        _add_capped(even_sums, (added @ even).ravel(), weights[n], caps)
-        _add_capped(odd_sums, (subtracted @ odd).ravel(), weights[n], caps)
+        waiting[slot] = weights[n]
+        if slot == _AT_ONCE - 1 or n == len(corners) - 1:
+            _add_capped(even_sums, (added @ even).reshape(_AT_ONCE, -1), waiting, caps)
+            _add_capped(odd_sums, (subtracted @ odd).reshape(_AT_ONCE, -1), waiting, caps)
+            waiting[:] = 0
     sums = np.concatenate((even_sums.reshape(len(caps), 64, -1), odd_sums.reshape(len(caps), 64, -1)), axis=2)
     return sums / (weights.sum() + 1e-9)
 

@@ -27,6 +27,7 @@ _BERNOULLI = _EXPECTED * (1 - _EXPECTED)
 _ONES_AND_TWOS_A_TWO = 3.5  # as many twos become ones, so a 2 changes more often than a 1 by about this, less one
 # How the share of twos in each bin moves with the rate, and with an error in the model's level and in its slope.
 _EFFECTS = np.stack([1 - _ONES_AND_TWOS_A_TWO * _EXPECTED, _BERNOULLI, _BERNOULLI * (_LOGITS + 2.5)])
+_PRODUCTS = (_EFFECTS[:, None] * _EFFECTS).reshape(9, _BINS).T
 _PRIOR_PRECISION = np.diag(np.array([1.0, 0.3, 0.15]) ** -2)
 _MODE_SPREAD = 0.25  # of the model's level between frequencies
 _NATURAL_FLOOR = 0.003  # no bin counts as surer than this share of twos makes it
@@ -39,7 +40,7 @@ _GAP_DEPTH, _WIDEST_GAP, _FEWEST_SIGNS = 0.4, 48, 2  # of a coarser first save
 
 _FREQUENCY = np.add.outer(np.arange(8), np.arange(8)).ravel()
 _LOWEST_MODES = np.flatnonzero((_FREQUENCY > 0) & (_FREQUENCY <= 3))
-_MODE_GROUPS = (np.flatnonzero(_FREQUENCY <= 4), np.flatnonzero(_FREQUENCY > 4), np.arange(64, MODES))
+_MODE_GROUPS = np.r_[_FREQUENCY > 4, [2] * (MODES - 64)] == np.arange(3)[:, None]  # low, high and chrominance
 
 
 @lru_cache(maxsize=4)
@@ -58,33 +59,44 @@ def _counts(picture: Jpeg, model: CoefficientModel) -> Array:
     return counts.reshape(shape)[..., :_BINS, :]
 
 
-def _normal_equations(totals: Array, surplus: Array, rate: float) -> tuple[Array, Array]:
-    """Of weighted least squares in each mode, with the mode's own level integrated out."""
-    weighted = _EFFECTS / (_BERNOULLI + max(rate, 0) + _NATURAL_FLOOR)
-    matrices, sides = (totals[:, None] * weighted) @ _EFFECTS.T, surplus @ weighted.T
-    level = matrices[:, 1] / (matrices[:, 1, 1:2] + _MODE_SPREAD**-2)
-    return matrices - level[..., None] * matrices[:, None, 1], sides - level * sides[:, 1:2]
+def _normal_equations(totals: Array, surplus: Array, rates: Array) -> tuple[Array, Array]:
+    """Of weighted least squares in each [part, mode], with the mode's own level integrated out."""
+    weights = 1 / (_BERNOULLI + np.maximum(rates, 0)[:, None] + _NATURAL_FLOOR)[..., None]
+    matrices, sides = (
+        (totals @ (weights * _PRODUCTS)).reshape(*totals.shape[:2], 3, 3),
+        surplus @ (weights * _EFFECTS.T),
+    )
+    level = matrices[..., 1, :] / (matrices[..., 1, 1:2] + _MODE_SPREAD**-2)
+    return matrices - level[..., None] * matrices[..., None, 1, :], sides - level * sides[..., 1:2]
 
 
 def _overfull(counts: Array, share: float) -> Array:
     """The modes that surely hold more than this share of twos."""
-    expected = share * counts.sum(axis=(1, 2))
-    return counts[..., 1].sum(axis=1) > expected + 2 * np.sqrt(expected)
+    ones, twos = np.moveaxis(np.ones(_BINS) @ counts, -1, 0)
+    expected = share * (ones + twos)
+    return np.asarray(twos > expected + 2 * np.sqrt(expected))
 
 
-def estimate_rate(counts: Array) -> tuple[float, float]:
-    """From [mode, bin, ones or twos]: the rate, and its standard error if the file is innocent."""
-    counts = counts[counts.any(axis=(1, 2)) & ~_overfull(counts, _IMPOSSIBLE_RATE)]
-    totals = counts.sum(axis=2)
-    surplus, fit, weights = counts[..., 1] - totals * _EXPECTED, np.zeros(3), np.ones(len(counts))
+def estimate_rates(counts: Array) -> tuple[Array, Array]:
+    """From [part, mode, bin, ones or twos]: each part's rate, and its standard error if the file is innocent."""
+    counts = counts[:, counts.any(axis=(0, 2, 3))]
+    counts = counts * ~_overfull(counts, _IMPOSSIBLE_RATE)[..., None, None]
+    totals, parts = counts[..., 0] + counts[..., 1], len(counts)
+    surplus, weights = counts[..., 1] - totals * _EXPECTED, np.ones(totals.shape[:2])
+    fit: Array = np.zeros((parts, 3, 1))
+
+    def precision(matrices: Array) -> Array:
+        return (weights[:, None] @ matrices.reshape(*weights.shape, 9)).reshape(parts, 3, 3) + _PRIOR_PRECISION
+
     for round_number in range(4):
-        matrices, sides = _normal_equations(totals, surplus, fit[0])
+        matrices, sides = _normal_equations(totals, surplus, fit[:, 0, 0])
         if round_number:
-            strays = (sides[:, 0] - matrices[:, 0] @ fit) / matrices[:, 0, 0]
-            weights = (1 + strays**2 / (1 / matrices[:, 0, 0] + _MODE_RATE_SPREAD**2) / _OUTLYING**2) ** -2
-        fit = np.linalg.solve(np.tensordot(weights, matrices, 1) + _PRIOR_PRECISION, weights @ sides)
-    precision = np.tensordot(weights, _normal_equations(totals, surplus, 0)[0], 1) + _PRIOR_PRECISION
-    return float(fit[0]), float(np.sqrt(np.linalg.inv(precision)[0, 0]))
+            own = matrices[..., 0, 0] + 1e-30  # a mode may be empty in this part
+            strays = (sides[..., 0] - (matrices[..., 0, :] @ fit)[..., 0]) / own
+            weights = (1 + strays**2 / (1 / own + _MODE_RATE_SPREAD**2) / _OUTLYING**2) ** -2
+        fit = np.linalg.solve(precision(matrices), (weights[:, None] @ sides).swapaxes(1, 2))
+    variances = np.linalg.inv(precision(_normal_equations(totals, surplus, np.zeros(parts))[0]))[:, 0, 0]
+    return fit[:, 0, 0], np.sqrt(variances)
 
 
 def _was_coarser(picture: Jpeg, counts: Array) -> bool:
@@ -108,10 +120,10 @@ class ExchangeRate(Statistic):
         assert isinstance(picture, Jpeg)
         quarters = _counts(picture, _model(describer.models))
         whole = quarters.sum(axis=(0, 1))
-        rate, error = estimate_rate(whole)
         # A caption, a pasted patch or chrominance that was saved twice raises only a part.
-        parts = [*(whole[modes] for modes in _MODE_GROUPS), *quarters.sum(axis=0), *quarters.sum(axis=1)]
-        rates, errors = np.array([estimate_rate(part) for part in parts]).T
+        parts = [whole[None], whole * _MODE_GROUPS[..., None, None], quarters.sum(axis=0), quarters.sum(axis=1)]
+        rates, errors = estimate_rates(np.concatenate(parts))
+        rate, error, rates, errors = float(rates[0]), errors[0], rates[1:], errors[1:]
         rate = min(rate, float((rates + _GROUP_ALLOWANCE * errors).min()))
         # Where one part is far above the whole, something else made twos, and may have made the rest.
         uneven = (rates - _OUTLYING * errors).max() > _UNEVEN * max(rate, 0) + _MODE_RATE_SPREAD
