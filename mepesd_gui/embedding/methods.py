@@ -42,6 +42,8 @@ class _Luminance:
 
 @dataclass(frozen=True)
 class _AllComponents:
+    """For tools that leave zeros alone."""
+
     changes: Callable[[Array, float], ChangeMap]
 
     def probabilities(self, picture: Jpeg, payload: float) -> Array:
@@ -50,7 +52,9 @@ class _AllComponents:
     def embed(self, picture: Jpeg, payload: float, rng: np.random.Generator) -> Jpeg:
         cover = np.concatenate([part.coefficients.ravel() for part in picture.components])
         ends = np.cumsum([part.coefficients.size for part in picture.components])
-        pieces = np.split(self.changes(cover, payload).sample(cover, rng), ends[:-1])
+        used = np.flatnonzero(cover != 0)
+        cover[used] = self.changes(cover[used], payload).sample(cover[used], rng)
+        pieces = np.split(cover, ends[:-1])
         return Jpeg(
             tuple(
                 replace(part, coefficients=piece.reshape(part.coefficients.shape))
