@@ -176,14 +176,14 @@ This examination looked for messages and files that are hidden inside pictures.
   of such a trace anywhere in an innocent case is under 1 in 1,000.
 ]
 *Statistics* compare the fine noise of each photo with that of innocent photos. Editing can mimic or mask hiding.
-“Would have been detected” means at least 8 times in 10, in test embedding into the person's own photos.
+“Would have been detected” means at least 8 times in 10, with test messages in the person's photos, or in similar ones of this case.
 #data.method.settings
 
 #introducing(data.rates.about)
 #if data.rates.by_kind.len() > 0 {
   let heads = data.rates.heads
   ruled(
-    (auto, auto) + (1fr,) * heads.len(), ([Kind of image], [In case], ..heads), data.rates.by_kind,
+    (auto, auto) + (1fr,) * heads.len(), ([Kind of image], [In this case], ..heads), data.rates.by_kind,
     align: (left + bottom,) + (right + bottom,) * (heads.len() + 1),
   )
 }

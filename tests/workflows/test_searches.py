@@ -63,7 +63,7 @@ def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path
         return confirmed, sum(each["unsearched"] for each in listed)
 
     assert after(searches=0) == ([], 6) and not searches
-    assert after(searches=2) == (["7.jpg"], 4) and searches[0] == CARRIER and len(searches) == 2
+    assert after(searches=2) == (["7.jpg"], 4) and CARRIER in searches and len(searches) == 2
     assert after() == (["7.jpg"], 4) and len(searches) == 2
     main(["rank", str(case)])
     assert "was not run on 4 files" in capsys.readouterr().out

@@ -30,7 +30,8 @@ from mepesd_gui.workflows import deferred
 
 _POWER_PURPOSE = (
     "This page shows how much hidden data the analysis would have noticed. It hid test data in copies of each person's "
-    "own photos, and counted how often that would have made them a lead. People who are leads already are left out."
+    "photos, or of similar ones in this case, and counted how often that would have made them a lead. People who are "
+    "leads already are left out."
 )
 _POWER_ADVICE = (
     "Where a curve stays low, finding nothing says little about that method. The Person tab gives the amounts for one "
