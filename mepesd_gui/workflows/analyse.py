@@ -47,7 +47,7 @@ def _held_images(case: Case, recipe: str, monitor: Monitor) -> ImagesByUser:
 def _search(passes: Passes, gpu: DeviceProcess, request: Request, settings: AnalysisSettings, queue: list[str]) -> None:
     """In workers of its own, which may take longer over a file."""
     with ExitStack() as stack:
-        if queue and isinstance(passes.workers, WorkerPool):
+        if queue and not isinstance(passes.workers, Cluster):
             passes.workers.rest()
             if settings.device == "auto" and len(queue) >= _SEARCHES_FOR_A_GPU * passes.workers.size:
                 gpu = stack.enter_context(DeviceProcess("auto", gpu.tell))

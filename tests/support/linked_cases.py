@@ -22,7 +22,9 @@ def in_this_process(monkeypatch):
             calls.append((function, *arguments))
             return function(*arguments)
 
-    monkeypatch.setattr(analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call)))
+    monkeypatch.setattr(
+        analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call, rest=lambda: None))
+    )
     return calls
 
 

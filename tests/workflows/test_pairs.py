@@ -38,7 +38,9 @@ class Work:
                 self.comparisons += function is compare_files
                 return function(*arguments)
 
-        monkeypatch.setattr(analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call)))
+        monkeypatch.setattr(
+            analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call, rest=lambda: None))
+        )
 
     def add(self, name, files):
         main(["import", str(self.case), str(write(self.folder / name, files))])

@@ -36,7 +36,9 @@ def searches(monkeypatch):
 
     row = seed_of("sunshine1") % ROWS
     monkeypatch.setattr(CHECKS["steghide-seeds"], "rows", range(row, row + 1))
-    monkeypatch.setattr(analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call)))
+    monkeypatch.setattr(
+        analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call, rest=lambda: None))
+    )
     return searched
 
 
