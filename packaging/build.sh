@@ -15,7 +15,7 @@ export MEPESD_DATA=$trial/data
 
 fail() { echo "$1" >&2; exit 1; }
 demo() {
-    "$1" demo --case "$2.mepesd" --no-window >demo.log 2>&1 && grep '^3 leads' demo.log || fail "$(cat demo.log)"
+    "$1" demo --case "$2.mepesd" --no-window >demo.log 2>&1 && grep '^3 of the 8 people are leads' demo.log || fail "$(cat demo.log)"
     echo "The demo runs from the $2. ($SECONDS s)"
 }
 
