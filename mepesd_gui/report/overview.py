@@ -113,9 +113,14 @@ class Overview:
                 f"{counted(self.found, 'file')} of {everyone} {agreeing(self.found, 'is', 'are')} ready to be analysed."
             )
         so_far = " so far" * bool(self.pending)
+        if len(self.rows) == 1:
+            said = f"The one person in this case is {'a' if leads else 'not a'} lead{so_far}."
+        elif leads:
+            said = f"{leads:,} of the {everyone} {agreeing(leads, 'is a lead', 'are leads')}{so_far}."
+        else:
+            said = f"There is no lead{so_far} among the {everyone} in this case."
         if not leads:
-            return f"There is no lead{so_far} among the {everyone} in this case."
-        said = f"{leads:,} of the {everyone} {agreeing(leads, 'is a lead', 'are leads')}{so_far}."
+            return said
         if not self.confirmed:
             return f"{said} No file is confirmed to hide data."
         holders = sum(bool(row.result.confirmed) for row in self.rows)

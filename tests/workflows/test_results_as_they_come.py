@@ -73,3 +73,10 @@ def test_a_stopped_analysis_shows_its_confirmed_files_and_clears_nobody(tmp_path
     assert [(each["name"], each["verdict"]) for each in users] == [("bo", "lead"), ("ana", "inconclusive")]
     first = json.loads(mepesd("files", case, "--json").stdout)["files"][0]
     assert (first["path"], first["status"], bool(first["findings"])) == ("bo/carrier.jpg", "confirmed", True)
+
+
+def test_a_case_of_one_person_is_summed_up_in_the_singular(tmp_path, mepesd):
+    add(case := tmp_path / "case.mepesd", write(tmp_path / "e", {"bo/carrier.jpg": JPEG_CARRIER}))
+    analyse(case, AnalysisSettings(workers=1), Monitor())
+    summary = json.loads(mepesd("rank", case, "--json").stdout)["summary"]
+    assert summary.startswith("The one person in this case is a lead. Hidden data is confirmed in 1 file.")
