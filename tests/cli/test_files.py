@@ -67,9 +67,9 @@ def test_every_file_has_a_status_and_a_reason_if_it_was_not_examined(mepesd, tmp
         ("c/carrier.webp", "confirmed", True),
         ("=a/plain.jpg", "nothing-found", False),
         ("=a/blank.jpg", "nothing-found", True),
+        ("d/plain.webp", "not-examined", True),  # the checks read it
         ("=a/note.txt", "not-examined", True),
         ("b/cut.jpg", "not-examined", True),
-        ("d/plain.webp", "not-examined", True),
     ]
     assert set(files["=a/plain.jpg"]["scores"]) == {"j-uniward", "nsf5", "steghide", "outguess"}
     assert [path for path, each in files.items() if each["score"] is not None] == ["=a/plain.jpg"]

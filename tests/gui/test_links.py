@@ -58,7 +58,7 @@ def test_from_a_dropped_chat_through_its_passphrase_to_the_link_and_the_report(a
     analyse(analyst, case, write(tmp_path / "e", {"Group.zip": packed(files)}) / "Group.zip")
 
     links = analyst.tab("Links")
-    assert list(links.graph.graph.people) == ["Ana", "Ben"] and "2 people" in links.headline.text()
+    assert list(links.graph.graph.people) == ["Ana", "Ben"] and "Ana and Ben are each tied" in links.headline.text()
     [hub] = (each for each in links.graph.graph.hubs if each.kind == "key")
     analyst.qtbot.mouseClick(links.graph, LEFT, pos=links.graph.place_of(hub).center().toPoint())
     assert links.links.current()[1].kind == "key" and column(links.files, "Person") == ["Ana", "Ben"]
