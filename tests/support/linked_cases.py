@@ -13,13 +13,14 @@ from mepesd_gui.records.results import CONFIRMED
 from mepesd_gui.workflows import analyse
 
 
-def in_this_process(monkeypatch):
-    """Returns a list of each function that a worker would run, with its arguments."""
+def in_this_process(monkeypatch, notice=lambda *call: None):
+    """Returns a list of each function that a worker would run, with its arguments. `notice` gets each as it comes."""
     calls, one_at_a_time = [], threading.Lock()
 
     def call(function, *arguments):
         with one_at_a_time:
             calls.append((function, *arguments))
+            notice(function, *arguments)
             return function(*arguments)
 
     monkeypatch.setattr(

@@ -2,9 +2,7 @@
 
 import json
 import sqlite3
-import threading
-from contextlib import closing, nullcontext
-from types import SimpleNamespace
+from contextlib import closing
 
 import pytest
 
@@ -19,6 +17,7 @@ from mepesd_gui.workflows.examining import compare_files
 from mepesd_gui.workflows.files import case_files
 from mepesd_gui.workflows.locating import locate
 from mepesd_gui.workflows.report_pictures import figures
+from tests.support.linked_cases import in_this_process
 from tests.support.pairs import SIZE, in_jpeg
 from tests.support.samples import encoded, photo, write
 
@@ -31,16 +30,11 @@ NOTHING = {}, []
 class Work:
     def __init__(self, folder, monkeypatch, capsys):
         self.folder, self.case, self.capsys, self.comparisons = folder, folder / "case.mepesd", capsys, 0
-        one_at_a_time = threading.Lock()
 
-        def call(function, *arguments):
-            with one_at_a_time:
-                self.comparisons += function is compare_files
-                return function(*arguments)
+        def notice(function, *_):
+            self.comparisons += function is compare_files
 
-        monkeypatch.setattr(
-            analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call, rest=lambda: None))
-        )
+        in_this_process(monkeypatch, notice)
 
     def add(self, name, files):
         main(["import", str(self.case), str(write(self.folder / name, files))])

@@ -1,9 +1,6 @@
 """The slow searches, through an analysis. They run in this process, over a part of the seeds."""
 
 import json
-import threading
-from contextlib import nullcontext
-from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -18,6 +15,7 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import analyse
 from mepesd_gui.workflows.examining import search
 from tests.support import FIXTURES
+from tests.support.linked_cases import in_this_process
 from tests.support.samples import encoded, photo, write
 
 CARRIER = (FIXTURES / "jpeg_carriers/steghide-key.jpg").read_bytes()
@@ -26,19 +24,15 @@ CARRIER = (FIXTURES / "jpeg_carriers/steghide-key.jpg").read_bytes()
 @pytest.fixture
 def searches(monkeypatch):
     """Lists the files that are searched."""
-    searched, one_at_a_time = [], threading.Lock()
+    searched = []
 
-    def call(function, data, *arguments):
-        with one_at_a_time:
-            if function is search:
-                searched.append(data)
-            return function(data, *arguments)
+    def notice(function, data, *_):
+        if function is search:
+            searched.append(data)
 
     row = seed_of("sunshine1") % ROWS
     monkeypatch.setattr(CHECKS["steghide-seeds"], "rows", range(row, row + 1))
-    monkeypatch.setattr(
-        analyse, "WorkerPool", lambda *_: nullcontext(SimpleNamespace(size=1, call=call, rest=lambda: None))
-    )
+    in_this_process(monkeypatch, notice)
     return searched
 
 
@@ -65,7 +59,8 @@ def test_searches_take_the_likeliest_files_resume_and_name_what_is_left(tmp_path
         return confirmed, sum(each["unsearched"] for each in listed)
 
     assert after(searches=0) == ([], 6) and not searches
-    assert after(searches=2) == (["7.jpg"], 4) and CARRIER in searches and len(searches) == 2
+    assert after(searches=1) == (["7.jpg"], 5) and searches == [CARRIER]
+    assert after(searches=2) == (["7.jpg"], 4) and searches[0] == CARRIER and len(searches) == 2
     assert after() == (["7.jpg"], 4) and len(searches) == 2
     main(["rank", str(case)])
     assert "was not run on 4 files" in capsys.readouterr().out
