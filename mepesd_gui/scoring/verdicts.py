@@ -81,7 +81,7 @@ def _why_not_cleared(held: Sequence[HeldImage], results: Sequence[PartResult], s
         else:
             mixed = any(each.part.domain is not result.part.domain for each in results)
             kind = result.part.domain.label if mixed else "images"
-            obstacles[f"there are too few {kind}, or they are too rich in detail, to show faint changes"] += images
+            obstacles[f"there are too few {kind}, given their level of detail, to rule out faint changes"] += images
     if len(distinct) - obstacles.total() < COVERED_SHARE * len(distinct):
         return obstacles.most_common(1)[0][0]
     return unchecked
