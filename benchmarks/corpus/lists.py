@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-SPLITS = ("messengers", "fit", "seen", "trial", "second-trial", "third-trial")  # of innocents.csv
+SPLITS = ("messengers", "fit", "seen", "trial", "second-trial", "third-trial", "fourth-trial")  # of innocents.csv
 PARTS = {"sources": "sources.csv", "disk": "disk.csv"} | dict.fromkeys(SPLITS, "innocents.csv")
 DEBIAN = "deb "
 
