@@ -213,7 +213,7 @@ class Case:
 
     def queued(self) -> Iterator[Queued]:
         """Every image that counts in a verdict and could be read."""
-        query = f"""SELECT sha256, user_id, path, format, width * height, camera, arrangement, root_id,
+        query = f"""SELECT sha256, user_id, path, format, width * height, size, camera, arrangement, root_id,
                     CAST(location AS BLOB), CAST(member AS TEXT) FROM files
                     WHERE {IS_IMAGE} AND sha256 NOTNULL ORDER BY id"""
         for *facts, root, location, member in self._db.execute(query).fetchall():

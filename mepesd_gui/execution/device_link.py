@@ -3,7 +3,10 @@
 import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+if TYPE_CHECKING:
+    from mepesd_gui.records.arrays import Array
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -15,7 +18,6 @@ UNPOOLED, CPU_POOL, DEVICE_POOL = "unpooled", "cpu pool", "device pool"
 @dataclass(frozen=True)
 class DeviceCall:
     request: bytes  # pickled apart, so that the parent imports nothing to pass it on
-    waits: bool  # for the device, if another worker has it
     batch: bytes | None = None  # waiting calls that agree in this are run as one; `request` then holds only the inputs
 
 
@@ -56,36 +58,32 @@ def _ask(call: Callable[[], DeviceCall]) -> Any:
     return None if reply.result is None else pickle.loads(reply.result)
 
 
-def on_device(
+def on_idle_device(
     work: Callable[Concatenate[str, Arguments], Result], *arguments: Arguments.args, **keywords: Arguments.kwargs
 ) -> Result | None:
     """Run a module-level function in the device process, with the device's name before the arguments.
 
-    None means that there is no such process or that it failed, and the caller does the work on the CPU.
+    None means that there is no such process, or that it is busy or failed. The caller then does the work on the CPU.
     """
-    return _ask(lambda: DeviceCall(pickle.dumps((work, arguments, keywords)), True))
+    return _ask(lambda: DeviceCall(pickle.dumps((work, arguments, keywords))))
 
 
-def on_idle_device(
-    work: Callable[Concatenate[str, Arguments], Result], *arguments: Arguments.args, **keywords: Arguments.kwargs
-) -> Result | None:
-    """The same, but None also while the device is busy: for work that a core does nearly as fast."""
-    return _ask(lambda: DeviceCall(pickle.dumps((work, arguments, keywords)), False))
-
-
-def in_a_batch(work: Callable[..., Result], *arguments: object, inputs: Sequence[Result], axis: int) -> Result | None:
-    """As `on_device`, but joined with other files' calls of the same work and arguments, which `inputs` follow.
+def in_a_batch(
+    work: Callable[..., "Array"], *arguments: object, inputs: Sequence["Array"], axis: int
+) -> "Array | None":
+    """The same, but it waits its turn, and is joined with other files' calls of the same work, arguments and shapes.
 
     Each array of `inputs` has one entry for each tile along its first axis, and the result has them along `axis`.
     """
-    return _ask(lambda: DeviceCall(pickle.dumps(inputs), True, pickle.dumps((work, arguments, axis))))
+    shapes = [each.shape[1:] for each in inputs]
+    return _ask(lambda: DeviceCall(pickle.dumps(inputs, 5), pickle.dumps((work, arguments, axis, shapes))))
 
 
 def carry_out_batch(device: str, batch: bytes, requests: Sequence[bytes]) -> list[bytes]:
     """Runs in the device process."""
     import numpy as np
 
-    (work, arguments, axis), inputs = pickle.loads(batch), [pickle.loads(each) for each in requests]
+    (work, arguments, axis, _), inputs = pickle.loads(batch), [pickle.loads(each) for each in requests]
     result = work(device, *arguments, *map(np.concatenate, zip(*inputs, strict=True)))
     ends = np.cumsum([len(each[0]) for each in inputs])
     return [pickle.dumps(each) for each in np.split(result, ends[:-1], axis)]

@@ -93,7 +93,7 @@ class DeviceProcess:
         own = _Waiting(call)
         if call.batch:
             self._waiting.append(own)
-        if not self._busy.acquire(blocking=call.waits):
+        if not self._busy.acquire(blocking=call.batch is not None):
             return DeviceReply(None)
         try:
             if not own.served:

@@ -11,10 +11,10 @@ import numpy as np
 
 from mepesd_gui.embedding import juniward, suniward
 from mepesd_gui.embedding.simulator import changes_from_costs
-from mepesd_gui.features.boundary_evidence import boundary_features
+from mepesd_gui.features.boundary_evidence import BlockLikelihoods, boundary_features
 from mepesd_gui.features.jpeg_coefficients import coefficient_features
 from mepesd_gui.features.jpeg_residuals import edge_alternation, phase_features
-from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, Likelihoods
+from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD
 from mepesd_gui.features.residuals import channel_difference_features, residual_features
 from mepesd_gui.imaging.picture import Picture
 from mepesd_gui.records.arrays import Array
@@ -27,9 +27,9 @@ class Reader(Protocol):
     """The networks that some blocks need."""
 
     @property
-    def boundary_model(self) -> Likelihoods: ...
+    def boundary_model(self) -> BlockLikelihoods: ...
 
-    def pixel_features_and_map(self, plane: Array, matched: bool) -> tuple[Array, Array]: ...
+    def pixel_features(self, planes: Array, maps: Array, matched: bool = False) -> Array: ...
 
 
 class _View:
@@ -37,17 +37,11 @@ class _View:
 
     def __init__(self, picture: Any, reader: Reader) -> None:
         self.picture, self.reader = picture, reader
-        self._maps: dict[int, Array] = {}
 
-    def evidence(self, plane: int, matched: bool = False) -> Array:
-        features, self._maps[plane] = self.reader.pixel_features_and_map(self.picture.planes[plane], matched)
-        return features
-
-    def map(self, plane: int) -> Array:
-        """S-UNIWARD's."""
-        if plane not in self._maps:
-            self._maps[plane] = suniward.changes(self.picture.planes[plane], WEIGHTING_PAYLOAD).up
-        return self._maps[plane]
+    @cached_property
+    def maps(self) -> Array:
+        """S-UNIWARD's, of each plane."""
+        return np.stack([suniward.changes(plane, WEIGHTING_PAYLOAD).up for plane in self.picture.planes])
 
     @cached_property
     def _jpeg_costs(self) -> Array:
@@ -59,15 +53,19 @@ class _View:
 
 
 def _pixel_evidence(view: _View) -> Array:
-    return np.mean([view.evidence(plane) for plane in range(len(view.picture.planes))], axis=0)
+    return np.mean(view.reader.pixel_features(view.picture.planes, view.maps), axis=0)
+
+
+def _matched_evidence(view: _View) -> Array:
+    return view.reader.pixel_features(view.picture.planes[:1], view.maps[:1], matched=True)[0]
 
 
 def _weighted_residuals(view: _View) -> Array:
-    return residual_features(view.picture.planes[0], view.map(0), extremes=False)
+    return residual_features(view.picture.planes[0], view.maps[0], extremes=False)
 
 
 def _channel_differences(view: _View) -> Array:
-    return channel_difference_features(view.picture.planes, np.sqrt(view.map(1) + 1e-4))
+    return channel_difference_features(view.picture.planes, np.sqrt(view.maps[1] + 1e-4))
 
 
 def _jpeg_phases(view: _View) -> Array:
@@ -82,7 +80,7 @@ def _jpeg_boundaries(view: _View) -> Array:
 # one of the principal components, so that a source in which they alternate counts as strange.
 _BLOCKS: dict[str, tuple[float, Callable[[_View], Array]]] = {
     "pixel-evidence": (1.0, _pixel_evidence),
-    "matched-evidence": (1.0, lambda view: view.evidence(0, matched=True)),
+    "matched-evidence": (1.0, _matched_evidence),
     "weighted-residuals": (35.0, _weighted_residuals),
     "channel-differences": (6.0, _channel_differences),
     "jpeg-phases": (1.0, _jpeg_phases),

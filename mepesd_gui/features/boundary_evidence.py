@@ -1,12 +1,17 @@
 """Statistics of the boundary model's evidence for a change of one step, binned as the pixel model's are."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from mepesd_gui.features.pixel_evidence import Likelihoods, capped_evidence
+from mepesd_gui.features.pixel_evidence import capped_evidence
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.tiles import TILE
-from mepesd_gui.networks.boundary_model import MODES, inputs
+from mepesd_gui.networks.boundary_model import MODES
 from mepesd_gui.records.arrays import Array
+
+# From the blocks at [block, (row, column)] to the probabilities [x - 1, x or x + 1; block, mode].
+BlockLikelihoods = Callable[[Component, Array], Array]
 
 _READ_SHARE = 0.3  # of the blocks: at a small payload the others hardly change
 _CONFIDENCE_BINS, _PROBABILITY_BINS = 7, 5
@@ -28,16 +33,10 @@ def _soft_bins(position: Array, count: int) -> Array:
     return np.maximum(1 - abs(np.clip(position.ravel(), 0, count - 1) - np.arange(count, dtype=np.float32)[:, None]), 0)
 
 
-def _read(model: Likelihoods, luminance: Component, places: Array) -> Array:
-    if not len(places):
-        return np.ones((3, 0, len(MODES)), np.float32)
-    return model(*inputs(luminance.coefficients, luminance.table, places))
-
-
-def boundary_features(model: Likelihoods, luminance: Component, probabilities: Array) -> Array:
+def boundary_features(model: BlockLikelihoods, luminance: Component, probabilities: Array) -> Array:
     """By the model's confidence: first in bins of embedding probability, then in bands of frequency."""
     places, chances = likely_blocks(probabilities)
-    found = _read(model, luminance, places)
+    found = model(luminance, places) if len(places) else np.ones((3, 0, len(MODES)), np.float32)
     below, here, above = np.log(found)
     pull, evidence = np.tanh((above - below) / 2), [capped_evidence(np, found, each) for each in (0.02, 0.15, 0.45)]
     terms = np.stack(

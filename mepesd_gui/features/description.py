@@ -6,34 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from mepesd_gui.embedding import suniward
 from mepesd_gui.execution import device_link
 from mepesd_gui.features.blocks import joined_blocks
 from mepesd_gui.features.matched_evidence import matched_features, method_maps
-from mepesd_gui.features.pixel_evidence import WEIGHTING_PAYLOAD, Likelihoods, pixel_features
+from mepesd_gui.features.pixel_evidence import Likelihoods, pixel_features
+from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Picture
-from mepesd_gui.networks.boundary_model import likelihoods_on_cpu
+from mepesd_gui.networks.boundary_model import inputs, likelihoods_on_cpu, steps_of
 from mepesd_gui.networks.compiled_pixel_model import CompiledPixelModel
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DOMAINS
-from mepesd_gui.records.models import BOUNDARY_MODEL, MODELS
+from mepesd_gui.records.models import BOUNDARY_MODEL, COLOUR_MODEL, MODELS, PIXEL_MODEL
+
+_COPY = "pixel_model"  # the attribute under which another network keeps one
 
 
 class Describer:
     """Loads each network when it is first needed, so the default detector loads torch only for colour pixels.
 
     In a pool's worker the networks stay on the CPU, and do only what the pool's device process does not.
-    That process serves one small call at a time, and eight workers outrun it on all but the colour model. So it gets
-    the other networks only if the device was named.
     """
 
     def __init__(self, models: ModelSet, device: str = "cpu") -> None:
         self.models = models
         self._device = "cpu" if device_link.in_pool() else device
-        self._shares_heavy = device != "cpu" and device_link.has_device()
-        self._shares = self._shares_heavy and device != "auto"
         self._networks: dict[str, Any] = {}
+        self._pixel_models: dict[str, Likelihoods] = {}
 
     def network(self, name: str) -> Any:
         if name not in self._networks:
@@ -45,32 +44,43 @@ class Describer:
             model = MODELS[name]
             assert model.loader
             self._networks[name] = restore(model.loader, self.models.load(name), pick_device(self._device))
-            if self._shares_heavy if model.heavy else self._shares:
+            if device_link.has_device():
                 share(self._networks[name], partial(_network_on, self.models, name))
         return self._networks[name]
 
-    @cached_property
-    def pixel_model(self) -> Likelihoods:
-        """On the CPU."""
-        return CompiledPixelModel(self.models.load("pixel-model").arrays)
+    def pixel_model(self, owner: str = PIXEL_MODEL) -> Likelihoods:
+        """On the CPU. `owner` is the pixel model, or a network that keeps its own copy of it."""
+        if owner not in self._pixel_models:
+            state = {name.removeprefix(f"{_COPY}."): each for name, each in self.models.load(owner).arrays.items()}
+            self._pixel_models[owner] = CompiledPixelModel(state)
+        return self._pixel_models[owner]
 
     @cached_property
     def _boundary_weights(self) -> dict[str, Array]:
         return self.models.load(BOUNDARY_MODEL).arrays
 
-    def boundary_model(self, windows: Array, steps: Array) -> Array:
-        inputs = windows, steps
-        found = device_link.in_a_batch(_boundary_model_on, self.models, inputs=inputs, axis=1) if self._shares else None
-        return likelihoods_on_cpu(self._boundary_weights, windows, steps) if found is None else found
+    def boundary_model(self, luminance: Component, places: Array) -> Array:
+        sent = luminance.coefficients[None], steps_of(luminance.table)[None], places[None]
+        if (found := device_link.in_a_batch(_boundary_model_on, self.models, inputs=sent, axis=0)) is not None:
+            return found[0]
+        return likelihoods_on_cpu(self._boundary_weights, *inputs(luminance.coefficients, luminance.table, places))
 
-    def pixel_features_and_map(self, plane: Array, matched: bool) -> tuple[Array, Array]:
-        """The pixel model's features and the S-UNIWARD map. `matched` adds those that other methods' maps weigh."""
-        if self._shares:
-            maps = method_maps(plane, np.arange(plane.size)) if matched else None
-            if found := device_link.on_device(_pixel_features_on, self.models, plane, maps):
+    def colour_model(self, patches: Array) -> Array:
+        """With a device process, a worker need not load torch for it."""
+        found = device_link.in_a_batch(_colour_model_on, self.models, inputs=(patches,), axis=0)
+        return _colour_model_on(self._device, self.models, patches) if found is None else found
+
+    def pixel_features(self, planes: Array, maps: Array, matched: bool = False, owner: str = PIXEL_MODEL) -> Array:
+        """[plane, feature], weighted by each plane's map. `matched` adds those that other methods' maps weigh."""
+        if device_link.has_device():
+            others = [np.stack([method_maps(each, np.arange(each.size)) for each in planes])] if matched else []
+            found = device_link.in_a_batch(
+                _pixel_features_on, self.models, owner, inputs=(planes, maps, *others), axis=0
+            )
+            if found is not None:
                 return found
-        chances = suniward.changes(plane, WEIGHTING_PAYLOAD).up
-        return (matched_features if matched else pixel_features)(self.pixel_model, plane, chances), chances
+        of_plane = partial(matched_features if matched else pixel_features, self.pixel_model(owner))
+        return np.stack(list(map(of_plane, planes, maps)))
 
     def combined(self, view: Picture, blocks: Sequence[str] | None = None) -> Array:
         """The default detector's features: the named blocks, or those that a new detector is trained on."""
@@ -81,16 +91,23 @@ def _network_on(models: ModelSet, name: str, device: str) -> Any:
     return describer_for(models, device).network(name)
 
 
-def _boundary_model_on(device: str, models: ModelSet, windows: Array, steps: Array) -> Array:
+def _colour_model_on(device: str, models: ModelSet, patches: Array) -> Array:
     from mepesd_gui.networks.runtime import run_batched
 
-    return run_batched(_network_on(models, BOUNDARY_MODEL, device), windows, steps, batch=128, axis=1)
+    return run_batched(_network_on(models, COLOUR_MODEL, device), patches, batch=4)
 
 
-def _pixel_features_on(device: str, models: ModelSet, plane: Array, maps: Array | None) -> tuple[Array, Array]:
-    from mepesd_gui.features.on_device import features_and_map
+def _boundary_model_on(device: str, models: ModelSet, *arrays: Array) -> Array:
+    from mepesd_gui.features.jpeg_on_device import block_likelihoods
 
-    return features_and_map(_network_on(models, "pixel-model", device), plane, maps)
+    return block_likelihoods(_network_on(models, BOUNDARY_MODEL, device), *arrays)
+
+
+def _pixel_features_on(device: str, models: ModelSet, owner: str, *arrays: Array) -> Array:
+    from mepesd_gui.features.on_device import features
+
+    network = _network_on(models, owner, device)
+    return features(getattr(network, _COPY, network), *arrays)
 
 
 @lru_cache(maxsize=4)

@@ -13,7 +13,7 @@ from mepesd_gui.records.arrays import Array
 
 _SCALES, _ORIENTATIONS, _COSINE_REACH = (0.75, 1.0, 1.35), 8, 5
 _AT_ONCE = 4  # blocks
-_CAPS = np.array([0.25, 0.6, 1.3, 2.6], np.float32)  # in units of the table's coarseness
+CAPS = np.array([0.25, 0.6, 1.3, 2.6], np.float32)  # in units of the table's coarseness
 
 
 class Bank(NamedTuple):
@@ -67,7 +67,7 @@ def _add_capped(sums: Array, residuals: Array, weights: Array, caps: Array) -> N
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _capped_sums(pixels: Array, even: Array, odd: Array, corners: Array, weights: Array, caps: Array) -> Array:
-    """For each cap, phase and filter, the weighted mean of min(|residual|, cap) over the chosen blocks."""
+    """For each cap, phase and filter, the weighted sum of min(|residual|, cap) over the chosen blocks."""
     even_sums = np.zeros((len(caps), 64 * even.shape[1]), np.float32)
     odd_sums = np.zeros((len(caps), 64 * odd.shape[1]), np.float32)
     added, subtracted = np.zeros((_AT_ONCE * 64, 32), np.float32), np.zeros((_AT_ONCE * 64, 32), np.float32)
@@ -90,8 +90,7 @@ def _capped_sums(pixels: Array, even: Array, odd: Array, corners: Array, weights
             _add_capped(even_sums, (added @ even).reshape(_AT_ONCE, -1), waiting, caps)
             _add_capped(odd_sums, (subtracted @ odd).reshape(_AT_ONCE, -1), waiting, caps)
             waiting[:] = 0
-    sums = np.concatenate((even_sums.reshape(len(caps), 64, -1), odd_sums.reshape(len(caps), 64, -1)), axis=2)
-    return sums / (weights.sum() + 1e-9)
+    return np.concatenate((even_sums.reshape(len(caps), 64, -1), odd_sums.reshape(len(caps), 64, -1)), axis=2)
 
 
 def _capped_sums_on(device: str, *arrays: Array) -> Array:
@@ -105,14 +104,11 @@ def coarseness(table: Array) -> np.float32:
     return np.float32(0.6 * table[:4, :4].mean() ** 0.8)
 
 
-def _weighted_blocks(luminance: Component, probabilities: Array) -> tuple[Array, Array, Array]:
-    """The pixels in units of the table's coarseness, and the corners and weights of the blocks that count."""
+def _window_weights(probabilities: Array) -> Array:
+    """Of each window, which spans four blocks. Those that hardly count get none."""
     changes = probabilities.sum(axis=(2, 3), dtype=np.float32)
-    weights = np.sqrt(
-        changes[1:, 1:] + changes[1:, :-1] + changes[:-1, 1:] + changes[:-1, :-1]
-    )  # a window spans four blocks
-    chosen = weights > 0.5 * weights.mean()
-    return (luminance.pixels() - 128) / coarseness(luminance.table), np.argwhere(chosen) * 8, weights[chosen]
+    weights = np.sqrt(changes[1:, 1:] + changes[1:, :-1] + changes[:-1, 1:] + changes[:-1, :-1])
+    return weights * (weights > 0.5 * weights.mean())
 
 
 def phase_features(luminance: Component, probabilities: Array) -> Array:
@@ -120,12 +116,16 @@ def phase_features(luminance: Component, probabilities: Array) -> Array:
 
     `probabilities` is the chance that each coefficient changes.
     """
-    pixels, corners, weights = _weighted_blocks(luminance, probabilities)
-    even, odd, classes = filter_bank()
-    arrays = pixels, even, odd, corners, weights, _CAPS
-    sums = device_link.on_device(_capped_sums_on, *arrays)
-    above = np.diff(_capped_sums(*arrays) if sums is None else sums, axis=0, prepend=0)
-    above /= np.diff(_CAPS, prepend=0)[:, None, None]
+    pixels, weights = (luminance.pixels() - 128) / coarseness(luminance.table), _window_weights(probabilities)
+    (even, odd, classes), chosen = filter_bank(), weights > 0
+    found = (
+        device_link.in_a_batch(_capped_sums_on, inputs=(pixels[None], weights[None]), axis=0) if chosen.any() else None
+    )
+    sums = (
+        _capped_sums(pixels, even, odd, np.argwhere(chosen) * 8, weights[chosen], CAPS) if found is None else found[0]
+    )
+    above = np.diff(sums / (weights.sum(dtype=float) + 1e-9), axis=0, prepend=0)
+    above /= np.diff(CAPS, prepend=0)[:, None, None]
     merged = [np.bincount(classes, level.T.ravel()) / np.bincount(classes) for level in above]
     return np.concatenate(merged).astype(np.float32)
 

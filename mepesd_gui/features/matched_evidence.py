@@ -56,8 +56,9 @@ def method_maps(pixels: Array, positions: Array) -> Array:
 
 def terms_and_weights(xp: Any, terms: Any, pull: Any, maps: Any) -> tuple[Any, Any]:
     """`xp` is numpy or torch. A change towards the sign that HUGO prefers leaves the model pulling back."""
-    rates, preference = maps[:, :-1], maps[:, -1:]
-    return xp.hstack([terms, 4 * preference * pull[:, None]]), xp.hstack([_WEIGHT * rates, rates**_FLATTER])
+    rates, preference = maps[..., :-1], maps[..., -1:]
+    with_pull = xp.concatenate([terms, 4 * preference * pull[..., None]], axis=-1)
+    return with_pull, xp.concatenate([_WEIGHT * rates, rates**_FLATTER], axis=-1)
 
 
 def matched_features(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:

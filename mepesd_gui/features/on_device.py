@@ -1,6 +1,7 @@
-"""The lossless features computed wholly in torch, for a GPU. They equal the compiled CPU code's.
+"""The pixel model's features in torch, for a GPU. They equal the compiled CPU code's.
 
-Only planes go to the device, and only the binned sums and the map come back.
+Planes of one shape are read together. The model reads every pixel, since picking some out would make the host wait for
+the device. Arrays are [plane, height, width, ...].
 """
 
 import numpy as np
@@ -8,114 +9,85 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from mepesd_gui.embedding.filters import WAVELET_BANDS
 from mepesd_gui.features import pixel_evidence as shared
 from mepesd_gui.features.matched_evidence import terms_and_weights
 from mepesd_gui.features.neighbourhood import REACH, fit_stride
 from mepesd_gui.networks.pixel_model import PixelModel
-from mepesd_gui.networks.runtime import halving, tensor_for
+from mepesd_gui.networks.runtime import in_parts, tensor_for
 from mepesd_gui.records.arrays import Array
 
-
-def _mirrored(plane: Tensor, margin: int) -> Tensor:
-    """numpy's "symmetric" padding, which torch lacks."""
-    for axis in (0, 1):
-        size = plane.shape[axis]
-        index = torch.arange(-margin, size + margin, device=plane.device) % (2 * size)
-        plane = plane.index_select(axis, torch.minimum(index, 2 * size - 1 - index))
-    return plane
+_PIXELS_AT_ONCE = 1 << 21  # each takes about 2 kB on the device
 
 
-def _separable(plane: Tensor, down: Tensor, across: Tensor) -> Tensor:
-    return functional.conv2d(functional.conv2d(plane[None], down.view(1, 1, -1, 1)), across.view(1, 1, 1, -1))[0]
+def _box_sum(planes: Tensor, size: int) -> Tensor:
+    """With numpy's "symmetric" padding, which torch lacks."""
+    for axis in (1, 2):
+        ends = (planes.narrow(axis, start, size // 2).flip(axis) for start in (0, -(size // 2)))
+        planes = torch.cat([next(ends), planes, next(ends)], axis).unfold(axis, size, 1).sum(dim=-1)
+    return planes
 
 
-def _suniward_map(pixels: Tensor, payload: float) -> Tensor:
-    padded, costs = _mirrored(pixels - 128, 15), torch.zeros_like(pixels)
-    for band in WAVELET_BANDS:
-        down, across = (pixels.new_tensor(taps.tolist()) for taps in band)
-        costs += _separable(1 / (_separable(padded, down.flip(0), across.flip(0)).abs() + 1), down.abs(), across.abs())
-    allowed, log_multiplier = torch.stack([pixels < 255, pixels > 0]), pixels.new_zeros(())
-    for step in range(20):  # bisection, with no wait for the device
-        weights = torch.exp(-log_multiplier.exp() * costs) * allowed
-        chances = weights / (1 + weights.sum(dim=0))
-        nats = torch.special.entr(chances).sum() + torch.special.entr(1 - chances.sum(dim=0)).sum()
-        log_multiplier = log_multiplier + torch.sign(nats / 0.693147 - payload * pixels.numel()) * 8 / 2**step
-    return chances[0]
-
-
-def _box_sum(plane: Tensor, size: int) -> Tensor:
-    return _separable(_mirrored(plane, size // 2), plane.new_ones(size), plane.new_ones(size))
+def _summed_products(first: Tensor, second: Tensor) -> Tensor:
+    """[plane, column of the first, column of the second]. One long product would keep most of a GPU idle."""
+    return (first.mT @ second).sum(dim=1)
 
 
 def _model_inputs(pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Every pixel's row and offset, and the ring plane; see features.neighbourhood."""
-    patches = functional.unfold(functional.pad(pixels[None, None], [REACH] * 4, "reflect"), 7)[0]
-    nearest = (patches[17] + patches[23] + patches[25] + patches[31]) / 4
-    sums = patches[:24] + patches[25:].flip(0) - 2 * nearest
-    fitted = torch.cat([sums, patches[24:25] - nearest]) * 24 / (24 + sums.abs().sum(dim=0))
-    fitted = fitted.view(25, *pixels.shape)[:, :: fit_stride(pixels.numel())].flatten(1)
-    moments = (fitted @ fitted.T).cpu().double() / fitted.shape[1]  # not every device has doubles
-    weights = torch.linalg.solve(moments[:24, :24] + 1e-4 * torch.eye(24), moments[:24, 24])
-    prediction = nearest + weights.to(pixels) @ sums
-    error = (pixels - prediction.view_as(pixels)).abs()
+    """Every pixel's row, offset and ring; see features.neighbourhood."""
+    patches = functional.pad(pixels, [REACH] * 4, "reflect").unfold(1, 7, 1).unfold(2, 7, 1).flatten(3)
+    nearest = (patches[..., 17] + patches[..., 23] + patches[..., 25] + patches[..., 31]) / 4
+    sums = patches[..., :24] + patches[..., 25:].flip(3) - 2 * nearest[..., None]
+    fitted = torch.cat([sums, (pixels - nearest)[..., None]], dim=3)[:, :: fit_stride(pixels[0].numel())]
+    fitted = fitted * 24 / (24 + fitted[..., :24].abs().sum(dim=3, keepdim=True))
+    moments = _summed_products(fitted, fitted).cpu().double().numpy() / fitted[0, ..., 0].numel()  # MPS has no doubles
+    weights = np.linalg.solve(moments[:, :24, :24] + 1e-4 * np.eye(24), moments[:, :24, 24:])[..., 0]
+    unexplained = np.maximum(moments[:, 24, 24] - (weights * moments[:, :24, 24]).sum(axis=1), 0)
+    facts = [np.log(unexplained + 1e-3) + 3, 4 * (weights[:, 17] + weights[:, 23] - weights.sum(axis=1))]
+    of_planes = pixels.new_tensor(np.column_stack([weights, *facts]))[:, None, None]
+    prediction = nearest + (of_planes[..., :24] * sums).sum(dim=3)
+    error = (pixels - prediction).abs()
     ring = ((_box_sum(error, 15) - _box_sum(error, 7)).clamp(min=0) / 176 + 0.1).log()
-    unexplained = (moments[24, 24] - weights @ moments[:24, 24]).clamp(min=0)
-    summary = [
-        float((unexplained + 1e-3).log()) + 3,
-        float(ring.mean()),
-        float(4 * (weights[17] + weights[23] - weights.sum())),
-    ]
-    around = patches - prediction
-    context = [
-        prediction[None] / 64 - 2,
-        ring.view(1, -1),
-        pixels.new_tensor(summary)[:, None].expand(3, pixels.numel()),
-    ]
-    return torch.cat([around[:24], around[48:], around[25:48], *context]).T, around[24], ring
+    summary = of_planes[..., 24], ring.mean(dim=(1, 2), keepdim=True), of_planes[..., 25]
+    context = torch.stack([prediction / 64 - 2, ring, *(each.expand_as(ring) for each in summary)], dim=3)
+    around = patches - prediction[..., None]
+    return torch.cat([around[..., :24], around[..., 48:], around[..., 25:48], context], dim=3), around[..., 24], ring
 
 
 def _soft_bins(position: Tensor, count: int) -> Tensor:
-    centres = torch.arange(count, device=position.device)
-    return (1 - (position.clamp(0, count - 1.001)[:, None] - centres).abs()).clamp(min=0)
+    return (1 - (position[..., None] - torch.arange(count, device=position.device)).abs()).clamp(min=0)
 
 
-def _features(model: PixelModel, plane: Array, method_maps: Array | None, batch: int) -> tuple[Array, Array]:
-    pixels = tensor_for(model, plane)
-    chances = _suniward_map(pixels, shared.WEIGHTING_PAYLOAD)
+def _features(model: PixelModel, pixels: Tensor, chances: Tensor, method_maps: Tensor | None = None) -> Array:
     rows, offsets, ring = _model_inputs(pixels)
-    usable = functional.pad(torch.ones_like(pixels[REACH:-REACH, REACH:-REACH]), [REACH] * 4).bool()
-    usable &= (pixels > 0) & (pixels < 255) & (ring < shared.MOST_NOISE)
-    in_strip = tensor_for(model, shared.strip_rows(len(plane))).bool()[:, None].expand_as(usable)
-    at = (usable & ((chances > shared.LEAST_PROBABILITY) | in_strip)).flatten().nonzero()[:, 0]
-    likelihoods = torch.cat([model(rows[part], offsets[part]) for part in torch.split(at, batch)], dim=1)
-    terms = shared.pixel_terms(torch, likelihoods, ring.flatten()[at])
-    pull = torch.tanh((likelihoods[2] / likelihoods[0]).log() / 2)
-    pulls, width = pixels.new_zeros(pixels.numel()).index_copy(0, at, pull), plane.shape[1]
-    for offsets_in_group in shared.NEIGHBOUR_GROUPS:
-        steps = [sign * (dy * width + dx) for dy, dx in offsets_in_group for sign in (1, -1)]
-        terms.append(pull * torch.stack([pulls[at + step] for step in steps]).sum(dim=0))
-    confidence, level, weights = shared.bin_positions(torch, likelihoods, chances.flatten()[at])
-    columns = torch.cat(
-        [
-            _soft_bins(level, shared.PROBABILITY_BINS) * weights[:, None],
-            shared.STRIP_WEIGHT * in_strip.flatten()[at, None],
-        ],
-        dim=1,
-    )
-    confidences, joined = _soft_bins(confidence, shared.CONFIDENCE_BINS), torch.stack(terms, dim=1)
-
-    def summed(terms: Tensor, weights: Tensor) -> Array:
-        sums = (confidences[:, :, None] * weights[:, None]).flatten(1).T @ terms
-        return shared.scaled(sums.view(shared.CONFIDENCE_BINS, -1, terms.shape[1]).cpu().numpy(), plane.size)
-
-    features = [summed(joined, columns)]
+    likelihoods = model(rows.flatten(0, 2), offsets.flatten()).view(3, *pixels.shape)
+    in_strip = tensor_for(model, shared.strip_rows(pixels.shape[1]))[:, None].expand_as(pixels)
+    read = (pixels > 0) & (pixels < 255) & (ring < shared.MOST_NOISE)
+    read &= (chances > shared.LEAST_PROBABILITY) | in_strip.bool()
+    read = functional.pad(read[:, REACH:-REACH, REACH:-REACH].float(), [REACH] * 4)
+    pull = torch.tanh((likelihoods[2] / likelihoods[0]).log() / 2) * read
+    padded, (height, width) = functional.pad(pull, [REACH] * 4), pixels.shape[1:]
+    terms = shared.pixel_terms(torch, likelihoods, ring)
+    for group in shared.NEIGHBOUR_GROUPS:
+        corners = [(REACH + sign * dy, REACH + sign * dx) for dy, dx in group for sign in (1, -1)]
+        terms.append(pull * torch.stack([padded[:, y : y + height, x : x + width] for y, x in corners]).sum(dim=0))
+    confidence, level, weights = shared.bin_positions(torch, likelihoods, chances)
+    levels = _soft_bins(level, shared.PROBABILITY_BINS) * weights[..., None]
+    confidences, joined = _soft_bins(confidence, shared.CONFIDENCE_BINS) * read[..., None], torch.stack(terms, dim=3)
+    wanted = [(joined, torch.cat([levels, shared.STRIP_WEIGHT * in_strip[..., None]], dim=3))]
     if method_maps is not None:
-        features.append(summed(*terms_and_weights(torch, joined, pull, tensor_for(model, method_maps)[at])))
-    return np.concatenate(features), chances.cpu().numpy()
+        wanted.append(terms_and_weights(torch, joined, pull, method_maps.view(*pixels.shape, -1)))
+    found = []
+    for values, columns in wanted:
+        sums = _summed_products((confidences[..., None] * columns[..., None, :]).flatten(3), values)
+        sums = sums.view(len(pixels), shared.CONFIDENCE_BINS, -1, values.shape[3])
+        found.append([shared.scaled(each, height * width) for each in sums.cpu().numpy()])
+    return np.hstack(found)
 
 
-def features_and_map(model: PixelModel, plane: Array, method_maps: Array | None) -> tuple[Array, Array]:
-    """With `matched_evidence.method_maps` of every pixel, the features are the matched ones."""
-    with torch.inference_mode():
-        return halving(lambda batch: _features(model, plane, method_maps, batch), plane.size)
+def features(model: PixelModel, *inputs: Array) -> Array:
+    """[plane, feature], from the planes and their maps. With `method_maps` of every pixel, the matched ones follow."""
+
+    def work(*part: Array) -> Array:
+        return _features(model, *(tensor_for(model, each) for each in part))
+
+    return in_parts(work, inputs, _PIXELS_AT_ONCE // inputs[0][0].size)

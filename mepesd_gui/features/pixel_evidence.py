@@ -15,7 +15,7 @@ from numba import njit
 from mepesd_gui.features.neighbourhood import REACH, Neighbourhoods
 from mepesd_gui.records.arrays import Array
 
-# The pixel model or the boundary model: from its inputs to the probabilities [x - 1, x or x + 1; ...].
+# From the pixel model's inputs to the probabilities [x - 1, x or x + 1; pixel].
 Likelihoods = Callable[[Array, Array], Array]
 
 WEIGHTING_PAYLOAD = 0.2

@@ -38,24 +38,32 @@ def _constants() -> dict[str, Array]:
         "masks": masks,
         "edges": np.array([-1.5, -0.5, 0.5, 1.5])[:, None, None, None],
     }
-    return {name: each.astype(np.float32) for name, each in reals.items()} | {"patches": patches, "modes": MODES}
+    places = {"patches": patches, "modes": MODES, "around": np.mgrid[-1:2, -1:2].reshape(2, 9)}
+    return {name: each.astype(np.float32) for name, each in reals.items()} | places
 
 
 CONSTANTS = _constants()
 
 
-def inputs(coefficients: Array, table: Array, places: Array) -> tuple[Array, Array]:
-    """For blocks that have eight neighbours, at [block, (row, column)].
+def steps_of(table: Array) -> Array:
+    """[65]: the table's steps in units of the low frequencies' mean step, and then that unit in grey levels."""
+    unit = table.ravel()[MODES].mean()
+    return np.append(table.ravel() / unit, unit).astype(np.float32)
 
-    Returns their windows [block, 9, 64] and their steps [block, 64], in units of the low frequencies' mean step.
-    The last step is replaced by that unit's size in grey levels.
+
+def gathered(xp: Any, around: Any, coefficients: Any, steps: Any, places: Any) -> tuple[Any, Any]:
+    """For blocks that have eight neighbours, at [block, (row, column)], each with its `steps_of`.
+
+    Returns their windows [block, 9, 64] and their steps [block, 64], of which the last is replaced by the unit.
     """
-    unit, (rows, columns) = table.ravel()[MODES].mean(), np.mgrid[-1:2, -1:2].reshape(2, 9)
-    steps = (table.ravel() / unit).astype(np.float32)
-    windows = coefficients[places[:, :1] + rows, places[:, 1:] + columns].reshape(len(places), 9, 64) * steps
-    windows[..., 0] -= windows[:, [1, 3, 5, 7], 0].mean(axis=1, keepdims=True)
-    steps[-1] = unit
-    return windows, np.tile(steps, (len(places), 1))
+    windows = coefficients[places[:, :1] + around[0], places[:, 1:] + around[1]].reshape(len(places), 9, 64)
+    windows = windows * steps[:, None, :64]
+    windows[..., 0] -= windows[:, 1::2, 0].mean(axis=1, keepdims=True)
+    return windows, xp.concatenate([steps[:, :63], steps[:, 64:]], axis=1)
+
+
+def inputs(coefficients: Array, table: Array, places: Array) -> tuple[Array, Array]:
+    return gathered(np, CONSTANTS["around"], coefficients, np.tile(steps_of(table), (len(places), 1)), places)
 
 
 def _layer(weights: Mapping[str, Any], name: str, values: Any) -> Any:

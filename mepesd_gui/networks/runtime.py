@@ -1,7 +1,7 @@
 """Put networks on a device and run them there."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -92,6 +92,17 @@ def halving(work: Callable[[int], Result], batch: int) -> Result:
     raise MepesdError("The graphics card is out of memory. Use --device cpu.")
 
 
+def in_parts(work: Callable[..., Array], inputs: Sequence[Array], size: int, axis: int = 0) -> Array:
+    """Do the work on so many rows of the inputs at a time, or on as many as the device has room for."""
+
+    def joined(rows: int) -> Array:
+        parts = ([each[start : start + rows] for each in inputs] for start in range(0, len(inputs[0]), rows))
+        return np.concatenate([work(*part) for part in parts], axis=axis)
+
+    with torch.inference_mode():
+        return halving(joined, max(size, 1))
+
+
 def device_of(network: nn.Module) -> torch.device:
     return next(network.parameters()).device
 
@@ -116,12 +127,7 @@ def run_batched(network: nn.Module, *inputs: Array, batch: int, axis: int = 0) -
         if found is not None:
             return found
 
-    def work(size: int) -> Array:
-        batches = (
-            [tensor_for(network, each[start : start + size]) for each in inputs]
-            for start in range(0, len(inputs[0]), size)
-        )
-        return np.concatenate([network(*tensors).cpu().numpy() for tensors in batches], axis=axis)
+    def work(*part: Array) -> Array:
+        return np.asarray(network(*(tensor_for(network, each) for each in part)).cpu())
 
-    with torch.inference_mode():
-        return halving(work, batch if on_cpu(network) else _GPU_BATCHES * batch)
+    return in_parts(work, inputs, batch if on_cpu(network) else _GPU_BATCHES * batch, axis)

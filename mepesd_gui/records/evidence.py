@@ -128,6 +128,7 @@ class Queued(NamedTuple):
     path: str
     format: str
     pixels: int
+    size: int
     camera: str
     arrangement: str
     containers: Sequence[Place]  # that it lies in, from the outermost in

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mepesd_gui.records.lazy import Lazy
 
-BOUNDARY_MODEL, COEFFICIENT_MODEL = "jpeg-boundary-model", "coefficient-model"
+PIXEL_MODEL, BOUNDARY_MODEL, COEFFICIENT_MODEL = "pixel-model", "jpeg-boundary-model", "coefficient-model"
 COLOUR_MODEL, COLOUR_EXTRACTOR, CALIBRATION = "colour-model", "colour-extractor", "calibration"
 
 
@@ -27,7 +27,6 @@ class Model:
     jpeg: bool = False  # a network that trains on compressed tiles
     per_domain: bool = False  # each domain has a file, NAME-DOMAIN
     has_backbones: bool = False
-    heavy: bool = False  # worth sending to the device process even if no device was named
 
 
 _ESTIMATOR = Model(
@@ -62,11 +61,10 @@ _TABLE = (
         Lazy("training.colour_model:train_colour_model"),
         Lazy("networks.colour_model:ColourModel"),
         Steps(4000, 40_000, 0.03),
-        heavy=True,
     ),
     _ESTIMATOR,
     Model(
-        "pixel-model",
+        PIXEL_MODEL,
         Lazy("training.cover_models:train_pixel_model"),
         Lazy("networks.pixel_model:PixelModel"),
         Steps(12_000, 80_000, 0.013),

@@ -26,13 +26,11 @@ class ColourNoise(Statistic):
     models, version = (COLOUR_MODEL,), 3
 
     def read(self, picture: Picture, describer: Describer, key: object) -> Array:
-        from mepesd_gui.networks.runtime import run_batched
-
         assert isinstance(picture, Raster)
         patches, busy = chosen_patches(picture)
         if not busy or is_inked(picture.main_plane()):  # a screenshot's dither is LSB matching by another name
             return np.full(2, np.nan, np.float32)
-        odds = run_batched(describer.network(COLOUR_MODEL), patches, batch=4)
+        odds = describer.colour_model(patches)
         # One more patch, of no evidence, keeps a small image from saying much.
         means = [odds[:, 0].sum() / (len(odds) + 1), odds[:busy, 1].sum() / (busy + 1)]
         return np.clip(_SCALE * means, *_RANGE).astype(np.float32)

@@ -10,7 +10,7 @@ from mepesd_gui.case.file import work_on_case
 from mepesd_gui.case.store import Case
 from mepesd_gui.execution.cluster import Cluster
 from mepesd_gui.execution.device_process import DeviceProcess
-from mepesd_gui.execution.pool import WorkerPool
+from mepesd_gui.execution.pool import WorkerPool, default_workers
 from mepesd_gui.networks import model_library
 from mepesd_gui.papers.registry import SECOND_OPINIONS
 from mepesd_gui.records import limits
@@ -24,13 +24,13 @@ from mepesd_gui.records.results import Outcome
 from mepesd_gui.report.words import counted
 from mepesd_gui.scoring.verdicts import Judgement
 from mepesd_gui.statistics.measure import FIRST_PASS, Request
+from mepesd_gui.workflows.device_choice import gains_on_searches, gains_on_statistics
 from mepesd_gui.workflows.identify import name_unavailable, retry_skipped
 from mepesd_gui.workflows.judging import judge_case
 from mepesd_gui.workflows.passes import Passes
 from mepesd_gui.workflows.unlocking import unlock
 
 _SECONDS_A_PASSPHRASE = 0.05  # added to the time after which a worker counts as hung
-_SEARCHES_FOR_A_GPU = 4  # for each worker: fewer end before the device has opened
 
 
 def _held_images(case: Case, recipe: str, monitor: Monitor) -> ImagesByUser:
@@ -44,12 +44,21 @@ def _held_images(case: Case, recipe: str, monitor: Monitor) -> ImagesByUser:
     return images
 
 
+def _first_device(case: Case, request: Request, settings: AnalysisSettings) -> str:
+    """A key search may still open one later."""
+    if settings.scheduler or settings.device != "auto":
+        return "cpu" if settings.scheduler else settings.device
+    unmeasured = set(case.results.unmeasured(request.recipe))
+    files = {file.sha256: file for file in case.queued() if file.sha256 in unmeasured} if unmeasured else {}
+    return "auto" if gains_on_statistics(files.values(), settings.workers or default_workers()) else "cpu"
+
+
 def _search(passes: Passes, gpu: DeviceProcess, request: Request, settings: AnalysisSettings, queue: list[str]) -> None:
     """In workers of its own, which may take longer over a file."""
     with ExitStack() as stack:
         if queue and not isinstance(passes.workers, Cluster):
             passes.workers.rest()
-            if settings.device == "auto" and len(queue) >= _SEARCHES_FOR_A_GPU * passes.workers.size:
+            if settings.device == "auto" and not gpu.serving and gains_on_searches(len(queue), passes.workers.size):
                 gpu = stack.enter_context(DeviceProcess("auto", gpu.tell))
                 passes.monitor.where = gpu.name.upper()
             patient = stack.enter_context(WorkerPool(settings.workers, limits.SEARCH_SECONDS, gpu))
@@ -106,9 +115,8 @@ def analyse(case_path: Path, settings: AnalysisSettings, monitor: Monitor) -> st
             second = SECOND_OPINIONS[settings.second_opinion].request(request.seed, models, settings.device)
         seconds = limits.DECODE_SECONDS + _SECONDS_A_PASSPHRASE * len(settings.passphrases)
         warnings: list[str] = []
-        named = "cpu" if settings.scheduler or settings.device == "auto" else settings.device  # no GPU has won here
         with (
-            DeviceProcess(named, warnings.append) as gpu,
+            DeviceProcess(_first_device(case, request, settings), warnings.append) as gpu,
             Cluster(settings.scheduler, settings.cluster_key)
             if settings.scheduler
             else WorkerPool(settings.workers, seconds, gpu) as workers,

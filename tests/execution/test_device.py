@@ -63,8 +63,8 @@ def test_features_through_the_device_equal_the_cpus(served, kind, file_format, l
     assert np.linalg.norm(found - expected) < 0.01 * np.linalg.norm(expected)
 
 
-@pytest.mark.parametrize(("mode", "sends"), [("L", False), ("RGB", True)])
-def test_of_lossless_images_auto_sends_the_device_only_the_colour_models_work(served, mode, sends):
+@pytest.mark.parametrize(("mode", "sends"), [("L", 1), ("RGB", 2)])  # all planes at once, and the colour model
+def test_a_lossless_images_readings_through_the_device_equal_the_cpus(served, mode, sends):
     (gpu, pool), data = served, encoded(photo(2, mode=mode))
     before, expected = gpu.calls_served, readings_of(data)
     found = pool.call(readings_of, data)
@@ -84,7 +84,7 @@ def test_a_jpegs_readings_through_the_device_equal_the_cpus(served, flat_rows):
     (gpu, pool), data = served, encoded(image, "JPEG")
     before, expected = gpu.calls_served, readings_of(data)
     found = pool.call(readings_of, data)
-    assert gpu.calls_served - before == 1  # the detector's filter bank
+    assert gpu.calls_served - before == 2  # the filter bank and the boundary model
     np.testing.assert_allclose(found["learned"], expected["learned"], atol=0.01)
 
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from mepesd_gui.features.boundary_evidence import likely_blocks
 from mepesd_gui.features.description import describer_for
+from mepesd_gui.features.jpeg_on_device import block_likelihoods
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Jpeg, standard_table
-from mepesd_gui.networks.boundary_model import MODES, inputs
-from mepesd_gui.networks.runtime import run_batched
+from mepesd_gui.networks.boundary_model import MODES, steps_of
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.models import BOUNDARY_MODEL
 from tests.support.samples import photo
@@ -29,16 +29,22 @@ def test_the_model_never_sees_the_coefficient_it_predicts(number, quality, mode,
     part, place = compressed(number, quality), np.array([[row, column]])
     raised = part.coefficients.copy()
     raised[row, column, *divmod(MODES[mode], 8)] += 1
-    before, after = (DESCRIBER.boundary_model(*inputs(each, part.table, place)) for each in (part.coefficients, raised))
+    before, after = (
+        DESCRIBER.boundary_model(Component(each, part.table), place) for each in (part.coefficients, raised)
+    )
     np.testing.assert_allclose(after[:2, 0, mode], before[1:, 0, mode], rtol=5e-3, atol=1e-6)
 
 
 @given(st.integers(0, 3), QUALITIES)
-def test_numpy_and_torch_agree(number, quality):
-    part = compressed(number, quality)
-    given_inputs = inputs(part.coefficients, part.table, np.argwhere(np.ones((10, 10))) + 1)
-    expected = run_batched(DESCRIBER.network(BOUNDARY_MODEL), *given_inputs, batch=64, axis=1)
-    np.testing.assert_allclose(DESCRIBER.boundary_model(*given_inputs), expected, rtol=5e-3, atol=1e-6)
+def test_the_device_reads_a_batch_of_views_as_numpy_reads_each(number, quality):
+    parts = [compressed(number, quality), compressed(3 - number, 60)]
+    places = np.random.default_rng(number).integers(1, 11, (2, 50, 2))
+    coefficients, steps = (
+        np.stack([each.coefficients for each in parts]),
+        np.stack([steps_of(each.table) for each in parts]),
+    )
+    found = block_likelihoods(describer_for(ModelSet(), "auto").network(BOUNDARY_MODEL), coefficients, steps, places)
+    np.testing.assert_allclose(found, list(map(DESCRIBER.boundary_model, parts, places)), rtol=5e-3, atol=1e-6)
 
 
 def test_no_block_is_read_across_the_seam_of_two_tiles_or_the_border():

@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
+from mepesd_gui.embedding import suniward
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.features.jpeg_residuals import edge_alternation
 from mepesd_gui.features.matched_evidence import method_maps
 from mepesd_gui.features.neighbourhood import Neighbourhoods
-from mepesd_gui.features.on_device import features_and_map
+from mepesd_gui.features.on_device import features
 from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS
 from mepesd_gui.imaging.decode import decode
 from mepesd_gui.imaging.picture import Raster
@@ -45,16 +46,17 @@ def test_the_compiled_pixel_model_equals_torchs(seed, count, noise):
     pixels = np.clip(np.asarray(photo(seed % 4, (64, 64))) + rng.normal(0, noise, (64, 64)), 0, 255).astype(np.uint8)
     inputs = Neighbourhoods.of(pixels).rows(rng.integers(pixels.size, size=count))
     expected = run_batched(DESCRIBER.network("pixel-model"), *inputs, batch=2048, axis=1)
-    np.testing.assert_allclose(DESCRIBER.pixel_model(*inputs), expected, rtol=1e-3, atol=1e-7)
+    np.testing.assert_allclose(DESCRIBER.pixel_model()(*inputs), expected, rtol=1e-3, atol=1e-7)
 
 
 @pytest.mark.parametrize("size", [(200, 150), (64, 96)])
-def test_the_device_path_equals_the_compiled_one(size):
-    picture = decode(encoded(photo(2, size)))
-    plane = picture.main_plane()
-    on_device, _ = features_and_map(DESCRIBER.network("pixel-model"), plane, method_maps(plane, np.arange(plane.size)))
-    compiled = DESCRIBER.combined(picture, ["matched-evidence"])
-    assert np.linalg.norm(on_device - compiled) < 0.01 * np.linalg.norm(compiled)
+def test_the_device_reads_a_batch_of_planes_as_the_compiled_code_reads_each(size):
+    planes = np.stack([np.asarray(photo(number, size)) for number in range(3)])
+    planes[1, :40], planes[2] = 255, 77
+    maps = np.stack([suniward.changes(each, 0.2).up for each in planes])
+    others = np.stack([method_maps(each, np.arange(each.size)) for each in planes])
+    on_device = features(describer_for(ModelSet(), "auto").network("pixel-model"), planes, maps, others)
+    np.testing.assert_allclose(on_device, DESCRIBER.pixel_features(planes, maps, matched=True), atol=0.01)
 
 
 @pytest.mark.parametrize(("method", "test"), [("lsb-replacement", 0), ("lsb-top", 1)])

@@ -3,11 +3,11 @@
 import os
 import time
 
-from mepesd_gui.execution.device_link import in_a_batch, on_device
+from mepesd_gui.execution.device_link import in_a_batch, on_idle_device
 
 
 def attempt(work, *arguments):
-    return on_device(work, *arguments)
+    return on_idle_device(work, *arguments)
 
 
 def batched(factor, rows):

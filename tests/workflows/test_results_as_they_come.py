@@ -23,7 +23,7 @@ from tests.support.samples import encoded, write
 
 
 def queued(name, arrangement="usual", pixels=10**6, containers=()):
-    return Queued(name, 1, f"photos/{name}", "JPEG", pixels, "", arrangement, containers)
+    return Queued(name, 1, f"photos/{name}", "JPEG", pixels, pixels // 5, "", arrangement, containers)
 
 
 def test_a_file_unlike_its_neighbours_comes_first_and_then_the_cheapest():

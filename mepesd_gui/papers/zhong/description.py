@@ -1,6 +1,5 @@
 """Take a picture through the estimator and the extractor of its domain."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,10 +39,8 @@ def _map_for(extractor: Any, describer: Describer, view: Picture) -> Array:
 
 def _statistics(discriminants: Any, describer: Describer, view: Picture) -> Array:
     """What that backbone reads, as [1, statistic]."""
-    from mepesd_gui.networks.runtime import run_batched
-
-    own_model = partial(run_batched, discriminants.pixel_model, batch=2048, axis=1)
-    return map_weighted_features(view, _map_for(discriminants, describer, view), own_model)[None]
+    owner = extractor_name(describer.models, view.domain)
+    return map_weighted_features(view, _map_for(discriminants, describer, view), describer, owner)[None]
 
 
 def discriminant_margins(describer: Describer, view: Picture) -> Array:

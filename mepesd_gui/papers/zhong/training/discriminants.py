@@ -17,6 +17,7 @@ from mepesd_gui.papers.zhong.networks.extractor import FEATURES
 from mepesd_gui.papers.zhong.training.twin_features import twin_features
 from mepesd_gui.papers.zhong.training.vote_fitting import fit_vote
 from mepesd_gui.records.arrays import Array, keyed_rng
+from mepesd_gui.records.models import PIXEL_MODEL
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.training import TrainingSettings
 
@@ -64,7 +65,7 @@ def train_discriminants(
 
     def describe(picture: Picture) -> Array:
         [weights] = extractor_maps(maps, estimator_for(describer, picture), [picture])
-        return map_weighted_features(picture, weights, None if jpeg else describer.pixel_model)
+        return map_weighted_features(picture, weights, describer, PIXEL_MODEL)
 
     recipe = " ".join([maps, *map(models.sha256, ["jpeg-estimator"] if jpeg else ["estimator", "pixel-model"])])
     payload = MAP_PAYLOAD if jpeg else _LOSSLESS_PAYLOAD
