@@ -5,6 +5,7 @@ Every test's p-value is divided by its share of the budget, and the shares sum t
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,15 +38,16 @@ class Budget:
 
     @classmethod
     def of(cls, parts: Sequence[Part], users: int, false_alarm: float) -> "Budget":
-        user_weights = sum(part.share * float(part.weights.mean()) for part in parts)
-        return cls(users, false_alarm, user_weights, sum(float(part.weights.sum()) for part in parts))
+        user_weights = sum(part.share * sum(part.weights) / len(part.weights) for part in parts)
+        return cls(users, false_alarm, user_weights, sum(sum(part.weights) for part in parts))
 
-    @property
+    @cached_property
     def threshold(self) -> float:
         return threshold(self.users, self.false_alarm)
 
-    def log_pooled_share(self, weight: float) -> float:
-        return float(np.log(POOLED_SHARE * self.users * weight / self.user_weights)) if weight else -np.inf
+    def log_pooled_share(self, weight: Array | float) -> Array:
+        with np.errstate(divide="ignore"):  # a weight of 0 can make no lead
+            return np.asarray(np.log(POOLED_SHARE * self.users * weight / (self.user_weights or 1)))
 
     @property
     def log_file_share(self) -> float:

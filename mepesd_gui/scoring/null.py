@@ -1,9 +1,9 @@
 """From scores to p-values, which are kept as natural logs. docs/method.md gives the equations.
 
-Arrays of one person may have leading axes, which hold many simulated versions of that person.
+Arrays of one person may have leading axes, which hold many people and simulated versions of them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -58,16 +58,15 @@ class Pool:
 
     @classmethod
     def of(cls, scores: Scores, within: Array) -> "Pool":
-        ordered, controls = np.array(scores.values.swapaxes(-1, -2), order="C"), scores.controls  # [test, file]
-        ordered.sort()  # abstentions sort last
+        ordered, controls = np.sort(scores.values.swapaxes(-1, -2)), scores.controls  # [test, file]; abstentions last
         scored = np.isfinite(ordered)
-        count = np.maximum(files := scored.sum(axis=-1), 1)
-        middle = np.take_along_axis(ordered, np.stack([(count - 1) // 2, count // 2], axis=-1), -1)
-        median, reach = (middle[..., 0] + middle[..., 1]) / 2, (_MOST_PER_FILE * np.sqrt(count) * within)[..., None]
-        offsets = np.where(scored, ordered - median[..., None], 0).clip(-reach, reach)
-        shift, below = offsets.sum(axis=-1) / count, offsets.clip(-_WIDEST_DEVIATION * within[:, None], 0)
+        count = np.maximum(files := np.einsum("...f->...", scored, dtype=int), 1)
+        lower, upper = (np.take_along_axis(ordered, each[..., None] // 2, -1) for each in (count - 1, count))
+        median, reach = (lower + upper) / 2, (_MOST_PER_FILE * np.sqrt(count) * within)[..., None]
+        offsets = np.where(scored, ordered - median, 0).clip(-reach, reach)
+        shift, below = np.einsum("...f->...", offsets) / count, offsets.clip(-_WIDEST_DEVIATION * within[:, None], 0)
         variance = (np.vecdot(offsets, offsets) - count * shift**2) / np.maximum(count - 1, 1)
-        by_test = files, median + shift, variance, 2 * np.vecdot(below, below) / count
+        by_test = files, median[..., 0] + shift, variance, 2 * np.vecdot(below, below) / count
         controls_noise = controls.var(axis=-2).sum(axis=-1, keepdims=True) / max(controls.shape[-2] - 1, 1)
         return cls(*by_test, controls.mean(axis=-2), controls_noise)
 
@@ -79,8 +78,8 @@ class Pool:
         return Pool(*(each[chosen] for each in vars(self).values()))
 
     @classmethod
-    def stacked(cls, pools: Sequence["Pool"]) -> "Pool":
-        return cls(*map(np.stack, zip(*(vars(each).values() for each in pools), strict=True)))
+    def stacked(cls, pools: Sequence["Pool"], join: Callable[[Sequence[Array]], Array] = np.stack) -> "Pool":
+        return cls(*map(join, zip(*(vars(each).values() for each in pools), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -131,17 +130,25 @@ class Null:
         """Of an ordinary source's mean."""
         return np.sqrt(self.between**2 + self.drifted(pool) + self.noise(pool) + self.doubt)
 
-    def pooled(self, pool: Pool) -> Array:
-        """[test]: the chance that an innocent source's mean is as high. It is infinite where too few files speak."""
-        variances = (self.between**2 + self.drifted(pool))[..., None] * _VARIANCES
+    def pooled(self, pool: Pool, negligible: float = -np.inf) -> Array:
+        """[test]: the chance that an innocent source's mean is as high. It is infinite where too few files speak.
+
+        Variances with a log weight under `negligible` are left out. Among many peers, most are.
+        """
+        kept = (self._log_weights >= negligible).any(axis=0)
+        variances = (self.between**2 + self.drifted(pool))[..., None] * _VARIANCES[kept]
         t = (pool.mean - self.centre)[..., None] / np.sqrt(variances + (self.noise(pool) + self.doubt)[..., None])
-        terms = self._log_weights + log_t_tail(np.nan_to_num(t), (pool.files + _PRIOR_FILES)[..., None])
+        terms = self._log_weights[:, kept] + log_t_tail(np.nan_to_num(t), (pool.files + _PRIOR_FILES)[..., None])
         return np.where(pool.files >= FEWEST_POOLED, np.logaddexp.reduce(terms, axis=-1), np.inf)
 
-    def deviations(self, scores: Scores) -> Array:
-        """[file, test]: how far each lies from the centre, in the spread of files as strange as it is."""
+    def spread(self, scores: Scores) -> Array:
+        """[file, test]: that of files as strange as each is."""
         distance = (scores.controls**2).sum(axis=-1, keepdims=True)
-        return (scores.values - self.centre) / np.sqrt(self.within**2 + self.between**2 + (self.drift * distance) ** 2)
+        return np.sqrt(self.within**2 + self.between**2 + (self.drift * distance) ** 2)
+
+    def deviations(self, scores: Scores) -> Array:
+        """[file, test]: how many spreads each lies from the centre."""
+        return (scores.values - self.centre) / self.spread(scores)
 
     def files(self, scores: Scores) -> Array:
         """[file, test]: the chance that an innocent file scores as high. It is infinite where a statistic abstains."""

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.domains import DRAWN, EVERY_DOMAIN, Domain
 from mepesd_gui.records.held import HeldImage
 from mepesd_gui.records.measurements import Measurement, Readings
@@ -49,7 +48,7 @@ class Part:
 
     @property
     def readings(self) -> Readings:
-        return {name: np.stack([image.readings[name] for image in self.images]) for name in self.images[0].readings}
+        return {name: np.array([image.readings[name] for image in self.images]) for name in self.images[0].readings}
 
     @cached_property
     def table(self) -> str:
@@ -58,21 +57,21 @@ class Part:
         return table if count >= _ONE_TABLE * len(self.images) else ""
 
     @cached_property
-    def weights(self) -> Array:
-        return np.array([writer_weight(each.provenance) for each in self.held])
+    def weights(self) -> list[float]:
+        return [writer_weight(each.provenance) for each in self.held]
 
     @property
-    def folders(self) -> list[Array]:
+    def folders(self) -> tuple[tuple[int, ...], ...]:
         """The places of the files in each folder that is also pooled by itself."""
         places = defaultdict(list)
         for place, each in enumerate(self.held):
             places[each.folder].append(place)
         most = _LARGEST_FOLDER * len(self.held)
-        return [np.array(each) for each in places.values() if FEWEST_POOLED <= len(each) <= most]
+        return tuple(tuple(each) for each in places.values() if FEWEST_POOLED <= len(each) <= most)
 
-    def searched(self, family: Family) -> Array:
+    def searched(self, family: Family) -> list[bool]:
         """Which files a search has shown to hold none of this family's data."""
-        return np.array([bool(each.checks and each.checks.rules_out(family.search)) for each in self.held])
+        return [bool(each.checks and each.checks.rules_out(family.search)) for each in self.held]
 
 
 def parts_of(held: Sequence[HeldImage]) -> list[Part]:

@@ -1,18 +1,19 @@
 """What would have been caught: add what re-embedding did to a user's own scores, and run the real scorer."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mepesd_gui.records.arrays import Array, keyed_rng
-from mepesd_gui.records.measurements import Measurement, Shifts
+from mepesd_gui.records.measurements import Shifts
 from mepesd_gui.records.methods import METHODS, Family
 from mepesd_gui.records.results import POWER_STEPS
 from mepesd_gui.scoring.calibration import Battery
 from mepesd_gui.scoring.null import Pool
-from mepesd_gui.scoring.scorer import Scorer
+from mepesd_gui.scoring.parts import Part
+from mepesd_gui.scoring.scorer import Cohort, Scorer
 from mepesd_gui.statistics.interface import Scores
 
 WANTED = 0.8  # the usual power of a study
@@ -33,89 +34,111 @@ class Power:
     looks_embedded: bool  # by the corpus alone, the user lies nearer to the family's payload than to innocence
 
 
-Ladder = dict[float, Array]  # by multiple of the family's payload: [re-embedded image, test], how the scores moved
+Ladder = dict[float, Array]  # by multiple of the family's payload: [person, re-embedded image, test], how scores moved
+ReEmbedded = Sequence[Sequence[Shifts]]  # [person][image]
 
 
-def _ladder(family: Family, re_embedded: Iterable[Shifts], battery: Battery) -> Ladder:
-    """Another family's test may answer to our imitation of a tool and not to the tool, so its moves are NaN."""
-    strength = _IMITATION if METHODS[family.method].imitated else 1.0
-    meant, found = (
-        np.array([strength if test.family == family else np.nan for test in battery.tests]),
-        defaultdict(list),
-    )
-    for target, shifts in (each for image in re_embedded for each in image.items()):
-        if target.method == family.method and np.isfinite(moves := meant * battery.shift(shifts)).any():
-            found[target.payload / family.payload].append(moves)
-    return {step: np.array(each) for step, each in sorted(found.items()) if len(each) >= FEWEST_RE_EMBEDDED}
+def _ladders(family: Family, re_embedded: ReEmbedded, battery: Battery) -> Iterator[tuple[list[int], Ladder]]:
+    """One for each set of people with the same measurements. Those with too few are left out.
 
-
-def _planted(start: Scores, ladder: Ladder, multiples: Array, draws: Array) -> Scores:
-    """With a leading axis for the multiples. Nothing grows past the last step measured.
-
-    `draws`, between 0 and 1, choose among the re-embedded images.
+    Another family's test may answer to our imitation of a tool and not to the tool, so its moves are NaN.
     """
-    steps = list(ladder)
+    strength = _IMITATION if METHODS[family.method].imitated else 1.0
+    meant = np.array([strength if test.family == family else np.nan for test in battery.tests])
+    rungs, alike = defaultdict(list), defaultdict(list)
+    for key, image in {id(each): each for images in re_embedded for each in images}.items():  # peers share them
+        for target, shifts in image.items():
+            if target.method == family.method and np.isfinite(moves := meant * battery.shift(shifts)).any():
+                rungs[key].append((target.payload / family.payload, moves))
+    for person, images in enumerate(re_embedded if rungs else ()):
+        found = defaultdict(list)
+        for step, moves in (rung for each in images for rung in rungs[id(each)]):
+            found[step].append(moves)
+        if own := {step: np.array(each) for step, each in sorted(found.items()) if len(each) >= FEWEST_RE_EMBEDDED}:
+            alike[tuple((step, np.isfinite(each).tobytes()) for step, each in own.items())].append((person, own))
+    for people, ladders in (zip(*each, strict=True) for each in alike.values()):
+        yield list(people), {step: np.array([each[step] for each in ladders]) for step in ladders[0]}
+
+
+def _planted(start: Scores, ladder: Ladder, multiples: Array, draws: Array) -> Iterator[Scores]:
+    """A few multiples at a time, as [multiple, trial, person, file, test]. Nothing grows past the last step measured.
+
+    `draws`, between 0 and 1, choose among the re-embedded images. The tests lie apart in memory, since numpy is slow
+    along a short axis.
+    """
+    steps, (people, files, tests) = list(ladder), start.values.shape
     weights = np.array([np.interp(multiples, steps, row) for row in np.eye(len(steps))])
     weights *= np.minimum(multiples / steps[0], 1) ** _FADING
-    moves = np.stack([each[(draws * len(each)).astype(int)] for each in ladder.values()])
-    return replace(
-        start, values=start.values + (weights.T @ moves.reshape(len(steps), -1)).reshape(-1, *moves.shape[1:])
-    )
+    rows = [
+        (draws * each.shape[1]).astype(int) + each.shape[1] * np.arange(people)[:, None] for each in ladder.values()
+    ]
+    moves = np.stack([each.reshape(-1, tests).T.take(at, 1) for each, at in zip(ladder.values(), rows, strict=True)])
+    before, at_once = np.moveaxis(start.values, -1, 0)[:, None].copy(), max(_IMAGES_AT_ONCE // (people * files), 1)
+    for first in range(0, len(multiples), at_once):
+        moved = np.tensordot(weights.T[first : first + at_once], moves, 1)
+        yield replace(start, values=np.moveaxis(before + moved, 1, -1))
 
 
-def _in_every_image(scorer: Scorer, start: Scores, ladder: Ladder, rng: np.random.Generator) -> list[float]:
+def _draws(rng: np.random.Generator, sampled: int, images: int) -> Array:
     """The images that were not re-embedded may differ from the sample, so theirs are drawn from a resample of it."""
-    sampled, images = max(map(len, ladder.values())), len(start.values)
-    draws = np.take_along_axis(rng.random((_TRIALS, sampled)), rng.integers(sampled, size=(_TRIALS, images)), axis=1)
+    draws = rng.random((_TRIALS, sampled))[np.arange(_TRIALS)[:, None], rng.integers(sampled, size=(_TRIALS, images))]
     draws[:, :sampled] = rng.random((_TRIALS, sampled))
-    chances, falling = np.zeros(len(POWER_STEPS)), np.array(POWER_STEPS[::-1])
-    at_once = max(_IMAGES_AT_ONCE // images, 1)
-    for first in range(0, len(falling), at_once):
-        planted = _planted(start, ladder, falling[first : first + at_once], draws)
+    return draws
+
+
+def _in_every_image(scorer: Scorer, start: Scores, blatant: Array, ladder: Ladder, draws: Array) -> Array:
+    """[step, person]"""
+    chances, done = np.zeros((len(POWER_STEPS), len(start.values))), 0
+    for planted in _planted(start, ladder, np.array(POWER_STEPS[::-1]), draws):
         caught = scorer.pooled(planted).min(axis=(-2, -1)) <= scorer.budget.log_limit
-        chances[first : first + at_once] = (caught | scorer.blatant(planted).any(axis=-1)).mean(axis=-1)
-        if not chances[: first + at_once].all():
+        caught |= (planted.values >= blatant).any(axis=-1).any(axis=-1)
+        chances[done : (done := done + len(caught))] = caught.mean(axis=1)
+        if not chances[:done].all(axis=0).any():
             break
-    return np.minimum.accumulate(chances)[::-1].tolist()
+    return np.minimum.accumulate(chances)[::-1]
 
 
-def _in_one_image(scorer: Scorer, start: Scores, ladder: Ladder) -> list[float]:
+def _in_one_image(start: Scores, blatant: Array, ladder: Ladder) -> Array:
     """Every image in turn, with the effect on every re-embedded image. The rule of succession allows for so few."""
-    sampled = min(map(len, ladder.values()))
-    planted = _planted(start, ladder, np.array(ONE_IMAGE_STEPS), (np.arange(sampled)[:, None] + 0.5) / sampled)
-    chances = scorer.blatant(planted).mean(axis=(1, 2)) * (sampled + 1) / (sampled + 2)
-    return np.minimum.accumulate(chances[::-1])[::-1].tolist()
-
-
-def may_be_caught(
-    family: Family, re_embedded: Iterable[Shifts], battery: Battery, scorer: Scorer, scores: Scores
-) -> bool:
-    """Whether the largest amount would make a lead on generous terms. If not, no smaller one can be claimed."""
-    if not (ladder := _ladder(family, re_embedded, battery)):
-        return True
-    moves = np.nan_to_num(ladder[max(ladder)])
-    usual, best = (replace(scores, values=scores.values + each) for each in (moves.mean(axis=0), moves.max(axis=0)))
-    return bool(scorer.pooled(usual).min() <= scorer.budget.log_limit or scorer.blatant(best).any())
-
-
-def power_against(
-    family: Family, images: Sequence[Measurement], battery: Battery, scorer: Scorer, scores: Scores
-) -> Power | None:
-    """None if too few of the images were re-embedded."""
-    if not (ladder := _ladder(family, (image.shifts for image in images), battery)):
-        return None
-    meant = np.isfinite(np.concatenate(list(ladder.values()))).any(axis=0)
-    scorer, ladder = scorer.only(meant), {step: np.nan_to_num(each[:, meant]) for step, each in ladder.items()}
-    scores = replace(scores, values=scores.values[:, meant])
-    # What already looks embedded must not help a test embedding over the threshold. A high mean even goes below the
-    # centre, since the data do not rule out what it hints at.
-    pool = Pool.of(scores, scorer.measured.within)
-    z = (pool.mean - scorer.null.centre) / (error := scorer.null.error(pool))
-    start = replace(scores, values=scores.values - (z - np.minimum(np.minimum(z, 0), _CREDIBLE_Z - z)) * error)
-    effect = ladder.get(1.0, next(iter(ladder.values()))).mean(axis=0)
-    sharpest = int((effect / error).argmax())
-    return Power(
-        _in_every_image(scorer, start, ladder, keyed_rng("power", images[0].digest, family.method)),
-        _in_one_image(scorer, start, ladder),
-        bool((pool.mean - scorer.measured.centre > effect / 2)[sharpest]),
+    sampled = min(each.shape[1] for each in ladder.values())
+    planted = _planted(
+        start, ladder, np.array(ONE_IMAGE_STEPS[::-1]), (np.arange(sampled)[:, None, None] + 0.5) / sampled
     )
+    chances = np.concatenate([(each.values >= blatant).any(axis=-1).mean(axis=(1, 3)) for each in planted])
+    return np.minimum.accumulate(chances * (sampled + 1) / (sampled + 2))[::-1]
+
+
+def may_be_caught(family: Family, re_embedded: ReEmbedded, cohort: Cohort) -> Array:
+    """[person]: whether the largest amount would make a lead on generous terms. If not, no smaller can be claimed."""
+    caught = np.ones(len(re_embedded), bool)
+    for people, ladder in _ladders(family, re_embedded, cohort.battery):
+        some, moves = cohort.of_people(people), np.nan_to_num(ladder[max(ladder)])
+        scorer, scores = some.scorer, some.scores
+        usual = scorer.pooled(replace(scores, values=scores.values + moves.mean(axis=1, keepdims=True)))
+        best = scores.values + moves.max(axis=1, keepdims=True) >= scorer.blatant_from(scores)
+        caught[people] = (usual.min(axis=(1, 2)) <= scorer.budget.log_limit) | best.any(axis=(1, 2))
+    return caught
+
+
+def powers_against(family: Family, parts: Sequence[Part], cohort: Cohort) -> Iterator[tuple[int, Power]]:
+    """By place among the case's parts. Those are left out of which too few images were re-embedded."""
+    re_embedded = [[image.shifts for image in parts[place].images if image.shifts] for place in cohort.places]
+    for people, ladder in _ladders(family, re_embedded, cohort.battery):
+        some, meant = cohort.of_people(people), np.isfinite(np.hstack(list(ladder.values()))).any(axis=(0, 1))
+        scorer, scores = some.scorer.only(meant), replace(some.scores, values=some.scores.values[..., meant])
+        ladder = {step: np.nan_to_num(each[..., meant]) for step, each in ladder.items()}
+        # What already looks embedded must not help a test embedding over the threshold. A high mean even goes below
+        # the centre, since the data do not rule out what it hints at.
+        pool = Pool.of(scores, scorer.measured.within)
+        z = (pool.mean - scorer.null.centre) / (error := scorer.null.error(pool))
+        excess = (z - np.minimum(np.minimum(z, 0), _CREDIBLE_Z - z)) * error
+        start, blatant = replace(scores, values=scores.values - excess[:, None]), scorer.blatant_from(scores)
+        effect = ladder.get(1.0, next(iter(ladder.values()))).mean(axis=1)
+        embedded = (pool.mean - scorer.measured.centre > effect / 2)[
+            range(len(people)), (effect / error).argmax(axis=1)
+        ]
+        rngs = (keyed_rng("power", parts[place].images[0].digest, family.method) for place in some.places)
+        sampled = max(each.shape[1] for each in ladder.values())
+        draws = np.stack([_draws(rng, sampled, scores.values.shape[1]) for rng in rngs], axis=1)
+        curves = _in_every_image(scorer, start, blatant, ladder, draws), _in_one_image(start, blatant, ladder)
+        yield from zip(some.places, map(Power, *(each.T.tolist() for each in (*curves, embedded))), strict=True)

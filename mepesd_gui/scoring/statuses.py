@@ -1,15 +1,14 @@
 """Each file's status, from its own findings and scores. The owner's verdict plays no part."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from mepesd_gui.records.findings import CheckResults, Weight
 from mepesd_gui.records.held import HeldImage
 from mepesd_gui.records.results import CONFIRMED, NOT_EXAMINED, NOTHING_FOUND, SUSPECTED, FileResult
-from mepesd_gui.scoring.budget import CONFIRMING_CHANCE, WEAK_TRACE_SHARE, Budget, as_score
+from mepesd_gui.scoring.budget import CONFIRMING_CHANCE, WEAK_TRACE_SHARE, Budget
 from mepesd_gui.scoring.part_results import FileScores
 
 _NOT_A_PHOTOGRAPH = "only the exact checks can judge this image, since it is tiny or is not a photograph"
@@ -34,15 +33,15 @@ class TraceScale:
 
     def case_chance(self, checks: CheckResults | None) -> float:
         """Of the file's strongest trace; infinite if it has none."""
-        findings = checks.findings if checks else ()
+        if not (checks and (findings := checks.findings)):
+            return math.inf
         chances = [each.chance * self._chances_of(each.check) for each in findings if each.weight == Weight.TRACE]
         chances += [CONFIRMING_CHANCE for each in findings if each.weight == Weight.SUSPICIOUS]  # just short of it
-        return min(chances, default=np.inf)
+        return min(chances, default=math.inf)
 
     def weak_score(self, checks: CheckResults | None) -> float:
         """On the scale of users' scores, for a trace that chance may explain."""
-        chance = max(self.case_chance(checks), CONFIRMING_CHANCE)
-        return float(as_score(np.log(chance / WEAK_TRACE_SHARE / self.budget.users)))
+        return -math.log10(max(self.case_chance(checks), CONFIRMING_CHANCE) / WEAK_TRACE_SHARE / self.budget.users)
 
 
 def surely_confirms(checks: CheckResults, most_runs: int) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
@@ -29,9 +30,9 @@ from mepesd_gui.scoring.budget import LOWEST_SCORE, Budget
 from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.claims import COVERED_SHARE, Claim, is_cleared, rules_out_the_reference
 from mepesd_gui.scoring.null import as_deviations
-from mepesd_gui.scoring.part_results import PartResult, judge_part
+from mepesd_gui.scoring.part_results import PartResult, judge_parts
 from mepesd_gui.scoring.parts import parts_of
-from mepesd_gui.scoring.scorer import scorers
+from mepesd_gui.scoring.scorer import cohorts
 from mepesd_gui.scoring.statuses import TraceScale, checks_gap, file_result
 from mepesd_gui.statistics.strata import histories_of
 
@@ -112,7 +113,7 @@ def _user_result(
         score,
         len(measured),
         saved_twice=any(SAVED_TWICE in histories_of(each.part.images) for each in results),
-        examined=float(np.mean([image.examined for image in measured.values()] or [0.0])),
+        examined=fmean([image.examined for image in measured.values()] or [0.0]),
         checks=FOUND if statuses[CONFIRMED] else INCOMPLETE if any(map(checks_gap, held)) else CLEAN,
         confirmed=statuses[CONFIRMED],
         suspected=statuses[SUSPECTED],
@@ -154,8 +155,9 @@ def judge(
     parts = [part for _, part in owned]
     budget = Budget.of(parts, len(by_user), false_alarm)
     results: dict[int, list[PartResult]] = {user: [] for user in by_user}
-    for finished, (place, battery, scorer, own) in enumerate(scorers(parts, calibration, budget), 1):
-        results[owned[place][0]].append(judge_part(parts[place], battery, scorer, own, final))
+    judged = (each for cohort in cohorts(parts, calibration, budget) for each in judge_parts(parts, cohort, final))
+    for finished, (place, result) in enumerate(judged, 1):
+        results[owned[place][0]].append(result)
         monitor.report("Scoring users", finished, len(parts))
     traces = TraceScale.of((image for held in by_user.values() for image in held), budget)
     files: dict[int, FileResult] = {}

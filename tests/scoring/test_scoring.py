@@ -23,7 +23,7 @@ from mepesd_gui.scoring import budget
 from mepesd_gui.scoring.calibration import Calibration
 from mepesd_gui.scoring.parts import parts_of
 from mepesd_gui.scoring.re_embedding import ReEmbedding
-from mepesd_gui.scoring.scorer import scorers
+from mepesd_gui.scoring.scorer import cohorts
 from mepesd_gui.scoring.search_order import search_order
 from mepesd_gui.scoring.simulated_cases import SimulatedCases
 from mepesd_gui.scoring.verdicts import judge
@@ -104,8 +104,8 @@ def test_a_case_of_only_guilty_users_clears_nobody():
 def test_peers_share_a_table_and_a_source():
     def has_peers(users):
         parts = [part for held in users for part in parts_of(held)]
-        found = scorers(parts, CALIBRATION, budget.Budget(len(users), 0.05, len(users), 1))
-        return next(scorer.null is not scorer.measured for place, _, scorer, _ in found if place == 0)
+        found = cohorts(parts, CALIBRATION, budget.Budget(len(users), 0.05, len(users), 1))
+        return next(each.scorer.null is not each.scorer.measured for each in found if 0 in each.places)
 
     other_table = [replace(each, measurement=replace(each.measurement, table="another")) for each in user(0)]
     across = CALIBRATION.battery(JPEG, COARSE, user(0)[0].measurement.table).filters["learned"].across
@@ -164,7 +164,7 @@ def test_the_shares_of_the_budget_sum_to_one_whoever_wrote_the_files(folders):
     users = [held[0] + held[1], *held[2:]]
     parts = [part for each in users for part in parts_of(each)]
     limits, pooled, files = budget.Budget.of(parts, len(users), 0.05), 0, 0
-    for _, _, scorer, _ in scorers(parts, CALIBRATION, limits):
+    for scorer in (each.scorer for each in cohorts(parts, CALIBRATION, limits)):
         pooled += (
             np.exp(scorer.pooled_shares).sum() * np.exp([*map(limits.log_pooled_share, scorer.group_weights)]).sum()
         )
@@ -281,10 +281,23 @@ def test_a_simulated_case_gets_the_scores_of_a_real_one():
 @given(st.floats(-3, 40), st.sampled_from([None, ORIGINAL, FOREIGN]))
 def test_the_quick_test_of_single_files_agrees_with_their_p_values(shift, provenance):
     parts = parts_of(checked(user(0), provenance=provenance))
-    [(_, _, scorer, scores)] = scorers(parts, CALIBRATION, budget.Budget.of(parts, 30, 0.05))
+    [(scorer, scores)] = (
+        (it.scorer, it.scores) for it in cohorts(parts, CALIBRATION, budget.Budget.of(parts, 30, 0.05))
+    )
     scores = replace(scores, values=scores.values + shift * np.random.default_rng(0).random(scores.values.shape))
-    passing = scorer.files(scores).min(axis=1) - scorer.budget.log_file_share <= scorer.budget.log_limit
-    assert np.array_equal(scorer.blatant(scores), passing)
+    passing = scorer.files(scores) - scorer.budget.log_file_share <= scorer.budget.log_limit
+    assert np.array_equal(scores.values >= scorer.blatant_from(scores), passing)
+
+
+def test_nobodys_result_depends_on_who_is_tested_in_the_same_go(monkeypatch):
+    users = [user(0, "j-uniward", 0.4), user(0, power=True), user(1, power=True), user(0, images=6, power=True)]
+    users += others()
+    together = judged(users)
+    monkeypatch.setattr("mepesd_gui.scoring.scorer._FILES_AT_ONCE", 1)
+    alone = judged(users)
+    assert together.users[1].power and together.files == alone.files
+    for one, other in zip(together.users.values(), alone.users.values(), strict=True):
+        assert one == replace(other, score=pytest.approx(other.score))
 
 
 def test_peers_share_their_re_embeddings_and_nobody_else_does():
