@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 from sqlite_utils import Database
@@ -35,12 +36,12 @@ class Checks:
     def missing(self, wanted: CheckPass) -> list[str]:
         """The images that this pass has not finished. One made with a list of passphrases also serves for none."""
         rows = self._db.execute(
-            f"""SELECT sha256 FROM files WHERE {IS_IMAGE} AND sha256 IS NOT NULL AND sha256 NOT IN
-                (SELECT sha256 FROM checks WHERE slow = ? AND suite = ? AND ? IN ('', passphrases) AND failed = '')
-                GROUP BY sha256 ORDER BY MIN(id)""",
+            f"""SELECT sha256 FROM files WHERE {IS_IMAGE} AND sha256 IS NOT NULL AND NOT EXISTS
+                (SELECT 1 FROM checks WHERE sha256 = files.sha256
+                 AND slow = ? AND suite = ? AND ? IN ('', passphrases) AND failed = '') ORDER BY id""",
             [wanted.slow, wanted.suite, wanted.passphrases],
         )
-        return [sha256 for (sha256,) in rows]
+        return list(dict.fromkeys(sha256 for (sha256,) in rows))
 
     def add(self, made: CheckPass, sha256: str, run_id: int, results: CheckResults) -> None:
         """Replaces what the same checks found before, but for what an earlier list of passphrases opened."""
@@ -143,8 +144,9 @@ class Checks:
                MAX(iif(slow, '', searchable)) FROM checks GROUP BY sha256 HAVING NOT MIN(slow)"""
         ).fetchall()
         findings, provenance, results = self.findings(), self.provenance([row[0] for row in rows]), {}
+        split = cache(lambda names: tuple(names.split()))  # most files have the same
         for sha256, partial, *names in rows:
-            ran, failed, slow = (tuple(each.split()) for each in names)
+            ran, failed, slow = map(split, names)
             found = findings.get(sha256, ())
             results[sha256] = CheckResults(found, ran, failed, slow, bool(partial), provenance.get(sha256))
         return results

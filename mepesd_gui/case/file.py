@@ -21,6 +21,7 @@ from mepesd_gui.records.evidence import file_uri
 _WAIT_SECONDS = 30  # for another connection's transaction
 _LOCK_SECONDS = 0.2  # a reader that asks whether work is running holds the lock for a moment
 _OWNER_ONLY = 0o600
+_CACHE_KILOBYTES = 64_000  # holds the indexes of 100,000 files, which are read at random since hashes are their keys
 
 
 def _connect(path: Path, options: str, timeout: float = _WAIT_SECONDS) -> sqlite3.Connection:
@@ -135,6 +136,7 @@ def open_case(path: Path, write: bool = False) -> Iterator[Case]:
                 _upgrade(db, path, seal=not read_only)
             db.execute("PRAGMA foreign_keys = ON")
             db.execute("PRAGMA temp_store = MEMORY")  # nothing of the case goes to the temporary folder
+            db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
             yield Case(db, read_only, outdated and read_only and not original, original)
 
 

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from mepesd_gui.records.results import CONFIRMED, FileResult, UserResult
 
 _MEASUREMENT = "digest, domain, photograph, examined, quality, jpeg_table, history, room, readings"
 _COUNTS = "skip_reason IS NULL AND excluded IS NULL"
+_MEASURED = "EXISTS (SELECT 1 FROM measurements WHERE recipe = ? AND sha256 = files.sha256)"
 
 
 def _columns(result: Measurement) -> list[object]:
@@ -33,18 +34,25 @@ def _columns(result: Measurement) -> list[object]:
     return [*facts, history, json.dumps(result.room), readings]
 
 
+@lru_cache
+def _layout(header: bytes) -> list[tuple[Target | None, str, slice]]:
+    """Where each reading lies among the numbers. Most rows share a header, which safetensors would parse anew."""
+    keys = ((*key.rpartition("/"), *each["data_offsets"]) for key, each in sorted(json.loads(header).items()))
+    return [(Target.parse(it) if it else None, name, slice(start // 4, end // 4)) for it, _, name, start, end in keys]
+
+
 def _measurement(*columns: Any) -> Measurement:
     digest, domain, photograph, examined, quality, table, history, room, stored = columns
     history = None if history is None else np.frombuffer(history, "<f4")
     result = Measurement(digest, domain, bool(photograph), examined, {}, quality, table, history, json.loads(room))
-    for key, array in sorted(safetensors.load(stored).items()):
-        target, _, name = key.rpartition("/")
-        (result.shifts.setdefault(Target.parse(target), {}) if target else result.readings)[name] = array
+    numbers = np.frombuffer(stored, "<f4", offset=(start := 8 + int.from_bytes(stored[:8], "little")))
+    for target, name, place in _layout(stored[8:start]):
+        (result.shifts.setdefault(target, {}) if target else result.readings)[name] = numbers[place]
     return result
 
 
 def _verdict(result: UserResult) -> str:
-    return json.dumps({name: value for name, value in asdict(result).items() if name != "awaiting"})
+    return json.dumps({name: value for name, value in vars(result).items() if name != "awaiting"}, default=vars)
 
 
 class Results:
@@ -76,11 +84,9 @@ class Results:
 
     def unmeasured(self, recipe: str) -> list[str]:
         rows = self._db.execute(
-            f"""SELECT sha256 FROM files WHERE {_COUNTS} AND sha256 NOT IN
-               (SELECT sha256 FROM measurements WHERE recipe = ?) GROUP BY sha256 ORDER BY MIN(id)""",
-            [recipe],
+            f"SELECT sha256 FROM files WHERE {_COUNTS} AND sha256 NOTNULL AND NOT {_MEASURED} ORDER BY id", [recipe]
         )
-        return [sha256 for (sha256,) in rows]
+        return list(dict.fromkeys(sha256 for (sha256,) in rows))
 
     def lacks(self, recipe: str) -> bool:
         """Whether any readable file behind the verdicts has no result from this recipe."""
@@ -126,10 +132,11 @@ class Results:
                 for number, each in files.items()
             ),
         )
-        self._db.conn.executemany(
-            f"""UPDATE files SET scored = 1, problem = NULL, score = ? WHERE id = ? AND {_COUNTS}
-                AND EXISTS (SELECT 1 FROM measurements WHERE recipe = ? AND sha256 = files.sha256)""",
-            ((each.score, number, recipe) for number, each in files.items()),
+        self._db.conn.create_function("score_of", 1, lambda number: files[number].score)
+        self._db.execute(
+            f"""UPDATE files SET scored = 1, problem = NULL, score = score_of(id)
+                WHERE id IN (SELECT file_id FROM file_results) AND {_COUNTS} AND {_MEASURED}""",
+            [recipe],
         )
 
     def confirm(self, sha256: str) -> int:

@@ -115,7 +115,7 @@ def _run(arguments: list[str]) -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    gc.set_threshold(50_000)  # at the default of 700, a fifth of the time for imports and for judging goes on it
+    gc.set_threshold(50_000, 100)  # at the defaults, a fifth of the time for imports and for judging goes on it
     if arguments == [WORKER_FLAG]:
         return serve()
     if arguments == [KEEPER_FLAG]:
