@@ -12,7 +12,7 @@ from mepesd_gui.scoring.budget import as_score
 from mepesd_gui.scoring.calibration import Battery
 from mepesd_gui.scoring.null import Pool, as_deviations
 from mepesd_gui.scoring.parts import Part
-from mepesd_gui.scoring.power import Power, powers_against
+from mepesd_gui.scoring.power import Power, ReEmbedded, powers_against
 from mepesd_gui.scoring.scorer import Cohort, Scorer
 from mepesd_gui.statistics.interface import Scores
 from mepesd_gui.statistics.registry import STATISTICS
@@ -109,8 +109,10 @@ def _as_lead(result: PartResult, battery: Battery, scorer: Scorer, files: Array,
     return replace(result, basis=basis, family=family, pooled=images, standing_out=standing_out)
 
 
-def judge_parts(parts: Sequence[Part], cohort: Cohort, final: bool) -> Iterator[tuple[int, PartResult]]:
-    """Those of the cohort, by place in `parts`."""
+def judge_parts(
+    parts: Sequence[Part], shifts: ReEmbedded, cohort: Cohort, final: bool
+) -> Iterator[tuple[int, PartResult]]:
+    """Those of the cohort, by place in `parts` and `shifts`."""
     own, scorer = [parts[place] for place in cohort.places], cohort.scorer
     standing = _after_searches(own, cohort) if final else cohort.scores
     files, pooled = scorer.files(standing), scorer.pooled(standing)
@@ -118,7 +120,7 @@ def judge_parts(parts: Sequence[Part], cohort: Cohort, final: bool) -> Iterator[
     powers: dict[int, dict[str, Power]] = {place: {} for place in cohort.places}
     others = cohort.of_people(~leads)  # nothing is claimed of a lead
     for family in own[0].domain.families if final else ():
-        for place, power in powers_against(family, parts, others):
+        for place, power in powers_against(family, parts, shifts, others):
             powers[place][family.method] = power
     pool = Pool.of(cohort.scores, scorer.measured.within)
     familiar = (scorer.null.drifted(pool) <= scorer.null.noise(pool)).all(axis=-1).tolist()

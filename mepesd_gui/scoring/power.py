@@ -46,13 +46,13 @@ def _ladders(family: Family, re_embedded: ReEmbedded, battery: Battery) -> Itera
     strength = _IMITATION if METHODS[family.method].imitated else 1.0
     meant = np.array([strength if test.family == family else np.nan for test in battery.tests])
     rungs, alike = defaultdict(list), defaultdict(list)
-    for key, image in {id(each): each for images in re_embedded for each in images}.items():  # peers share them
+    for key, image in {id(each): each for images in re_embedded for each in images if each}.items():  # peers share them
         for target, shifts in image.items():
             if target.method == family.method and np.isfinite(moves := meant * battery.shift(shifts)).any():
                 rungs[key].append((target.payload / family.payload, moves))
     for person, images in enumerate(re_embedded if rungs else ()):
         found = defaultdict(list)
-        for step, moves in (rung for each in images for rung in rungs[id(each)]):
+        for step, moves in (rung for each in images if each for rung in rungs[id(each)]):
             found[step].append(moves)
         if own := {step: np.array(each) for step, each in sorted(found.items()) if len(each) >= FEWEST_RE_EMBEDDED}:
             alike[tuple((step, np.isfinite(each).tobytes()) for step, each in own.items())].append((person, own))
@@ -120,10 +120,11 @@ def may_be_caught(family: Family, re_embedded: ReEmbedded, cohort: Cohort) -> Ar
     return caught
 
 
-def powers_against(family: Family, parts: Sequence[Part], cohort: Cohort) -> Iterator[tuple[int, Power]]:
+def powers_against(
+    family: Family, parts: Sequence[Part], shifts: ReEmbedded, cohort: Cohort
+) -> Iterator[tuple[int, Power]]:
     """By place among the case's parts. Those are left out of which too few images were re-embedded."""
-    re_embedded = [[image.shifts for image in parts[place].images if image.shifts] for place in cohort.places]
-    for people, ladder in _ladders(family, re_embedded, cohort.battery):
+    for people, ladder in _ladders(family, [shifts[place] for place in cohort.places], cohort.battery):
         some, meant = cohort.of_people(people), np.isfinite(np.hstack(list(ladder.values()))).any(axis=(0, 1))
         scorer, scores = some.scorer.only(meant), replace(some.scores, values=some.scores.values[..., meant])
         ladder = {step: np.nan_to_num(each[..., meant]) for step, each in ladder.items()}

@@ -32,6 +32,7 @@ from mepesd_gui.scoring.claims import COVERED_SHARE, Claim, is_cleared, rules_ou
 from mepesd_gui.scoring.null import as_deviations
 from mepesd_gui.scoring.part_results import PartResult, judge_parts
 from mepesd_gui.scoring.parts import parts_of
+from mepesd_gui.scoring.re_embedding import Borrowed
 from mepesd_gui.scoring.scorer import cohorts
 from mepesd_gui.scoring.statuses import TraceScale, checks_gap, file_result
 from mepesd_gui.statistics.strata import histories_of
@@ -144,7 +145,12 @@ def _confirmed_first(users: dict[int, UserResult], limit: float) -> dict[int, Us
 
 
 def judge(
-    by_user: ImagesByUser, calibration: Calibration, false_alarm: float, monitor: Monitor, final: bool = True
+    by_user: ImagesByUser,
+    calibration: Calibration,
+    false_alarm: float,
+    monitor: Monitor,
+    final: bool = True,
+    borrowed: Borrowed | None = None,
 ) -> Judgement:
     """A judgement that is not `final` only orders the searches, and clears nobody.
 
@@ -155,7 +161,8 @@ def judge(
     parts = [part for _, part in owned]
     budget = Budget.of(parts, len(by_user), false_alarm)
     results: dict[int, list[PartResult]] = {user: [] for user in by_user}
-    judged = (each for cohort in cohorts(parts, calibration, budget) for each in judge_parts(parts, cohort, final))
+    shifts = [[(borrowed or {}).get((user, it.digest), it.shifts) for it in part.images] for user, part in owned]
+    judged = (each for it in cohorts(parts, calibration, budget) for each in judge_parts(parts, shifts, it, final))
     for finished, (place, result) in enumerate(judged, 1):
         results[owned[place][0]].append(result)
         monitor.report("Scoring users", finished, len(parts))

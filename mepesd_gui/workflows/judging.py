@@ -10,7 +10,7 @@ from typing import Protocol
 from threadpoolctl import threadpool_limits
 
 from mepesd_gui.records.findings import CheckResults
-from mepesd_gui.records.held import HeldImage, ImagesByUser
+from mepesd_gui.records.held import ImagesByUser
 from mepesd_gui.records.measurements import Measurement, Readings
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.scoring.calibration import Calibration
@@ -27,16 +27,6 @@ Search = Callable[[Callable[[], list[str]]], Mapping[str, CheckResults] | None]
 
 class LaterPass(Protocol):
     def __call__(self, stage: str, request: Request, files: Mapping[str, Readings]) -> Mapping[str, Measurement]: ...
-
-
-def _with_shifts(user: int, held: Sequence[HeldImage], borrowed: Borrowed) -> list[HeldImage]:
-    """Copy them onto every file that shows the same picture."""
-    return [
-        replace(image, measurement=replace(image.measurement, shifts=shifts))
-        if image.measurement and (shifts := borrowed.get((user, image.content)))
-        else image
-        for image in held
-    ]
 
 
 def judge_case(
@@ -57,11 +47,11 @@ def judge_case(
         plan = ReEmbedding(images, calibration, request.seed, false_alarm)
         first = re_embed(CALIBRATING[0], RE_EMBEDDING, plan.of_every_family())
         borrowed = {**first, **re_embed(CALIBRATING[1], REFERENCE_RE_EMBEDDING, plan.of_the_reference(first))}
-    images = {user: _with_shifts(user, held, borrowed) for user, held in images.items()}
+    images = dict(images)
 
     def judged(final: bool) -> Judgement:
         with threadpool_limits(1):  # the matrices are small, and one thread sums in one order
-            return judge(images, calibration, false_alarm, monitor, final)
+            return judge(images, calibration, false_alarm, monitor, final, borrowed)
 
     def likeliest() -> list[str]:
         searchable = any(image.checks and image.checks.unsearched for held in images.values() for image in held)
