@@ -4,6 +4,7 @@ Each command imports its workflow only when it runs, which keeps --help quick.
 """
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -116,6 +117,7 @@ def _run(arguments: list[str]) -> int:
 def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     gc.set_threshold(50_000, 100)  # at the defaults, a fifth of the time for imports and for judging goes on it
+    atexit.register(gc.freeze)  # or the exit searches all that numba and scipy have made for garbage, several times
     if arguments == [WORKER_FLAG]:
         return serve()
     if arguments == [KEEPER_FLAG]:
