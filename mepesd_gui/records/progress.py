@@ -3,12 +3,14 @@
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from mepesd_gui.records.errors import Cancelled
 
 T = TypeVar("T")
+
+_ENOUGH_RESULTS = 16  # to show a pace, although eight workers may finish together
 
 
 @dataclass(frozen=True)
@@ -33,23 +35,42 @@ class Progress:
         return " · ".join([*parts, self.where] if self.where else parts)
 
 
+@dataclass
+class _Pace:
+    """It starts at a first result, since the wait for that is mostly for the workers to start."""
+
+    since: float
+    done: float = 0.0
+    results: int = 0
+
+    def seconds_for(self, cost: float, now: float) -> float:
+        return (now - self.since) * cost / self.done
+
+
 class Plan:
     """Tells the time left from the expected costs of a workflow's stages, which may have any one unit."""
 
     def __init__(self) -> None:
         self.to_do: dict[str, float] = {}  # by stage
-        self._done, self._since = 0.0, 0.0
+        self._stage, self._paces = "", list[_Pace]()  # of all the work, and of the present stage
 
     def spend(self, stage: str, cost: float) -> None:
         self.to_do[stage] -= cost
-        if self._since:
-            self._done += cost
-        else:  # the first result waits for the workers to start, which says nothing of the pace
-            self._since = time.monotonic()
+        for pace in self._paces:
+            pace.done, pace.results = pace.done + cost, pace.results + 1
+        if stage != self._stage or not self._paces:
+            fresh = _Pace(time.monotonic())
+            self._stage, self._paces = stage, [self._paces[0] if self._paces else replace(fresh), fresh]
 
     @property
     def seconds_left(self) -> float | None:
-        return (time.monotonic() - self._since) * sum(self.to_do.values()) / self._done if self._done else None
+        """A stage's own pace soon replaces the guess at what it costs."""
+        if not (self._paces and self._paces[0].done):
+            return None
+        (overall, own), now = self._paces, time.monotonic()
+        present = own if own.results >= _ENOUGH_RESULTS and own.done else overall
+        later = sum(cost for stage, cost in self.to_do.items() if stage != self._stage)
+        return present.seconds_for(self.to_do[self._stage], now) + overall.seconds_for(later, now)
 
 
 class Monitor:

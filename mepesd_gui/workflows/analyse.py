@@ -28,7 +28,7 @@ from mepesd_gui.workflows.device_choice import gains_on_searches, gains_on_stati
 from mepesd_gui.workflows.identify import name_unavailable, retry_skipped
 from mepesd_gui.workflows.judging import judge_case
 from mepesd_gui.workflows.passes import Passes
-from mepesd_gui.workflows.unlocking import unlock
+from mepesd_gui.workflows.unlocking import expect_unlocking, unlock
 
 _SECONDS_A_PASSPHRASE = 0.05  # added to the time after which a worker counts as hung
 
@@ -79,6 +79,8 @@ def _judged(
         return case.checks.results() if unlock(passes, settings.deep) or queue else None
 
     passes.expect(searches)
+    if not settings.put_off_searches:
+        expect_unlocking(passes, settings.deep)
     passes.first(request, settings.passphrases)
     passes.compare(request)
     images = _held_images(case, request.recipe, passes.monitor)

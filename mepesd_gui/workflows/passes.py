@@ -28,7 +28,13 @@ from mepesd_gui.scoring.statuses import surely_confirms
 from mepesd_gui.statistics.measure import Request, measure
 from mepesd_gui.workflows.examining import Examination, compare_files, examine, search
 from mepesd_gui.workflows.judging import CALIBRATING
-from mepesd_gui.workflows.work_order import RE_EMBEDDING_SECONDS, SEARCH_SECONDS, likeliest_first
+from mepesd_gui.workflows.work_order import (
+    RE_EMBEDDING_SECONDS,
+    SEARCH_SECONDS,
+    UNLOCKING,
+    UnlockingAhead,
+    likeliest_first,
+)
 
 SEARCHING = "Searching for keys"
 _COMMIT_SECONDS = 0.5
@@ -47,6 +53,7 @@ class Passes:
     monitor: Monitor
     unavailable: set[str] = field(default_factory=set)
     uncompared: int = 0  # pairs of files
+    ahead: UnlockingAhead = field(default_factory=UnlockingAhead)
 
     @cached_property
     def _most_runs(self) -> int:
@@ -191,6 +198,7 @@ class Passes:
         if found.skip_reason:
             self.case.skip(sha256, found.skip_reason)
         if checks and found.checks:
+            self.monitor.plan.to_do[UNLOCKING] = self.ahead.after(found.checks.findings, searched=checks.slow)
             self.case.checks.add(checks, sha256, self.run_id, found.checks)
             if found.checks.findings and surely_confirms(found.checks, self._most_runs):
                 self.monitor.confirmed += self.case.results.confirm(sha256)

@@ -27,11 +27,11 @@ from mepesd_gui.records.keys import (
 )
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.report.words import counted
-from mepesd_gui.workflows.passes import Hashes, Passes
+from mepesd_gui.workflows.passes import SEARCHING, Hashes, Passes
 from mepesd_gui.workflows.word_lists import WordList, WordLists, stamp_of
+from mepesd_gui.workflows.work_order import SEARCH_SECONDS, UNLOCKING, UnlockingAhead, key_seconds_for
 
 _TURN_SECONDS, _TURN_WORDS = 2.0, 50_000  # then another file gets its turn
-_READING_SECONDS = 0.1  # a guess at what a few keys take on one file
 _WEAKEST_SEED = 1e-4  # a likelier header is too often chance to be worth reading the whole case again
 # Nothing tests SilentEye's password, so some word of a long list would pass for it. Known keys are few enough.
 _TESTING_CHECKS = tuple(name for name in KEYED_CHECKS if not name.startswith("silenteye"))
@@ -240,16 +240,33 @@ class _Unlocking:
             and not any(map(chosen_passphrase, own(sha256)))
         ]
         queue.sort(key=lambda sha256: (not own(sha256), -len(self._keyed[sha256])))
-        tasks: dict[Hashes, float] = {(sha256,): _READING_SECONDS for sha256 in queue}
-        self._passes.send("Trying known keys on the other files", tasks, call, store)
+        seconds = {file.sha256: key_seconds_for(file) for file in self._case.queued()} if queue else {}
+        tasks: dict[Hashes, float] = {(sha256,): seconds.get(sha256, 0) for sha256 in queue}
+        self._passes.send(UNLOCKING, tasks, call, store)
+
+
+def _word_seconds(deep: bool) -> float:
+    return DEEP_WORD_SECONDS if deep else WORD_SECONDS
+
+
+def expect_unlocking(passes: Passes, deep: bool) -> None:
+    """Add it to the estimate of the time left, after `Passes.expect`. The passes add what they find."""
+    case, to_do, tried = passes.case, passes.monitor.plan.to_do, passes.case.checks.trials()
+    passes.ahead = UnlockingAhead(
+        case.queued, _word_seconds(deep) * passes.workers.size, to_do[SEARCHING] / SEARCH_SECONDS
+    )
+    passes.ahead.add_hinted(len(set(case.messages.sent_amid(HINT)) - tried.keys()))
+    for findings in [(), *(each for sha256, each in case.checks.findings().items() if sha256 not in tried)]:
+        to_do[UNLOCKING] = passes.ahead.after(findings)
 
 
 def unlock(passes: Passes, deep: bool = False) -> bool:
     """Returns whether any file has a new finding. The next call goes on where this one stopped."""
     findings, hinted = passes.case.checks.findings(), passes.case.messages.sent_amid(HINT)
     if not hinted and not any(map(_has_trace, findings.values())):
+        passes.monitor.plan.to_do[UNLOCKING] = 0
         return False
-    work, before = _Unlocking(passes, findings, DEEP_WORD_SECONDS if deep else WORD_SECONDS), -1
+    work, before = _Unlocking(passes, findings, _word_seconds(deep)), -1
     work.try_hints(hinted)
     while before != len(work.found):
         before = len(work.found)

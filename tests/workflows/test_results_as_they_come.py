@@ -57,6 +57,17 @@ def test_the_time_left_weighs_the_work_of_all_stages_and_ignores_the_start(monke
     assert plan.seconds_left == 200
 
 
+def test_a_stages_own_pace_replaces_the_guess_at_its_cost(monkeypatch):
+    plan, now = Plan(), 0
+    monkeypatch.setattr(progress.time, "monotonic", lambda: now)
+    plan.to_do = {"first": 1000, "ten times quicker than guessed": 1000}
+    for stage, results, seconds in zip(list(plan.to_do), (100, 20), (10, 1), strict=True):
+        for _ in range(results):
+            now += seconds
+            plan.spend(stage, 10)
+    assert plan.seconds_left == pytest.approx(80)
+
+
 @pytest.mark.parametrize("analysed_before", [False, True])
 def test_a_stopped_analysis_shows_its_confirmed_files_and_clears_nobody(tmp_path, monkeypatch, mepesd, analysed_before):
     case, settings = tmp_path / "case.mepesd", AnalysisSettings(workers=1)

@@ -21,10 +21,11 @@ from mepesd_gui.records.progress import Monitor
 from mepesd_gui.workflows import analyse, custody, unlocking
 from mepesd_gui.workflows.files import case_files
 from mepesd_gui.workflows.links import case_links
+from mepesd_gui.workflows.work_order import UNLOCKING
 from tests.support import FIXTURES
 from tests.support.importing import add, image
 from tests.support.linked_cases import in_this_process
-from tests.support.samples import photo, write
+from tests.support.samples import encoded, photo, write
 
 KEY = "sunshine1"
 WITH_A_KEY = sorted([*FIXTURES.glob("jpeg_carriers/*-key*"), *FIXTURES.glob("pixel_carriers/*-passphrase*")])
@@ -97,6 +98,29 @@ def test_a_likely_word_comes_early(said, word):
 @given(st.text(st.characters(exclude_categories=()), max_size=200))
 def test_any_text_gives_words_that_can_be_tried(text):
     assert all(0 < len(word) <= LONGEST and word.encode() for word in likely_words([(text, "")], with_phrases=True))
+
+
+@pytest.mark.parametrize(
+    ("carrier", "settings", "unlocks"),
+    [
+        (STEGHIDE, {"searches": 7}, True),  # only the search finds it
+        (OUTGUESS, {"passphrases": (KEY,), "searches": 0}, True),
+        (OUTGUESS, {"passphrases": (KEY,), "put_off_searches": True}, False),
+        (image(99), {"searches": 0}, False),
+    ],
+    ids=["a seed", "a passphrase", "put off", "innocent"],
+)
+def test_the_time_left_includes_the_trying_of_keys(case, calls, monkeypatch, carrier, settings, unlocks):
+    others = {f"ana/{number}.jpg": encoded(photo(number, (64, 64)), "JPEG") for number in range(6)}
+    add(case, write(case.parent / "evidence", {"ana/carrier.jpg": carrier, **others}))
+    monkeypatch.setattr("mepesd_gui.workflows.passes._COMMIT_SECONDS", 0)
+    planned = []
+    monitor = Monitor(lambda progress: planned.append((progress.stage, monitor.plan.to_do.get(UNLOCKING, 0))))
+    analyse.analyse(case, AnalysisSettings(**settings), monitor)
+    stages, seconds = zip(*planned, strict=True)
+    assert bool(tried(calls, try_keys)) == any(seconds) == unlocks
+    if unlocks:
+        assert seconds[(start := stages.index(UNLOCKING)) - 1] > seconds[start] / 2 > 0
 
 
 FAR = ("Ben: Try Sunshine1.", *(f"Ana: fine {n}" for n in range(9)), "Ana: <attached: 1.jpg>")
