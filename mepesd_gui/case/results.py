@@ -35,19 +35,22 @@ def _columns(result: Measurement) -> list[object]:
 
 
 @lru_cache
-def _layout(header: bytes) -> list[tuple[Target | None, str, slice]]:
-    """Where each reading lies among the numbers. Most rows share a header, which safetensors would parse anew."""
-    keys = ((*key.rpartition("/"), *each["data_offsets"]) for key, each in sorted(json.loads(header).items()))
-    return [(Target.parse(it) if it else None, name, slice(start // 4, end // 4)) for it, _, name, start, end in keys]
+def _layout(header: bytes) -> list[tuple[Target | None, str, list[int], int]]:
+    """Each reading's target, name, shape and start. Most rows share a header, which safetensors would parse anew."""
+    return [
+        (Target.parse(target) if target else None, name, each["shape"], 8 + len(header) + each["data_offsets"][0])
+        for key, each in sorted(json.loads(header).items())
+        for target, _, name in [key.rpartition("/")]
+    ]
 
 
 def _measurement(*columns: Any) -> Measurement:
     digest, domain, photograph, examined, quality, table, history, room, stored = columns
     history = None if history is None else np.frombuffer(history, "<f4")
     result = Measurement(digest, domain, bool(photograph), examined, {}, quality, table, history, json.loads(room))
-    numbers = np.frombuffer(stored, "<f4", offset=(start := 8 + int.from_bytes(stored[:8], "little")))
-    for target, name, place in _layout(stored[8:start]):
-        (result.shifts.setdefault(target, {}) if target else result.readings)[name] = numbers[place]
+    for target, name, shape, start in _layout(stored[8 : 8 + int.from_bytes(stored[:8], "little")]):
+        readings = result.shifts.setdefault(target, {}) if target else result.readings
+        readings[name] = np.ndarray(shape, "<f4", stored, start)
     return result
 
 

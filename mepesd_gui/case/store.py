@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -210,6 +211,10 @@ class Case:
         query = f"""SELECT id, path, COALESCE(sha256, ''), COALESCE(skip_reason, problem, '{NOT_YET_ANALYSED}')
                     FROM files WHERE user_id = ? AND {IS_IMAGE} ORDER BY id"""
         return self._db.execute(query, [user_id]).fetchall()
+
+    def image_counts(self) -> Counter[int]:
+        """By user: how many `images` has."""
+        return Counter(user for (user,) in self._db.execute(f"SELECT user_id FROM files WHERE {IS_IMAGE}"))
 
     def queued(self) -> Iterator[Queued]:
         """Every image that counts in a verdict and could be read."""

@@ -88,12 +88,10 @@ def read_overview(
     else:
         scores, scope = _other_scores(case, outcome, detector, ranking, domain)
         threshold = 0.0 if ranking == "vote-threshold" else None
-    users = case.users()
-    image_files = {user.id: len(case.images(user.id)) for user in users}
     read = Overview(
         path,
         {key: case.detail(key, "") for key in CASE_DETAILS},
-        ranked(users, results, scores, uncovered, image_files),
+        ranked(case.users(), results, scores, uncovered, case.image_counts()),
         case.file_count() - (opened := case.opened_count()),
         case.skipped(),
         case.unanalysable(),
