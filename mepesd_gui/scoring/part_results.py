@@ -123,7 +123,7 @@ def judge_parts(
         for place, power in powers_against(family, parts, shifts, others):
             powers[place][family.method] = power
     pool = Pool.of(cohort.scores, scorer.measured.within)
-    familiar = (scorer.null.drifted(pool) <= scorer.null.noise(pool)).all(axis=-1).tolist()
+    familiar = np.all(scorer.null.drifted(pool) <= scorer.null.noise(pool), axis=-1).tolist()
     results = map(PartResult, own, scores.tolist(), _file_scores(own, cohort, files), familiar, powers.values())
     for at, (place, each) in enumerate(zip(cohort.places, results, strict=True)):
         yield place, _as_lead(each, cohort.battery, scorer, files[at], pooled[at]) if leads[at] else each

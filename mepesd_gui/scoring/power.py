@@ -66,13 +66,11 @@ def _planted(start: Scores, ladder: Ladder, multiples: Array, draws: Array) -> I
     `draws`, between 0 and 1, choose among the re-embedded images. The tests lie apart in memory, since numpy is slow
     along a short axis.
     """
-    steps, (people, files, tests) = list(ladder), start.values.shape
+    steps, (people, files, _) = list(ladder), start.values.shape
     weights = np.array([np.interp(multiples, steps, row) for row in np.eye(len(steps))])
     weights *= np.minimum(multiples / steps[0], 1) ** _FADING
-    rows = [
-        (draws * each.shape[1]).astype(int) + each.shape[1] * np.arange(people)[:, None] for each in ladder.values()
-    ]
-    moves = np.stack([each.reshape(-1, tests).T.take(at, 1) for each, at in zip(ladder.values(), rows, strict=True)])
+    picked = (each[np.arange(people)[:, None], (draws * each.shape[1]).astype(int)] for each in ladder.values())
+    moves = np.array([np.moveaxis(each, -1, 0) for each in picked])
     before, at_once = np.moveaxis(start.values, -1, 0)[:, None].copy(), max(_IMAGES_AT_ONCE // (people * files), 1)
     for first in range(0, len(multiples), at_once):
         moved = np.tensordot(weights.T[first : first + at_once], moves, 1)
@@ -91,8 +89,8 @@ def _in_every_image(scorer: Scorer, start: Scores, blatant: Array, ladder: Ladde
     chances, done = np.zeros((len(POWER_STEPS), len(start.values))), 0
     for planted in _planted(start, ladder, np.array(POWER_STEPS[::-1]), draws):
         caught = scorer.pooled(planted).min(axis=(-2, -1)) <= scorer.budget.log_limit
-        caught |= (planted.values >= blatant).any(axis=-1).any(axis=-1)
-        chances[done : (done := done + len(caught))] = caught.mean(axis=1)
+        caught |= (planted.values >= blatant).any(axis=(-2, -1))
+        chances[done : done + len(caught)], done = caught.mean(axis=1), done + len(caught)
         if not chances[:done].all(axis=0).any():
             break
     return np.minimum.accumulate(chances)[::-1]
@@ -101,9 +99,8 @@ def _in_every_image(scorer: Scorer, start: Scores, blatant: Array, ladder: Ladde
 def _in_one_image(start: Scores, blatant: Array, ladder: Ladder) -> Array:
     """Every image in turn, with the effect on every re-embedded image. The rule of succession allows for so few."""
     sampled = min(each.shape[1] for each in ladder.values())
-    planted = _planted(
-        start, ladder, np.array(ONE_IMAGE_STEPS[::-1]), (np.arange(sampled)[:, None, None] + 0.5) / sampled
-    )
+    draws = (np.arange(sampled)[:, None, None] + 0.5) / sampled
+    planted = _planted(start, ladder, np.array(ONE_IMAGE_STEPS[::-1]), draws)
     chances = np.concatenate([(each.values >= blatant).any(axis=-1).mean(axis=(1, 3)) for each in planted])
     return np.minimum.accumulate(chances * (sampled + 1) / (sampled + 2))[::-1]
 
@@ -135,9 +132,8 @@ def powers_against(
         excess = (z - np.minimum(np.minimum(z, 0), _CREDIBLE_Z - z)) * error
         start, blatant = replace(scores, values=scores.values - excess[:, None]), scorer.blatant_from(scores)
         effect = ladder.get(1.0, next(iter(ladder.values()))).mean(axis=1)
-        embedded = (pool.mean - scorer.measured.centre > effect / 2)[
-            range(len(people)), (effect / error).argmax(axis=1)
-        ]
+        sharpest = range(len(people)), (effect / error).argmax(axis=1)
+        embedded = (pool.mean - scorer.measured.centre > effect / 2)[sharpest]
         rngs = (keyed_rng("power", parts[place].images[0].digest, family.method) for place in some.places)
         sampled = max(each.shape[1] for each in ladder.values())
         draws = np.stack([_draws(rng, sampled, scores.values.shape[1]) for rng in rngs], axis=1)

@@ -80,7 +80,7 @@ class ReEmbedding:
             if len(part.held) >= FEWEST_RE_EMBEDDED:
                 self._cohorts.append((part.domain.reference, cohort, samples := []))
                 for place, controls in zip(cohort.places, cohort.scores.controls, strict=True):
-                    samples.append(_sample(*owned[place], controls, seed))
+                    samples.append(_sample(owned[place][0], parts[place], controls, seed))
                     sources[(part.stratum, part.table) if has_peers else place].append(samples[-1])
         self._sources = list(sources.values())
 
