@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mepesd_gui.records.arrays import Array
 
 PAIR_CHECK = "beside-original"  # in JSON and in the case file, so it never changes
-PAIR_VERSION = 1  # raise it when a change alters keys or comparisons, so that stored ones are made again
+PAIR_VERSION = 2  # raise it when a change alters keys or comparisons, so that stored ones are made again
 GRID = 7  # a key's cells along each side: an odd number can be laid out alike from either end
 TOLD, PROOF = 7.0, 30.0  # log odds: a thousand to one tells which file was changed
 

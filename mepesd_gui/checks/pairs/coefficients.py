@@ -2,7 +2,7 @@
 
 Editors, encoders and rounding move coefficients by one step too. So the changes must also have one of three shapes
 that none of those leaves: they only shrink, as by F5; they spare the zeros, as by Steghide, JPHide, OutGuess and
-jsteg; or they keep to the busiest blocks, as by J-UNIWARD and UERD.
+jsteg; or they keep to the busiest blocks, or to the places that are cheapest for J-UNIWARD or UERD.
 """
 
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ from mepesd_gui.checks.pairs.changes import (
     unevenness,
     zones,
 )
+from mepesd_gui.checks.pairs.likelihoods import Likelihoods
 from mepesd_gui.imaging.blocks import BLOCK_BASIS
 from mepesd_gui.imaging.header import opened
 from mepesd_gui.imaging.image_file import ImageFile
@@ -39,15 +40,17 @@ _TOWARDS, _MOST_PREDICTED = 0.25, 0.85  # a second save predicts a change if it 
 _TONES = (16, 64, 128, 192, 240)
 _RANK_TOLERANCE = 0.04
 _MOST_BY_VALUE = 4.0  # jsteg, which spares the ones, has about 2.5
+_MOST_BY_VALUE_IF_TOLD, _MOST_GROWTH_IF_TOLD = 6.0, 0.25
 _MOST_BY_VALUE_IF_DENSE = 2.0  # in busy blocks; a few changes there keep to rare, large values
 _FEWEST_IN_BUSY_BLOCKS, _FEWEST_WITH_COLOUR = 40, 150
 _BUSY_IF_COLOUR_IS_SPARED, _BUSY, _BUSY_WITH_COLOUR = 0.55, 0.62, 0.72  # mean ranks
 _BUSY_AS_A_FILTER = 0.8
 _MOST_IN_COLOUR = 0.5  # for each change of the luminance
 _SPARED = 6.0  # log odds: as many changes as rounding would have made, for their absence to mean something
+_GAIN_A_CHANGE, _GAIN_BY_CHANCE = 0.7, 12.0  # log odds. Faint edits reach 0.6 a change, and J-UNIWARD about 2.
+_LEAST_GAIN_IF_BUSY = 4.0  # log odds in all, since other methods have other costs
 _SPARSE = 0.02  # of the nonzero coefficients
-_COMB_REACH, _COMB_COUNT, _COMB_DEPTH = 4, 12, 1.5  # values on either side; their least count; a log ratio
-_TRUST = 0.7  # the votes give odds of at most this times their squared deviations
+_ADAPTIVE = "in the busiest blocks, as by J-UNIWARD or UERD"
 
 
 def _rounding_weights(blocks: Array, table: Array) -> Array:
@@ -81,6 +84,9 @@ class Coefficients:
         self._blocks, self._modes = np.divmod(self.changes.places, 64)
         total = len(self._stored[0])
         self._sample = np.random.default_rng(0).permutation(total)[:_SAMPLE]
+        self.likelihoods = Likelihoods(
+            self.files, (self.jpegs[0].luminance, self.jpegs[1].luminance), self.changes, self._sample
+        )
         self.growth = abs(self.changes.second) - abs(self.changes.first)
         self.nonzero = np.count_nonzero(self._larger(self._sample)[:, 1:]) * total / len(self._sample)
 
@@ -174,41 +180,6 @@ class Coefficients:
             shares.append((moved * (after - before) > _TOWARDS).any(axis=0).mean())
         return float(max(shares))
 
-    def _votes_by_size(self) -> Array:
-        """For each change, the log odds that the second file has it, if coefficients are Laplacian.
-
-        The scale comes from the same coefficient in the blocks around, and from those next to it in its own.
-        """
-        across, (rows, columns) = self._shape[1], np.divmod(self._modes, 8)
-        around = np.add.outer([-1, 1, -across, across], self._blocks) % len(self._stored[0])
-        beside = np.stack([rows, rows, abs(rows - 1), 7 - abs(6 - rows)]) * 8
-        beside += np.stack([abs(columns - 1), 7 - abs(6 - columns), columns, columns])
-        beside = np.where(beside == 0, 9, beside)
-        blocks = np.concatenate([around, np.broadcast_to(self._blocks, beside.shape)])
-        modes = np.concatenate([np.broadcast_to(self._modes, around.shape), beside])
-        sizes = sum(abs(each[blocks, modes]) for each in self._stored) / 2 * self._table[modes]
-        mean = sizes.mean(axis=0) / self._table[self._modes] + 0.3
-        return np.where(self._modes > 0, self.growth * np.arcsinh(1 / mean), 0)
-
-    def _votes_by_gaps(self) -> Array:
-        """The same from the gaps that an earlier save left among each frequency's values, which changes fall into."""
-        first, second = (each[self._sample].astype(int) for each in self._stored)
-        unchanged = (first * 64 + np.arange(64))[first == second]
-        lower = np.minimum(self.changes.first, self.changes.second)
-        values = lower + np.arange(1 - _COMB_REACH, _COMB_REACH + 1)[:, None]
-        below, above = np.split(occurrences(values * 64 + self._modes, unchanged), 2)
-        trend = np.log((below.sum(axis=0) + 1) / (above.sum(axis=0) + 1)) / _COMB_REACH
-        votes = np.log((below[-1] + 1) / (above[0] + 1)) - trend
-        clear = (below[-1] + above[0] >= _COMB_COUNT) & (abs(votes) >= _COMB_DEPTH) & (abs(lower + 0.5) > 2)
-        return np.where(clear, votes * np.sign(self.changes.steps), 0)
-
-    @cached_property
-    def odds(self) -> float:
-        """The log odds that the second file is the changed one. Votes that disagree count for less."""
-        votes = self._votes_by_size() + self._votes_by_gaps()
-        total = float(votes.sum())
-        return total * min(1, _TRUST * abs(total) / (float(votes @ votes) + 1e-9))
-
     def _only_shrinks(self) -> bool:
         """A blur prefers large coefficients, a thrifty encoder small ones, and rounding those with fine steps."""
         if abs(self.growth.sum()) != len(self.growth) or not self._modes.all():
@@ -222,7 +193,13 @@ class Coefficients:
             return False
         sizes = self._larger(self._sample)[:, 1:]
         spared = len(self.growth) * int((sizes == 1).sum()) / max(int((sizes > 0).sum()), 1)
-        return bool(spared >= _SPARED and self.by_value <= _MOST_BY_VALUE and self.busyness < _BUSY_AS_A_FILTER)
+        if spared < _SPARED or self.busyness >= _BUSY_AS_A_FILTER:
+            return False
+        if self.by_value <= _MOST_BY_VALUE and is_balanced(self.growth):
+            return True
+        # Steghide prefers the values that it can exchange. So do ties in rounding, but they spoil neither file.
+        nearly = self.by_value <= _MOST_BY_VALUE_IF_TOLD and leaning(self.growth, 2) <= _MOST_GROWTH_IF_TOLD
+        return nearly and abs(self.likelihoods.odds_by_values) >= PROOF
 
     def _keeps_to_busy_blocks(self) -> bool:
         """So do a few changes between two exports of a barely retouched picture, which seldom spare the colour."""
@@ -236,28 +213,44 @@ class Coefficients:
         dense = count > _SPARSE * self.nonzero
         if not enough or (dense and (least > _BUSY_IF_COLOUR_IS_SPARED or self.by_value > _MOST_BY_VALUE_IF_DENSE)):
             return False
-        return self.busyness >= least + rank_error(len(self.growth)) and self.unevenness <= MOST_UNEVEN
+        if self.busyness < least + rank_error(len(self.growth)) or self.unevenness > MOST_UNEVEN or self.is_edit:
+            return False
+        return bool(dense or self.likelihoods.gain() >= _LEAST_GAIN_IF_BUSY)
+
+    def _keeps_to_cheap_places(self) -> bool:
+        """This shows in an evenly textured picture too, and where many of the changed values were 0 or 1."""
+        if self.in_colour or self.changes.count < _FEWEST_IN_BUSY_BLOCKS or self.unevenness > MOST_UNEVEN:
+            return False
+        # In the cover, and only there, the nonzero values grow as often as they shrink.
+        if not any(is_balanced(self.growth[each != 0]) for each in (self.changes.first, self.changes.second)):
+            return False
+        return not self.is_edit and self.likelihoods.gain() >= _GAIN_A_CHANGE * len(self.growth) + _GAIN_BY_CHANCE
+
+    @cached_property
+    def is_edit(self) -> bool:
+        """Whether the steps follow their neighbours, the picture or a second save. Shrinking follows any picture."""
+        follows = self.agreement > MOST_AGREEMENT or not self._only_shrinks() and self.follows_picture
+        return follows or self.predicted > _MOST_PREDICTED
 
     def difference(self) -> Difference | None:
         count, shrinks = self.changes.count + self.in_colour, self._only_shrinks()
-        if np.mean(abs(self.changes.steps) > 1) > _MOST_DOUBLE:
+        if np.mean(abs(self.changes.steps) > 1) > _MOST_DOUBLE or not (shrinks or is_balanced(self.changes.steps)):
             return None
+        even = is_balanced(self.growth[self.changes.first * self.changes.second != 0])
         if shrinks:
             how = "all towards zero, as by F5"
-        elif not (
-            is_balanced(self.changes.steps) and is_balanced(self.growth[self.changes.first * self.changes.second != 0])
-        ):
-            return None
-        elif self._keeps_to_busy_blocks():
-            how = "in the busiest blocks, as by J-UNIWARD or UERD"
+        elif even and self._keeps_to_busy_blocks():
+            how = _ADAPTIVE
         elif self._spares_zeros():
             how = "none to or from zero, as by Steghide or JPHide"
+        elif self._keeps_to_cheap_places():
+            how = _ADAPTIVE
         else:
             return None
-        if self.agreement > MOST_AGREEMENT or self.follows_picture and not shrinks or self.predicted > _MOST_PREDICTED:
+        if self.is_edit:
             return None
         words = f"{count:,} coefficients differ by one step, {how}; that carries {amount(count, self.nonzero)}"
-        return Difference(count, words, -PROOF * int(self.growth[0]) if shrinks else self.odds)
+        return Difference(count, words, -PROOF * int(self.growth[0]) if shrinks else self.likelihoods.odds())
 
 
 def coefficients_of(first: ImageFile, second: ImageFile) -> Coefficients | None:

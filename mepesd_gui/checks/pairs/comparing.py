@@ -10,12 +10,14 @@ from mepesd_gui.checks.pairs.converted import decodings
 from mepesd_gui.checks.pairs.key import colours_of
 from mepesd_gui.checks.pairs.samples import pixels_of
 from mepesd_gui.imaging.image_file import ImageFile, Samples
+from mepesd_gui.imaging.provenance.structure import structure_in
 from mepesd_gui.imaging.provenance.writers import provenance_of
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.pairs import Difference
 from mepesd_gui.records.provenance import CAMERA, REWRITTEN, SERVICE
 
 _LAYOUT = 9.0  # log odds: a careful hider can imitate a layout, so the coefficients may outvote it
+_FROM_PIXELS = ("Adobe's encoder", "Apple's Image I/O", "FFmpeg")
 _OPAQUE = 254  # a tool may use the lowest bit of alpha too
 
 
@@ -49,11 +51,17 @@ def _in_pixels(first: ImageFile, second: ImageFile) -> tuple[Difference, Array] 
     return None
 
 
+def _lateness(file: ImageFile) -> int:
+    """-1 if the writer starts from pixels, 1 if it is a library that can also keep coefficients, and 0 if unknown."""
+    if not (found := provenance_of(file)):
+        return 0
+    if found.kind == REWRITTEN and found.name in _FROM_PIXELS:
+        return 0 if structure_in(file).progressive else -1  # mozjpeg's optimiser keeps an encoder's signature
+    return {CAMERA: -1, SERVICE: -1, REWRITTEN: 1}.get(found.kind, 0)
+
+
 def _odds_by_layout(first: ImageFile, second: ImageFile) -> float:
-    kinds = [found.kind if (found := provenance_of(each)) else "" for each in (first, second)]
-    if REWRITTEN not in kinds or not {CAMERA, SERVICE} & set(kinds):
-        return 0.0
-    return _LAYOUT if kinds[1] == REWRITTEN else -_LAYOUT
+    return {2: _LAYOUT, -2: -_LAYOUT}.get(_lateness(second) - _lateness(first), 0.0)
 
 
 def compare(first: ImageFile, second: ImageFile) -> Difference | None:
