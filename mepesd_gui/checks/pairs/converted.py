@@ -1,6 +1,7 @@
 """What a JPEG's pixels were when a lossless copy was made of it. Decoders differ, by more than embedding does."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -17,14 +18,18 @@ from mepesd_gui.records.arrays import Array
 _MOST_ODD = 0.15  # of the pixels
 _MOST_VARIANCE = 0.6  # of the brightness, between two decoders
 _A_STEP = 0.75  # of brightness, less the rounding of three channels
-_LEAST_MARKED, _MOST_NEARBY = 0.01, 2.5  # a share of the pixels, and a factor
+_LEAST_DIFFERING = 0.004  # of the pixels: where the colours are stored in full, decoders differ in few
+_MOST_NEARBY, _NEARBY_BY_CHANCE = 2.5, 0.01  # a factor, and a share of the pixels
 _SAMPLE = 200_000  # pixels
 _STEPS = np.concatenate([np.eye(3, dtype=int), -np.eye(3, dtype=int)])
 _AROUND = np.mgrid[-1:2, -1:2].reshape(2, -1)
 
 
 def _by_another_decoder(decoded: Array, copy: Array) -> Array | None:
-    """The copy with each tint that no decoder gives moved by the step which brings it nearest to its surroundings."""
+    """The copy with each tint that no decoder gives moved by the step which brings it nearest to a likely one.
+
+    Decoders smooth the tints as ours does, or repeat them. So that is ours, or a neighbour's.
+    """
     pixels, (height, width) = np.ascontiguousarray(copy).reshape(-1, 3), copy.shape[:2]
     colours = Colours(pixels)
     if not FEWEST_CHANGES <= colours.impossible_count <= _MOST_ODD * colours.unclipped_count:
@@ -43,14 +48,15 @@ def _by_another_decoder(decoded: Array, copy: Array) -> Array | None:
         return None
     # A decoder leaves its mark all over the picture. A faint filter leaves more where it also leaves odd tints.
     marked, marked_nearby = (np.mean(abs(each - np.median(anywhere)) > _A_STEP) for each in (anywhere, nearby))
-    if np.mean((pixels[sample] != ours[sample]).any(axis=1) & ~odd[sample]) < _LEAST_MARKED:
+    if np.mean((pixels[sample] != ours[sample]).any(axis=1) & ~odd[sample]) < _LEAST_DIFFERING:
         return None
-    if marked_nearby > _MOST_NEARBY * marked + _LEAST_MARKED or follows_colour(pixels, odd, known):
+    if marked_nearby > _MOST_NEARBY * marked + _NEARBY_BY_CHANCE or follows_colour(pixels, odd, known):
         return None
-    around = pixels[near].mean(axis=1, keepdims=True)
+    likely = np.where((near == places[:, None])[..., None], ours[near], pixels[near])  # [place, 9, channel]
     attempts = pixels[places, None] + _STEPS
     impossible = Colours(attempts.astype(np.uint8).reshape(-1, 3)).impossible(colours.decoder).reshape(-1, len(_STEPS))
-    misfit = (attempts - around).var(axis=2) + 1e6 * impossible
+    misfits = ((attempts - each[:, None]).var(axis=2) for each in likely.swapaxes(0, 1))
+    misfit = reduce(np.minimum, misfits) + ((attempts - ours[places, None]) @ BRIGHTNESS) ** 2 + 1e6 * impossible
     mended = pixels.copy()
     mended[places] = attempts[np.arange(len(places)), misfit.argmin(axis=1)]
     return mended.reshape(copy.shape)

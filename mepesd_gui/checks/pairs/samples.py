@@ -26,16 +26,16 @@ from mepesd_gui.checks.pairs.changes import (
     unevenness,
     zones,
 )
+from mepesd_gui.checks.pairs.prediction import prediction_errors
 from mepesd_gui.features.content import is_photograph
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.records.arrays import Array
 from mepesd_gui.records.pairs import PROOF, TOLD, Difference
 
 _MOST_BITS = 4
-_SAMPLE, _COLOUR_SAMPLE, _FITTED = 6000, 1_000_000, 1500  # values that stand for all
+_SAMPLE, _COLOUR_SAMPLE, _FITTED = 6000, 1_000_000, 600  # values that stand for all
 _WINDOW = np.mgrid[-2:3, -2:3].reshape(2, -1)  # offsets of row and column
 _CENTRE = _WINDOW.shape[1] // 2
-_RING = np.array([[-1, -1, -1, 0, 0, 1, 1, 1], [-1, 0, 1, -1, 1, -1, 0, 1]])
 _NO_CARRY = log(1e-7)
 _FEWEST_ALIKE, _MOST_ALIKE, _ALIKE_BY_CHANCE = 12, 0.75, 0.2
 _CLEAR_CUE = 8  # levels: in calmer places a change makes its own cue
@@ -168,24 +168,13 @@ class Pixels:
         """How far the midpoints of the changes lie from their prediction, along the step; and the standard error.
 
         It is a half if the steps were added to the first picture, minus a half if to the second, and 0 if both are
-        roundings of one picture. A filter gives more. The predictor is fitted by least squares, channel by channel.
+        roundings of one picture. A filter gives more.
         """
-        at, steps = self._at[:, :: len(self.changes.places) // _FITTED + 1], self.changes.steps
-        steps = steps[:: len(steps) // _FITTED + 1]
-        own, spread = np.zeros((2, len(steps)))
-        limits = np.array(self.first.shape[:2])[:, None, None] - 1
-        for channel in np.unique(at[2]):
-            chosen = at[2] == channel
-            ring = (at[:2, chosen, None] + 2 * _RING[:, None]).clip(0, limits).reshape(2, -1)
-            places = np.hstack([at[:2, chosen], ring, self._sample[:2, :_FITTED]])
-            windows = self._midway(np.vstack([places, np.full(places.shape[1], channel)])).astype(float)
-            windows = (windows - windows[:, _CENTRE - 1 : _CENTRE]).reshape(len(windows), -1)
-            centre = _CENTRE * self.first.shape[2]
-            known, wanted, count = np.delete(windows, centre, axis=1), windows[:, centre], chosen.sum()
-            weighted = known[count:].T / (known[count:].var(axis=1) + 10)
-            fitted = np.linalg.solve(weighted @ known[count:] + 1e-2 * np.eye(len(weighted)), weighted @ wanted[count:])
-            errors = wanted - known @ fitted
-            own[chosen], spread[chosen] = errors[:count], (errors[count : 9 * count].reshape(-1, 8) ** 2).mean(axis=1)
+        chosen = np.s_[:: len(self.changes.places) // _FITTED + 1]
+        steps, (own, spread) = (
+            self.changes.steps[chosen],
+            prediction_errors(self.first, self.second, self._at[:, chosen]),
+        )
         weights = 1 / (spread + own**2 / 4 + 0.25)
         total = weights @ steps**2
         slope = float(weights @ (own * steps) / total)
@@ -198,6 +187,12 @@ class Pixels:
         slope, error = self.slope
         return PROOF if self.from_first else 2 * _SLOPE * slope / error**2
 
+    def _follows_level(self) -> bool:
+        """Whether the original's level, less its lowest bit, tells the step, as in a faint dither."""
+        levels = (self.changes.first if self.odds > 0 else self.changes.second)[self._free]
+        steps = self.changes.steps[self._free][np.argsort(levels // 2, kind="stable")]
+        return leaning(steps[1:] * steps[:-1]) > MOST_AGREEMENT
+
     def _lone_steps(self) -> tuple[str, bool] | None:
         """How they lie, and whether noise lies so too."""
         if not is_balanced(self.changes.steps[self._free]) or self.agreement > MOST_AGREEMENT:
@@ -207,6 +202,8 @@ class Pixels:
         slope, error = self.slope
         slope = slope if self.from_first else abs(slope)
         if abs(slope - _SLOPE) > _SLOPE_TOLERANCE + DEVIATIONS * error or self.unevenness > MOST_UNEVEN:
+            return None
+        if self._follows_level():
             return None
         sparse, adaptive = self.density <= _SPARSE, ("in the busiest parts, as by S-UNIWARD or HILL", False)
         if slope >= max(_LEAST_DEVIATIONS * error, _SLOPE / 2):
