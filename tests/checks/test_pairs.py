@@ -9,10 +9,17 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from mepesd_gui.checks.pairs.candidates import NEIGHBOURS, candidates, same_pictures
+from mepesd_gui.checks.pairs.coefficients import coefficients_of
 from mepesd_gui.checks.pairs.comparing import compare, locate
 from mepesd_gui.checks.pairs.findings import EITHER_CHANCE, PAIR_CHANCE, findings
 from mepesd_gui.checks.pairs.key import key_of
+from mepesd_gui.checks.pairs.prediction import prediction_errors
+from mepesd_gui.embedding import hill, juniward
+from mepesd_gui.embedding.simulator import changes_from_costs
+from mepesd_gui.imaging.blocks import Component, forward_dct, plane_to_blocks
+from mepesd_gui.imaging.encode import with_luminance
 from mepesd_gui.imaging.image_file import ImageFile
+from mepesd_gui.imaging.jpeg_segments import walk
 from mepesd_gui.records.pairs import GRID, TOLD, Difference, PictureKey
 from tests.support.pairs import SIZE, in_jpeg, in_pixels
 from tests.support.samples import encoded, photo
@@ -50,6 +57,73 @@ def test_a_hundred_bytes_in_a_jpeg_show_beside_the_original(method, named):
     assert 0 < locate(ImageFile(JPEG), ImageFile(carrier)).sum() <= 64 * found.changes
 
 
+def textured(size=SIZE):
+    """Noise, so that neither the values nor the blocks' energies tell anything."""
+    noise = np.random.default_rng(0).normal(128, 25, (*size[::-1], 3))
+    return Image.fromarray(noise.clip(0, 255).astype(np.uint8))
+
+
+def by_costs(data, costs, seed=0):
+    cover = ImageFile(data).jpeg.luminance.coefficients
+    return with_luminance(data, changes_from_costs(cover, 800, costs).sample(cover, np.random.default_rng(seed)))
+
+
+@pytest.mark.parametrize("by_libjpeg", [False, True])
+def test_j_uniward_shows_its_cover_by_the_places_alone(by_libjpeg):
+    original = encoded(textured((320, 640)).convert("L"), "JPEG", quality=97)
+    part = ImageFile(original).jpeg.luminance
+    if by_libjpeg:
+        part = Component(forward_dct(np.asarray(opened(original)) - 128.0) / part.table, part.table)
+    found = coefficients_of(ImageFile(original), ImageFile(by_costs(original, juniward.costs(part))))
+    assert abs(found.likelihoods.odds_by_values) < TOLD < found.difference().odds
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_other_costs_do_not_blame_the_original(seed):
+    part = ImageFile(JPEG).jpeg.luminance
+    costs = plane_to_blocks(hill.costs(part.rounded_pixels())).mean(axis=(2, 3), keepdims=True) * part.table
+    likelihoods = coefficients_of(ImageFile(JPEG), ImageFile(by_costs(JPEG, costs, seed))).likelihoods
+    assert likelihoods.odds_by_places() > -3
+
+
+def test_block_boundaries_show_which_file_uerd_changed():
+    original = encoded(MASTER.filter(ImageFilter.GaussianBlur(1)), "JPEG", quality=85)
+    assert compared(original, in_jpeg(original, "uerd")).odds > TOLD
+
+
+def test_a_faint_filter_in_busy_blocks_is_better_explained_by_rounding():
+    grey = MASTER.convert("L")
+    sharper = np.asarray(grey.filter(ImageFilter.SHARPEN), float) - np.asarray(grey)
+    edited = np.asarray(grey) + np.sign(sharper) * (abs(sharper) > np.quantile(abs(sharper), 0.995))
+    files = [encoded(each, "JPEG", quality=92) for each in (grey, Image.fromarray(edited.clip(0, 255).astype("u1")))]
+    assert coefficients_of(*map(ImageFile, files)).likelihoods.gain() < 0
+
+
+def test_an_encoder_that_starts_from_pixels_wrote_the_original():
+    original = encoded(textured(), "JPEG", quality=98, comment="Lavc60")
+    segments = walk(original).all
+    frame, scan = (next(each for each in segments if each.marker == marker) for marker in (0xC0, 0xDA))
+    cuts = (0, frame.start), (frame.end, scan.start), (frame.start, frame.end), (scan.start, None)
+    by_ffmpeg = b"".join(original[start:end] for start, end in cuts)  # its frame comes last
+    carrier = in_jpeg(original, "j-uniward")
+    assert compared(by_ffmpeg, carrier).odds - compared(original, carrier).odds > TOLD
+
+
+def test_the_channels_are_predicted_by_how_they_go_together_in_each_part():
+    random = np.random.default_rng(0)
+    texture = random.integers(-40, 41, (*SIZE[::-1], 1))
+    ways = np.where(np.arange(SIZE[0])[:, None] < SIZE[0] // 2, [1, 1, -1], [1, -1, 1])
+    values = (128 + texture * ways).astype(np.uint8)
+    errors, variances = prediction_errors(values, values, random.integers(values.shape, size=(50, 3)).T)
+    assert np.median(abs(errors)) < 0.1 and np.median(variances) < 0.1
+
+
+def test_steps_that_follow_the_level_give_nothing():
+    random, values = np.random.default_rng(0), np.asarray(MASTER)
+    ways = np.where(values // 8 % 2, 1, -1) * (random.random(values.shape) < 0.002)
+    assert compared(PNG, encoded(Image.fromarray((values + ways).clip(0, 255).astype(np.uint8)))) is None
+
+
 @pytest.mark.parametrize("method", ["s-uniward", "lsb-matching", "lsb-replacement"])
 @pytest.mark.parametrize("original", [PNG, JPEG], ids=["lossless", "converted"])
 def test_a_hundred_bytes_in_pixels_show_and_are_drawn_exactly(method, original):
@@ -80,6 +154,15 @@ def test_a_converter_may_turn_the_picture_upright_and_decode_it_in_its_own_way()
         carrier = in_pixels(decoded, "lsb-matching")
         assert proposed(original, carrier) and compared(original, carrier).odds > TOLD
         assert locate(ImageFile(original), ImageFile(carrier)).shape == SIZE
+
+
+def test_another_decoder_may_differ_in_few_pixels():
+    original = encoded(MASTER, "JPEG", quality=85, subsampling=0)
+    values = np.asarray(opened(original))
+    brighter = np.random.default_rng(0).choice([-1, 0, 1], (*values.shape[:2], 1), p=[0.004, 0.992, 0.004])
+    other = Image.fromarray((values + brighter).clip(0, 255).astype(np.uint8))
+    assert compared(original, encoded(other)) is None
+    assert compared(original, in_pixels(other, "lsb-matching")).odds > TOLD
 
 
 def captioned(image):
