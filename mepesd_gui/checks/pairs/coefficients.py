@@ -48,7 +48,7 @@ _BUSY_AS_A_FILTER = 0.8
 _MOST_IN_COLOUR = 0.5  # for each change of the luminance
 _SPARED = 6.0  # log odds: as many changes as rounding would have made, for their absence to mean something
 _GAIN_A_CHANGE, _GAIN_BY_CHANCE = 0.7, 12.0  # log odds. Faint edits reach 0.6 a change, and J-UNIWARD about 2.
-_LEAST_GAIN_IF_BUSY = 4.0  # log odds in all, since other methods have other costs
+_GAIN_A_CHANGE_IF_BUSY = 0.35  # less, since other methods have other costs
 _SPARSE = 0.02  # of the nonzero coefficients
 _ADAPTIVE = "in the busiest blocks, as by J-UNIWARD or UERD"
 
@@ -215,7 +215,7 @@ class Coefficients:
             return False
         if self.busyness < least + rank_error(len(self.growth)) or self.unevenness > MOST_UNEVEN or self.is_edit:
             return False
-        return bool(dense or self.likelihoods.gain() >= _LEAST_GAIN_IF_BUSY)
+        return bool(dense or self.likelihoods.gain() >= _GAIN_A_CHANGE_IF_BUSY * len(self.growth))
 
     def _keeps_to_cheap_places(self) -> bool:
         """This shows in an evenly textured picture too, and where many of the changed values were 0 or 1."""
