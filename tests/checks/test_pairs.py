@@ -118,6 +118,16 @@ def test_the_channels_are_predicted_by_how_they_go_together_in_each_part():
     assert np.median(abs(errors)) < 0.1 and np.median(variances) < 0.1
 
 
+@pytest.mark.parametrize("level", [1, 254])
+def test_steps_beside_black_or_white_are_not_taken_for_one_sided(level):
+    values = np.array(MASTER)
+    values[: SIZE[1] * 2 // 3] = level
+    original = Image.fromarray(values)
+    carrier = in_pixels(original, "lsb-matching")
+    assert compared(encoded(original), carrier).odds > TOLD
+    assert compared(carrier, encoded(original)).odds < -TOLD
+
+
 def test_steps_that_follow_the_level_give_nothing():
     random, values = np.random.default_rng(0), np.asarray(MASTER)
     ways = np.where(values // 8 % 2, 1, -1) * (random.random(values.shape) < 0.002)

@@ -11,7 +11,8 @@ from mepesd_gui.records.arrays import Array
 
 FEWEST_CHANGES = 24  # the best codes carry 40 bytes in so many
 DEVIATIONS = 3.5  # allowed for chance, on each measure
-MOST_AGREEMENT = 0.15  # between neighbouring steps
+CUE_DEVIATIONS = 2.5  # on the steps' signs, where a few dozen must tell
+MOST_AGREEMENT = 0.15  # between the steps and their neighbours, or a cue
 MOST_UNEVEN = 0.45
 ZONES = 4  # along each side of a picture
 _MOST_JUDGED = 4000
@@ -67,7 +68,7 @@ def is_balanced(signs: Array) -> bool:
 
 def follows_any(steps: Array, cues: Iterable[Array]) -> bool:
     """Whether the steps' signs go with, or against, those of some cue. A cue is 0 where it says nothing."""
-    return any(leaning(steps * cue, 2.5) > MOST_AGREEMENT for cue in cues)
+    return any(leaning(steps * cue, CUE_DEVIATIONS) > MOST_AGREEMENT for cue in cues)
 
 
 def occurrences(wanted: Array, among: Array) -> Array:

@@ -12,6 +12,7 @@ from math import log, sqrt
 import numpy as np
 
 from mepesd_gui.checks.pairs.changes import (
+    CUE_DEVIATIONS,
     DEVIATIONS,
     FEWEST_CHANGES,
     MOST_AGREEMENT,
@@ -19,7 +20,6 @@ from mepesd_gui.checks.pairs.changes import (
     Changes,
     amount,
     follows_any,
-    is_balanced,
     leaning,
     mean_rank,
     occurrences,
@@ -59,20 +59,22 @@ class Pixels:
     def __post_init__(self) -> None:
         self._at = np.stack(np.unravel_index(self.changes.places, self.first.shape))  # [axis, change]
         self._sample = np.random.default_rng(0).integers(self.first.shape, size=(_SAMPLE, 3)).T
-        self._free = (self.changes.first % 255 > 0) & (self.changes.second % 255 > 0)  # 0 and 255 can move one way only
+        # 0 and 255 can move one way only. Steps that end there must count, or those from 1 and 254 seem one-sided.
+        inside = (each % 255 > 0 for each in (self.changes.first, self.changes.second))
+        self._free = min(inside, key=lambda free: leaning(self.changes.steps[free], 0))
 
-    def _around(self, values: Array, at: Array, offsets: Array = _WINDOW) -> Array:
+    def _around(self, values: Array, at: Array) -> Array:
         """[place, offset, channel], with each place's own channel first. The picture is mirrored at its edges."""
         height, width, channels = values.shape
         rows, columns = (
-            last - abs(last - abs(at[axis, :, None] + offsets[axis]))
+            last - abs(last - abs(at[axis, :, None] + _WINDOW[axis]))
             for axis, last in enumerate((height - 1, width - 1))
         )
         order = (at[2, :, None, None] + np.arange(channels)) % channels
         return values.take((rows * width + columns)[..., None] * channels + order).astype(np.float32)
 
-    def _midway(self, at: Array, offsets: Array = _WINDOW) -> Array:
-        return (self._around(self.first, at, offsets) + self._around(self.second, at, offsets)) / 2
+    def _midway(self, at: Array) -> Array:
+        return (self._around(self.first, at) + self._around(self.second, at)) / 2
 
     @cached_property
     def _steps_around(self) -> Array:
@@ -171,10 +173,8 @@ class Pixels:
         roundings of one picture. A filter gives more.
         """
         chosen = np.s_[:: len(self.changes.places) // _FITTED + 1]
-        steps, (own, spread) = (
-            self.changes.steps[chosen],
-            prediction_errors(self.first, self.second, self._at[:, chosen]),
-        )
+        steps = self.changes.steps[chosen]
+        own, spread = prediction_errors(self.first, self.second, self._at[:, chosen])
         weights = 1 / (spread + own**2 / 4 + 0.25)
         total = weights @ steps**2
         slope = float(weights @ (own * steps) / total)
@@ -195,7 +195,7 @@ class Pixels:
 
     def _lone_steps(self) -> tuple[str, bool] | None:
         """How they lie, and whether noise lies so too."""
-        if not is_balanced(self.changes.steps[self._free]) or self.agreement > MOST_AGREEMENT:
+        if max(leaning(self.changes.steps[self._free], CUE_DEVIATIONS), self.agreement) > MOST_AGREEMENT:
             return None
         if not self.guessed and self.follows_picture:
             return None
