@@ -108,7 +108,7 @@ def _crops(path, longer, resampler, rng):
         scale = max(longer / max(image.size), SIDE / min(image.size))
         image = image.resize([round(side * scale) for side in image.size], resampler)
     corners = list(itertools.product(*(range(side % SIDE // 2, side - SIDE + 1, SIDE) for side in image.size)))
-    for left, top in rng.permutation(corners):
+    for left, top in rng.permutation(corners).tolist():
         crop = image.crop((left, top, left + SIDE, top + SIDE))
         if (picture := decode(png_bytes(crop))).domain == "colour" and is_photograph(picture):
             yield crop
