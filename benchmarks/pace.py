@@ -25,6 +25,7 @@ from benchmarks.speed import bows2_case, srmq1_milliseconds
 from benchmarks.support import simulated_phone
 from mepesd_gui.execution.pool import WorkerPool
 
+_SPLITS = ("fit", "seen", "trial", "second-trial", "third-trial")  # not the latest trial, which must stay unseen
 # An earlier checkout's function goes on to time the case itself, through `run`.
 _STORE = """import sys, pathlib
 sys.path.append("benchmarks")
@@ -103,7 +104,7 @@ def messengers(options):
 
 
 def screenshots(options):
-    paths = pngs(sorted(options.corpus.glob("*/screenshot-*/*")), 100_000)
+    paths = pngs(sorted(chain(*(options.corpus.glob(f"{each}/screenshot-*/*") for each in _SPLITS))), 100_000)
     beside_pillow("screenshots", paths, 1000, 5, options.work)
 
 
