@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from mepesd_gui.case.file import open_case
-from mepesd_gui.cli.main import build_parser
+from mepesd_gui.cli.commands import build_parser
 from mepesd_gui.records.methods import ADAPTIVE, ADAPTIVE_JPEG
 from mepesd_gui.workflows.demo import LEADS, PLANTED
 from mepesd_gui.workflows.files import case_files

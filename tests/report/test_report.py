@@ -23,7 +23,7 @@ from pypdf import PdfReader
 from PySide6.QtWidgets import QLineEdit
 
 from mepesd_gui.case.file import open_case
-from mepesd_gui.cli.main import build_parser
+from mepesd_gui.cli.commands import build_parser
 from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.findings import Finding
