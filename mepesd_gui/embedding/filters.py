@@ -1,9 +1,9 @@
 """Separable filters, compiled. Every cost function is built from these."""
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 # Daubechies-8 decomposition filters, as the UNIWARD family and WOW use them.
 HIGH_PASS = np.array([

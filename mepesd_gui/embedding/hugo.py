@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.embedding.simulator import ChangeMap, changes_from_costs
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 
 @njit(cache=True, fastmath=True, inline="always", error_model="numpy")

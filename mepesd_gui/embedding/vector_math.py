@@ -1,7 +1,8 @@
 """exp and log of one float32, to about a millionth, written so that the compiled loops which call them vectorise."""
 
 import numpy as np
-from numba import njit
+
+from mepesd_gui.records.compiled import njit
 
 # Not every liberty of fastmath: a forbidden change has an infinite cost.
 vectorised = njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "arcp", "nsz"}, error_model="numpy")

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Jpeg
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 NEIGHBOURHOODS, MODE_FACTS = 9, 8
 INPUTS = NEIGHBOURHOODS + MODE_FACTS

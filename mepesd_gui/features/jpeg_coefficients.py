@@ -1,10 +1,10 @@
 """Statistics of the stored coefficients: where Steghide and F5 show, and where a second save shows."""
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.imaging.picture import Jpeg
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _ACTIVITY_LEVELS, _ZONES = 10, 6
 _ZONE = np.minimum(
@@ -19,7 +19,7 @@ HISTORY_SHAPE = (len(_HISTORY_MODES), _HISTORY_SIZES)
 @njit(cache=True, nogil=True)
 def _conditional_counts(sizes: Array, zones: Array, levels: Array) -> Array:
     """Count each magnitude by the activity around it: in its block, at its frequency next door, and both."""
-    counts = np.zeros((3, _ZONES, _ACTIVITY_LEVELS, 5), np.float32)
+    counts = np.zeros((3, _ZONES, _ACTIVITY_LEVELS, 5), np.int32)
     for y in range(1, sizes.shape[0] - 1):
         for x in range(1, sizes.shape[1] - 1):
             block = sizes[y, x]
@@ -34,7 +34,7 @@ def _conditional_counts(sizes: Array, zones: Array, levels: Array) -> Array:
                     counts[0, zone, levels[inside], size] += 1
                     counts[1, zone, levels[2 * beside], size] += 1
                     counts[2, zone, levels[(inside + 2 * beside + 1) // 2], size] += 1
-    return counts
+    return counts.astype(np.float32)
 
 
 def _conditional_shares(coefficients: Array) -> Array:

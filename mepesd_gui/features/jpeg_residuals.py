@@ -4,12 +4,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.execution import device_link
 from mepesd_gui.imaging.blocks import COSINES, Component
 from mepesd_gui.imaging.tiles import TILE
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _SCALES, _ORIENTATIONS, _COSINE_REACH = (0.75, 1.0, 1.35), 8, 5
 _AT_ONCE = 4  # blocks

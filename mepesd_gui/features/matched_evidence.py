@@ -7,13 +7,13 @@ its reach when it weighs by the wrong one.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.embedding import hill, hugo, mg, mipod
 from mepesd_gui.embedding.gaussian_model import least_deflection
 from mepesd_gui.embedding.simulator import ChangeMap, Rule, gibbs, rough_multiplier
 from mepesd_gui.features.pixel_evidence import CONFIDENCE_BINS, Likelihoods, PixelEvidence, scaled
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _PAYLOAD = 0.1
 _FLATTER = 0.6  # a larger payload's map is about this power of a smaller one's

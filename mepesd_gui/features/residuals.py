@@ -3,10 +3,10 @@
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.embedding.filters import separable
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _MARGIN = 2
 _AXES, _DIAGONALS = ((0, 1), (0, -1), (1, 0), (-1, 0)), ((1, 1), (-1, -1), (1, -1), (-1, 1))

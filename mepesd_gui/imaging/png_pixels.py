@@ -7,11 +7,11 @@ import struct
 from itertools import groupby
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.imaging.png_stream import PngRows, chunks, read_rows
 from mepesd_gui.imaging.samples import Samples, with_palette
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _CHANNELS = {0: "L", 2: "RGB", 3: "P", 4: "LA", 6: "RGBA"}  # by colour type
 _NONE, _SUB, _UP, _AVERAGE, _PAETH = range(5)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from numba import njit
 from PIL import Image, ImageFile
 
 from mepesd_gui.imaging.display import as_stored
 from mepesd_gui.imaging.header import is_lossless, opened, sample_bits
 from mepesd_gui.imaging.layout.pnm import read_pnm_header
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.errors import UnusableImage
 
 _STRIP_ROWS = 512

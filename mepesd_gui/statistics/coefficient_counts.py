@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Jpeg
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 MAGNITUDES = 6  # the last stands for all larger ones too
 _CONTEXT_EDGES = (1, 2, 4, 6, 9, 13, 19, 28, 42)

@@ -5,9 +5,9 @@ some of these pairs, but not all alike, so a prefix counts only if it fits fair 
 """
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.statistics.coefficient_counts import CONTEXTS, Counts
 
 _MISFIT = 3.5  # standard deviations of a chi-square

@@ -6,12 +6,12 @@ is fitted by generalised least squares, and only the pattern that it cannot expl
 """
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Jpeg, Picture
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.domains import JPEG, Domain
 from mepesd_gui.records.methods import OUTGUESS
 from mepesd_gui.statistics.coefficient_counts import CONTEXTS, count_coefficients

@@ -1,12 +1,12 @@
 """Ker and Böhme's weighted stego, which finds replaced lowest bits without training."""
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.features.description import Describer
 from mepesd_gui.imaging.picture import Picture, Raster
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.domains import LOSSLESS, Domain
 from mepesd_gui.records.methods import LSB_REPLACEMENT
 from mepesd_gui.statistics.interface import Filters, Statistic, Test

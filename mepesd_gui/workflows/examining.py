@@ -1,10 +1,11 @@
-"""What a worker does with one file: the statistics and the exact checks, on one decoding."""
+"""What a worker does with one file: the statistics and the exact checks, on one decoding.
+
+The command imports this module too, so what only a worker needs is imported where it is used.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mepesd_gui.checks.pairs.comparing import compare
-from mepesd_gui.checks.pairs.key import key_of
 from mepesd_gui.checks.running import run_checks
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.findings import CheckResults
@@ -28,6 +29,8 @@ def examine(
     data: bytes, request: Request, measured: bool, passphrases: Sequence[str] | None, keyed: bool = False
 ) -> Examination:
     """Decode a file once, for its first pass if `measured`, and for the quick checks unless `passphrases` is None."""
+    from mepesd_gui.checks.pairs.key import key_of
+
     file = ImageFile(data)
     checks = None if passphrases is None else run_checks(file, passphrases)
     key = key_of(file) if keyed else None
@@ -37,6 +40,8 @@ def examine(
 
 
 def compare_files(data: bytes, _: Request, other: bytes) -> Difference | None:
+    from mepesd_gui.checks.pairs.comparing import compare
+
     return compare(ImageFile(data), ImageFile(other))
 
 

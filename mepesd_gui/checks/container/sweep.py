@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.payloads import FILE_START
 from mepesd_gui.checks.payloads.file_types import FileType, whole_file
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 # Three bytes of each signature, and how far into its file they lie. A pattern of all signatures is 50 times slower.
 _AT_START = (

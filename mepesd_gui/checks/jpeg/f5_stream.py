@@ -1,7 +1,6 @@
 """How F5 stores a message: a keyed shuffle of all coefficients, then a Hamming code over the non-zero ones."""
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.jpeg.bits import little_endian
 from mepesd_gui.checks.jpeg.java_random import LinearRandom, Sha1Random
@@ -12,6 +11,7 @@ from mepesd_gui.imaging.jpeg_segments import COMMENT
 from mepesd_gui.imaging.provenance import tools
 from mepesd_gui.imaging.provenance.structure import JFIF, structure_in
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _CREDIT = b"JPEG Encoder Copyright 1998, James R. Weeks and BioElectroMech"
 _HEADER_BITS, _LENGTH_BITS = 32, 24  # the rest gives the bits in each code word

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from Crypto.Cipher import ARC4
-from numba import njit
 
 from mepesd_gui.checks.interface import Check
 from mepesd_gui.checks.jpeg.bits import little_endian
@@ -17,6 +16,7 @@ from mepesd_gui.imaging.blocks import ZIGZAG
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.provenance.tools import F5STEGOJS
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.findings import Finding
 
 # Each key shuffles all the luminance, and a third of ordinary JPEGs have this layout.

@@ -4,9 +4,9 @@ import hashlib
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _DIGEST_BYTES = 20
 _WORD = 0xFFFFFFFF

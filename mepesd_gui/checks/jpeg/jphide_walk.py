@@ -1,9 +1,9 @@
 """Where JPHide 0.3 puts its bits: in passes over one frequency of one component, thinned by a keyed stream."""
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 HEADER_BITS = 64
 SEED_BYTES = 8  # the low bytes of the first block's first coefficients, which are left as they are

@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.interface import Check
 from mepesd_gui.checks.jpeg.bits import packed
@@ -18,6 +17,7 @@ from mepesd_gui.checks.payloads.chances import LARGEST_QUICK, content_chance, le
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.provenance.tools import OUTGUESS
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.findings import Finding
 
 DEFAULT_KEY = "Default key"

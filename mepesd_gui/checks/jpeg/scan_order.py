@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.jpeg.layout import frame_of
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.jpeg_segments import PROGRESSIVE_FRAMES
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 NATURAL = np.arange(64)
 _MOST_SIDE = 65500  # libjpeg's limit

@@ -13,13 +13,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
 
 from mepesd_gui.checks.jpeg.steghide_stream import MAGIC, MAGIC_BITS, MULTIPLIER, SEEDS, Stream
 from mepesd_gui.execution.device_link import on_idle_device
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import intrinsic, njit
 
 TOP_BITS = 9  # a row's string fills one cache line; measured against 8, 10 and 11
 LOW_BITS = 32 - TOP_BITS
@@ -104,11 +102,14 @@ def _fill_tables(strings: Array, carries: Array, samples: Array, jumps: Array) -
                 carries[draw, index, word] |= carries[draw, index - 1, word]
 
 
-def _string_adder(typing: Any, sums: Any, at: Any, strings: Any, first: Any, carries: Any, carry: Any, by: Any) -> Any:
+@intrinsic
+def _add_string(typing: Any, sums: Any, at: Any, strings: Any, first: Any, carries: Any, carry: Any, by: Any) -> Any:
     """sums[at:] ^= the string at `first`, or the next where carries[carry:] says so, each word rotated right `by`.
 
     One row is written as one LLVM vector, which suits any processor. numba leaves so short a loop unvectorised.
     """
+    from llvmlite import ir
+    from numba import types
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         word = ir.IntType(64)
@@ -133,9 +134,6 @@ def _string_adder(typing: Any, sums: Any, at: Any, strings: Any, first: Any, car
         builder.store(builder.xor(total, rotated), address(0), align=8)
 
     return types.void(sums, at, strings, first, carries, carry, by), generate
-
-
-_add_string: Any = intrinsic(_string_adder)
 
 
 @njit(cache=True, nogil=True)

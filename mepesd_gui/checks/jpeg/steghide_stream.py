@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 MULTIPLIER = 1367208549  # each draw is x <- MULTIPLIER * x + 1, modulo SEEDS
 SEEDS = 1 << 32

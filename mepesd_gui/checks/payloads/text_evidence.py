@@ -8,9 +8,9 @@ import string
 from math import log2
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _MOST_BYTES = 400  # more adds nothing to a chance that is already negligible
 _FEWEST_BYTES = 6

@@ -12,9 +12,9 @@ gradient that rises by 2 keeps its lowest bit.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 PLANES = 4  # a higher one would show
 _CELLS, _SMALLEST_CELL = 12, 16  # along a side; pixels

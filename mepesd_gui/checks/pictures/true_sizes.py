@@ -9,7 +9,6 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.imaging import png_stream
 from mepesd_gui.imaging.image_file import ImageFile
@@ -17,6 +16,7 @@ from mepesd_gui.imaging.jpeg_reading import read_jpeg
 from mepesd_gui.imaging.jpeg_structure import read_structure
 from mepesd_gui.imaging.layout import bmp
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.layout import Role, Span
 
 MOST_PIXELS = 64_000_000  # of a restored picture

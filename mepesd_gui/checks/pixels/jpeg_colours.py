@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy  # which imports its parts when they are first used
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _SIDE = 512
 _STEPS = np.array([_SIDE, -_SIDE, 1, -1, _SIDE + 1, -_SIDE - 1])  # of R, B and G

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from Crypto.Cipher import AES, DES
-from numba import njit
 
 from mepesd_gui.checks.ciphers import unpadded
 from mepesd_gui.checks.payloads import inflate, recognise
@@ -16,6 +15,7 @@ from mepesd_gui.checks.pixels.sample_check import SampleCheck, Trace
 from mepesd_gui.checks.pixels.streams import Layout, Stream, mask_of
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.findings import Finding
 
 _STAMP = b"OPENSTEGO"

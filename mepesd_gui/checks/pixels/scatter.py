@@ -8,9 +8,9 @@ from math import exp, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _TILE = 8
 _ZONES = 5  # along each side: the median zone gives the rate away from any caption

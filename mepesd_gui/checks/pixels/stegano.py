@@ -6,7 +6,6 @@ from functools import partial
 from math import log2
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.payloads import from_base64, is_text, recognise
 from mepesd_gui.checks.pixels import routes
@@ -16,6 +15,7 @@ from mepesd_gui.checks.pixels.sample_check import SampleCheck, Trace, base64_con
 from mepesd_gui.checks.pixels.streams import Layout, Stream, channels_of, mask_of, pixels_at
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _SHIFTS = 1024  # values of --shift that are tried; the bit-stream check finds longer messages further on
 _MOST_DIGITS = 9

@@ -6,7 +6,6 @@ from math import log, log2
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.payloads.file_types import SIGNATURE_PAIRS, may_start_file
 from mepesd_gui.checks.pixels import routes
@@ -17,6 +16,7 @@ from mepesd_gui.checks.pixels.streams import REVERSED_BITS, Layout, Stream, chan
 from mepesd_gui.checks.pixels.text_runs import text_runs
 from mepesd_gui.imaging.image_file import Samples
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 # Bits from one character to the next. Nine and 12 are a byte in whole pixels, as 18 is two bytes.
 _EVERY_PERIOD, _USUAL_PERIODS = np.array([8, 9, 16, 7, 32, 12, 24, 10, 18]), np.array([8, 9, 16])

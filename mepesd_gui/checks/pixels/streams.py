@@ -7,11 +7,11 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.pixels.routes import ROWS, Route
 from mepesd_gui.imaging.image_file import ImageFile, Samples
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 REVERSED_BITS = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8)), bitorder="little").astype(np.int64)
 _BMP_PIXELS = slice(10, 14)  # the header's field for where they start

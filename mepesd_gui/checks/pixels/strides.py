@@ -6,7 +6,6 @@ from functools import cache
 from math import sqrt
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.payloads.text_evidence import evidence_bits, readable_length
 from mepesd_gui.checks.pixels import routes
@@ -15,6 +14,7 @@ from mepesd_gui.checks.pixels.streams import Layout, Stream
 from mepesd_gui.checks.pixels.text_runs import is_varied
 from mepesd_gui.imaging.image_file import Samples
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _HEADER, _TESTED = 8, 32  # bytes that are passed over, and then read
 _GLANCE = 4  # bytes whose top bits rule out most places

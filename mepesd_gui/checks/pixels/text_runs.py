@@ -5,11 +5,11 @@ of them follow each other. Only those places are read and weighed.
 """
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.checks.payloads.text_evidence import evidence_bits, readable_length
 from mepesd_gui.checks.pixels.streams import characters
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _DOUBLINGS = 4
 _SHORTEST = 14  # bytes: a run of 16 may start or end within a character

@@ -10,9 +10,9 @@ from itertools import product
 
 import numpy as np
 import scipy
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _LIMIT, _RUN, _SIDE = 2, 4, 5
 _LEVELS = 2 * _LIMIT + 1

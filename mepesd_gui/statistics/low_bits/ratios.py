@@ -6,9 +6,9 @@ side s = ±1, a sample's log-likelihood ratio is (m r s - m²/2) / v.
 """
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 PIECE = 16  # pixels along a line that are summed before the search
 _BITS = 4

@@ -4,9 +4,9 @@ Innocent specks come from compression, dither or a pattern. They are grey or reg
 """
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 from mepesd_gui.statistics.low_bits.gates import at_least, at_most
 
 _TILE, _NEIGHBOURS, _FAINT = 8, 24, 3  # pixels; pixels; grey levels

@@ -4,9 +4,9 @@ All lines are first summarised side by side, which vectorises. Only a line that 
 """
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 _LEAST_SUM = 1.0  # in nats
 # Of a line's own running sum: its end, its extremes, the pieces up to its last lowest point, and its greatest rise.

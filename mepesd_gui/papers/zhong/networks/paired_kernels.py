@@ -5,9 +5,9 @@ A pair of sigmoids is sigmoid(x + b) - sigmoid(x - b) = sinh b / (cosh x + cosh 
 """
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 SIDE = 5  # of a filter
 CELL = 4  # CONV-S1's stride
