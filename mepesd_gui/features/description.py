@@ -12,7 +12,8 @@ from mepesd_gui.features.matched_evidence import matched_features, method_maps
 from mepesd_gui.features.pixel_evidence import Likelihoods, pixel_features
 from mepesd_gui.imaging.blocks import Component
 from mepesd_gui.imaging.picture import Picture
-from mepesd_gui.networks.boundary_model import inputs, likelihoods_on_cpu, steps_of
+from mepesd_gui.networks.boundary_model import CONSTANTS, inputs, likelihoods_on_cpu, prepared, steps_of
+from mepesd_gui.networks.colour_layers import log_odds_on_cpu
 from mepesd_gui.networks.compiled_pixel_model import CompiledPixelModel
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.arrays import Array
@@ -23,7 +24,7 @@ _COPY = "pixel_model"  # the attribute under which another network keeps one
 
 
 class Describer:
-    """Loads each network when it is first needed, so the default detector loads torch only for colour pixels.
+    """Loads each network when it is first needed. On the CPU, the default detector needs no torch.
 
     In a pool's worker the networks stay on the CPU, and do only what the pool's device process does not.
     """
@@ -57,7 +58,7 @@ class Describer:
 
     @cached_property
     def _boundary_weights(self) -> dict[str, Array]:
-        return self.models.load(BOUNDARY_MODEL).arrays
+        return prepared(np, CONSTANTS | self.models.load(BOUNDARY_MODEL).arrays)
 
     def boundary_model(self, luminance: Component, places: Array) -> Array:
         sent = luminance.coefficients[None], steps_of(luminance.table)[None], places[None]
@@ -65,10 +66,13 @@ class Describer:
             return found[0]
         return likelihoods_on_cpu(self._boundary_weights, *inputs(luminance.coefficients, luminance.table, places))
 
+    @cached_property
+    def _colour_weights(self) -> dict[str, Array]:
+        return self.models.load(COLOUR_MODEL).arrays
+
     def colour_model(self, patches: Array) -> Array:
-        """With a device process, a worker need not load torch for it."""
         found = device_link.in_a_batch(_colour_model_on, self.models, inputs=(patches,), axis=0)
-        return _colour_model_on(self._device, self.models, patches) if found is None else found
+        return log_odds_on_cpu(self._colour_weights, patches) if found is None else found
 
     def pixel_features(self, planes: Array, maps: Array, matched: bool = False, owner: str = PIXEL_MODEL) -> Array:
         """[plane, feature], weighted by each plane's map. `matched` adds those that other methods' maps weigh."""

@@ -21,20 +21,20 @@ FILTERS, PATCH = 2, 24  # at each place, of 8 pixels across the boundary by 3 al
 CROSS = [1, 3, 4, 5, 7]  # of a window's 3x3 blocks, the middle one and those that share a side with it
 TABLE_FACTS = 3
 _PLACES, _SIDES = 32, 4
-_BATCH = 128  # windows, whose arrays stay in the cache
+_BATCH = 416  # windows, whose arrays stay in the cache
 
 
 def _constants() -> dict[str, Array]:
     grid = np.arange(9 * 64).reshape(3, 3, 8, 8).swapaxes(1, 2).reshape(24, 24)
     sides = (grid, grid[::-1], grid.T, grid.T[::-1])
-    patches = np.array([side[4:12, along - 1 : along + 2].ravel() for side in sides for along in range(8, 16)])
+    patches = np.array([side[4:12, along - 1 : along + 2].ravel() for side in sides for along in range(8, 16)]).T
     masks = np.ones((len(MODES), 1, len(CROSS) * 64))
     masks[range(len(MODES)), 0, CROSS.index(4) * 64 + MODES] = 0
     reals = {
         "basis": BLOCK_BASIS,
-        "patterns": np.pad(BLOCK_BASIS[MODES], ((0, 0), (4 * 64, 4 * 64)))[:, patches],  # [mode, place, pixel]
+        "patterns": np.pad(BLOCK_BASIS[MODES], ((0, 0), (4 * 64, 4 * 64)))[:, patches],  # [mode, pixel, place]
         "without_means": np.eye(PATCH) - np.kron(np.eye(2), np.full((PATCH // 2,) * 2, 2 / PATCH)),  # of each block's
-        "by_side": np.kron(np.kron(np.eye(_SIDES), np.ones((_PLACES // _SIDES, 1))), np.eye(FILTERS)),
+        "by_side": np.kron(np.eye(_SIDES).repeat(_PLACES // _SIDES, axis=1)[:, None], np.eye(FILTERS)[..., None]),
         "masks": masks,
         "edges": np.array([-1.5, -0.5, 0.5, 1.5])[:, None, None, None],
     }
@@ -66,80 +66,102 @@ def inputs(coefficients: Array, table: Array, places: Array) -> tuple[Array, Arr
     return gathered(np, CONSTANTS["around"], coefficients, np.tile(steps_of(table), (len(places), 1)), places)
 
 
+def prepared(xp: Any, weights: Mapping[str, Any]) -> dict[str, Any]:
+    """The weights and CONSTANTS, with the matrices that follow from those alone."""
+    filters, tails = weights["filters"] - weights["filters"].mean(axis=1, keepdims=True), xp.exp(weights["log_tails"])
+    responses = (filters @ weights["patterns"]).reshape(len(MODES), -1)  # [mode, filter and place]
+    pulls = responses[:, None] * (weights["by_side"] / tails[:, None]).reshape(_SIDES * FILTERS, -1)
+
+    def from_others(sums: Any) -> Any:
+        """[sum and mode, coefficient]: no mode's sums hold its own coefficient."""
+        masked = sums.reshape(len(MODES), -1, sums.shape[1]) * weights["masks"]
+        return masked.swapaxes(0, 1).reshape(sums.shape)
+
+    return dict(
+        weights,
+        filters=filters,
+        tails=tails[:, None],
+        responses=responses,
+        pulls=pulls,
+        precisions=pulls * responses[:, None],
+        patterns=weights["patterns"].reshape(len(MODES), -1).T,
+        probes=weights["probes"] @ weights["without_means"],
+        predictors=from_others(weights["predictors"]),
+        activities=from_others(xp.exp(weights["log_activities"])),
+    )
+
+
 def _layer(weights: Mapping[str, Any], name: str, values: Any) -> Any:
-    found = values.reshape(-1, values.shape[-1]) @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-    return found.reshape(*values.shape[:-1], -1)
+    found = weights[f"{name}.weight"] @ values.reshape(len(values), -1)
+    found += weights[f"{name}.bias"][:, None]
+    return found.reshape(-1, *values.shape[1:])
 
 
 def _best_join(xp: Any, weights: Mapping[str, Any], windows: Any, own: Any) -> tuple[Any, Any, Any, Any]:
     """By weighted least squares, and then again with less weight for the places that disagree.
 
-    For each [block, mode]: how far the value lies from the first estimate; for each side and filter its pull on that
+    For each [mode, block]: how far the value lies from the first estimate; for each side and filter its pull on that
     estimate and its precision; and the mean misfit.
     """
-    count, patterns = len(windows), weights["patterns"]
-    patches = (windows.reshape(-1, 64) @ weights["basis"]).reshape(count, -1)[:, weights["patches"]].reshape(-1, PATCH)
-    filters = (weights["filters"] - weights["filters"].mean(axis=1, keepdims=True)).T
-    residuals, responses = (patches @ filters).reshape(count, -1), (patterns @ filters).reshape(len(MODES), -1)
-    detail = patches - (own @ patterns.reshape(len(MODES), -1)).reshape(-1, PATCH)
-    roughness = xp.log(abs(detail @ (weights["without_means"] @ weights["probes"].T)) + 0.2)
-    trust = _layer(weights, "trust", xp.clip(_layer(weights, "smoothness", roughness), 0, None))
-    trust = xp.exp(xp.clip(trust, -9, 5)).reshape(count, -1)
-    offsets = ((trust * residuals) @ responses.T) / (trust @ (responses * responses).T)
-    left = residuals[:, None] - offsets[..., None] * responses
-    misfits = trust[:, None] * left * left
-    robust = trust[:, None] * responses / (1 + misfits * xp.tile(xp.exp(weights["log_tails"]), (_PLACES,)))
-    pulls, precisions = (
-        ((robust * each).reshape(-1, _PLACES * FILTERS) @ weights["by_side"]).reshape(count, len(MODES), -1)
-        for each in (left, responses)
+    count, responses = len(windows), weights["responses"]
+    pixels = (weights["basis"].T @ xp.moveaxis(windows, 0, 2)).reshape(-1, count)
+    patches = pixels[weights["patches"]].reshape(PATCH, -1)
+    detail = patches - (weights["patterns"] @ own).reshape(PATCH, -1)
+    roughness = xp.log(abs(weights["probes"] @ detail) + 0.2)
+    trust = _layer(weights, "trust", xp.clip(_layer(weights, "smoothness", roughness), 0, np.inf))
+    trust = xp.exp(xp.clip(trust, -9, 5))
+    residuals, trust, slack = (
+        each.reshape(-1, count) for each in (weights["filters"] @ patches, trust, 1 / (trust * weights["tails"]))
     )
-    return offsets, pulls, precisions, misfits.mean(axis=2, keepdims=True)
-
-
-def _from_others(values: Any, weights: Any, masks: Any) -> Any:
-    """[block, mode, sum]: each mode's own sums of the other coefficients."""
-    masked = (weights.reshape(len(MODES), -1, values.shape[1]) * masks).reshape(weights.shape)
-    return (values @ masked.T).reshape(len(values), len(MODES), -1)
+    offsets = (responses @ (trust * residuals)) / ((responses * responses) @ trust)
+    left = residuals - offsets[:, None] * responses[..., None]
+    squares = left * left
+    robust = 1 / (squares + slack)  # the trust over 1 + its misfit in the tails' units; `prepared` divides by those
+    pulls, precisions = weights["pulls"] @ (robust * left), weights["precisions"] @ robust
+    misfit = xp.einsum("mpb,pb->mb", squares, trust) / len(trust)
+    return offsets, pulls.swapaxes(0, 1), precisions.swapaxes(0, 1), misfit
 
 
 def likelihoods(xp: Any, weights: Mapping[str, Any], windows: Any, steps: Any) -> Any:
-    """[one less, as it is or one more; block, mode]. `weights` holds CONSTANTS too."""
-    own, own_steps = windows[:, 4][:, weights["modes"]], steps[:, weights["modes"]]
+    """[one less, as it is or one more; block, mode]. `weights` are `prepared`.
+
+    Inside, arrays are [unit, mode, block], since numpy is slow along a short last axis.
+    """
+    own, own_steps = windows[:, 4].T[weights["modes"]], steps.T[weights["modes"]]
     offsets, pulls, precisions, misfit = _best_join(xp, weights, windows, own)
-    precision = precisions.sum(axis=2, keepdims=True)
-    correction, scale = pulls.sum(axis=2, keepdims=True) / precision, precision**-0.5
-    offsets = offsets + correction[..., 0]
-    estimates, cross = (own - offsets)[..., None], windows[:, CROSS].reshape(len(windows), -1)
-    predictions = _from_others(cross, weights["predictors"], weights["masks"])
-    activity = _from_others(abs(cross), xp.exp(weights["log_activities"]), weights["masks"])
+    precision = precisions.sum(axis=0)
+    correction, scale = pulls.sum(axis=0) / precision, 1 / xp.sqrt(precision)
+    offsets = offsets + correction
+    estimates, cross = own - offsets, windows[:, CROSS].reshape(len(windows), -1).T
+    predictions = (weights["predictors"] @ cross).reshape(-1, *own.shape)
+    activity = (weights["activities"] @ abs(cross)).reshape(-1, *own.shape)
     doubts = xp.concatenate(
         [
             2 * (pulls - precisions * correction) / precision,
-            correction,
-            0.3 * estimates,
+            xp.stack([correction, 0.3 * estimates]),
             0.3 * (predictions - estimates),
-        ],
-        axis=2,
+        ]
     )
     sizes = xp.log(1 + abs(doubts) / scale)
-    levels = xp.concatenate([activity + 0.1, scale, misfit + 0.01, own_steps[..., None]], axis=2)
-    seen = [xp.copysign(sizes, doubts), sizes, (precisions / precision + 1e-4) ** 0.5, xp.log(levels)]
-    table = _layer(weights, "table", xp.log(xp.stack([steps[:, 0], steps[:, 45], steps[:, -1]], axis=1)))
-    hidden = _layer(weights, "first", xp.concatenate(seen, axis=2)) + weights["by_mode"] + table[:, None]
-    hidden = xp.clip(_layer(weights, "second", xp.clip(hidden, 0, None)), 0, None)
-    offsets = offsets - (_layer(weights, "gates", hidden) * doubts).sum(axis=2)
+    levels = xp.concatenate([activity + 0.1, xp.stack([scale, misfit + 0.01, own_steps])])
+    seen = [xp.copysign(sizes, doubts), sizes, xp.sqrt(precisions / precision + 1e-4), xp.log(levels)]
+    table = _layer(weights, "table", xp.log(xp.stack([steps[:, 0], steps[:, 45], steps[:, -1]])))
+    hidden = _layer(weights, "first", xp.concatenate(seen)) + weights["by_mode"].T[..., None] + table[:, None]
+    hidden = xp.clip(_layer(weights, "second", xp.clip(hidden, 0, np.inf)), 0, np.inf)
+    offsets = offsets - (_layer(weights, "gates", hidden) * doubts).sum(axis=0)
 
     # A mixture of two logistics, in quantisation steps.
-    mixture = xp.stack([*xp.moveaxis(_layer(weights, "mixture", hidden), 2, 0)])
+    mixture = _layer(weights, "mixture", hidden)
     shares, widths = xp.exp(xp.clip(mixture[:2], -20, 20)), xp.exp(xp.clip(mixture[4:], -6, 4))
-    widths = widths * (scale[..., 0] / own_steps) + 0.05
+    widths = widths * (scale / own_steps) + 0.05
     distances = offsets / own_steps - mixture[2:4] * widths
     sides = xp.where(distances > 0, -xp.ones_like(widths), 1)  # into the lower tail, where differences stay accurate
     cumulative = 1 / (1 + xp.exp(-xp.clip((distances + weights["edges"]) * (sides / widths), -40, 40)))
-    return ((cumulative[1:] - cumulative[:-1]) * (sides * shares / shares.sum(axis=0))).sum(axis=1) + 1e-7
+    found = ((cumulative[1:] - cumulative[:-1]) * (sides * shares / shares.sum(axis=0))).sum(axis=1) + 1e-7
+    return found.swapaxes(1, 2)
 
 
-def likelihoods_on_cpu(state: Mapping[str, Array], windows: Array, steps: Array) -> Array:
-    weights, starts = {**CONSTANTS, **state}, range(0, len(windows), _BATCH)
+def likelihoods_on_cpu(weights: Mapping[str, Array], windows: Array, steps: Array) -> Array:
+    starts = range(0, len(windows), _BATCH)
     parts = [likelihoods(np, weights, windows[at : at + _BATCH], steps[at : at + _BATCH]) for at in starts]
     return np.concatenate(parts, axis=1)

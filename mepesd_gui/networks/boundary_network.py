@@ -3,7 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from mepesd_gui.networks.boundary_model import CONSTANTS, CROSS, FILTERS, MODES, PATCH, TABLE_FACTS, likelihoods
+from mepesd_gui.networks.boundary_model import (
+    CONSTANTS,
+    CROSS,
+    FILTERS,
+    MODES,
+    PATCH,
+    TABLE_FACTS,
+    likelihoods,
+    prepared,
+)
 
 _PROBES, _PREDICTORS, _ACTIVITIES = 16, 6, 4
 
@@ -35,5 +44,5 @@ class BoundaryNetwork(nn.Module):
 
     def forward(self, windows: Tensor, steps: Tensor) -> Tensor:
         weights = dict(self.named_parameters()) | dict(self.named_buffers())
-        found: Tensor = likelihoods(torch, weights, windows, steps)
+        found: Tensor = likelihoods(torch, prepared(torch, weights), windows, steps)
         return found

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-import torch
 from PIL import Image, ImageDraw
 
 from mepesd_gui.embedding.methods import embed
 from mepesd_gui.features.colour_patches import PATCH, chosen_patches
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.picture import Raster
-from mepesd_gui.networks.colour_model import _given_other_channels
+from mepesd_gui.networks.colour_layers import _given_other_channels
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.models import COLOUR_MODEL
@@ -36,7 +35,7 @@ def test_the_closed_form_is_the_conditional_gaussian():
     residuals = rng.normal(size=(3, 5, 5)) + 2 * rng.normal(size=(5, 5))
     others = np.delete(residuals.reshape(3, 25), 12, axis=1)
     precision = np.linalg.inv(others @ others.T / 24 + 0.15 * np.eye(3))
-    strays, log_deviations = (each[0, :, 2, 2] for each in _given_other_channels(torch.from_numpy(residuals[None])))
+    strays, log_deviations = (each[0, :, 2, 2] for each in _given_other_channels(np, residuals[None]))
     standard = precision @ residuals[:, 2, 2] / np.sqrt(precision.diagonal())
     assert np.allclose(strays, standard / np.sqrt(1 + 0.5 * np.abs(standard)), atol=0.02)
     assert np.allclose(log_deviations, -0.5 * np.log(precision.diagonal()), atol=0.02)
