@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.embedding.filters import box_mean
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 REACH = 3
 
@@ -76,22 +76,21 @@ def _predict(padded: Array, weights: Array) -> Array:
 
 @njit(cache=True, fastmath=True, nogil=True)
 def _gather(padded: Array, prediction: Array, ring: Array, summary: Array, positions: Array) -> tuple[Array, Array]:
-    rows = np.empty((len(positions), 53), np.float32)
-    offsets = np.empty(len(positions), np.float32)
+    """[input, position], and the offsets. The indices are unsigned, so that none is tested for wrapping around."""
+    columns, width = np.empty((54, len(positions)), np.float32), np.uint32(prediction.shape[1])
+    centres, corners = np.empty(len(positions), np.float32), np.empty(len(positions), np.uint64)
     for n in range(len(positions)):
-        y, x = divmod(positions[n], prediction.shape[1])
-        centre = prediction[y, x]
-        for dy in range(7):
-            for dx in range(7):
-                rows[n, dy * 7 + dx] = padded[y + dy, x + dx] - centre
-        offsets[n] = rows[n, 24]
-        rows[n, 24] = rows[n, 48]
-        rows[n, 48] = centre / 64 - 2
-        rows[n, 49] = ring[y, x]
-        rows[n, 50] = summary[0]
-        rows[n, 51] = summary[1]
-        rows[n, 52] = summary[2]
-    return rows, offsets
+        y, x = divmod(np.uint32(positions[n]), width)
+        centres[n], corners[n] = prediction[y, x], y * padded.shape[1] + x
+        columns[48, n], columns[49, n] = centres[n] / 64 - 2, ring[y, x]
+    for k in range(49):  # the last neighbour takes the place of the pixel itself
+        column = columns[53 if k == 24 else 24 if k == 48 else k]
+        values = padded.ravel()[k // 7 * padded.shape[1] + k % 7 :]
+        for n in range(len(positions)):
+            column[n] = np.float32(values[corners[n]]) - centres[n]
+    for k in range(3):
+        columns[50 + k] = summary[k]
+    return columns[:53], columns[53]
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ class Neighbourhoods:
 
     @classmethod
     def of(cls, pixels: Array) -> "Neighbourhoods":
-        padded = np.pad(pixels, REACH, "reflect")
+        padded = np.ascontiguousarray(np.pad(pixels, REACH, "reflect"))
         values = padded.astype(np.float32)
         rows = _fit_rows(values, fit_stride(pixels.size))
         moments = (rows @ rows.T).astype(np.float64) / rows.shape[1]
@@ -119,4 +118,5 @@ class Neighbourhoods:
 
     def rows(self, positions: Array) -> tuple[Array, Array]:
         """The model's inputs at these flat positions, and each pixel's offset from its prediction."""
-        return _gather(self.padded, self.prediction, self.ring, self.summary, positions)
+        columns, offsets = _gather(self.padded, self.prediction, self.ring, self.summary, positions)
+        return columns.T, offsets

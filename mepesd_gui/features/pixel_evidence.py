@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from mepesd_gui.features.neighbourhood import REACH, Neighbourhoods
 from mepesd_gui.records.arrays import Array
+from mepesd_gui.records.compiled import njit
 
 # From the pixel model's inputs to the probabilities [x - 1, x or x + 1; pixel].
 Likelihoods = Callable[[Array, Array], Array]
@@ -32,20 +32,24 @@ NEIGHBOUR_GROUPS = (
     ((0, 3), (3, 0)),
     ((2, 2), (2, -2)),
 )
-_PAIRS = np.array([(group, *offset) for group, offsets in enumerate(NEIGHBOUR_GROUPS) for offset in offsets])
+_PAIRS, _GROUP_STARTS = np.concatenate(NEIGHBOUR_GROUPS), np.cumsum([0, *map(len, NEIGHBOUR_GROUPS)])
+_AT_ONCE = 1200  # pixels, whose inputs to the model stay in the cache
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _with_neighbours(own: Array, pulls: Array, width: int, positions: Array) -> Array:
+def _with_neighbours(own: tuple[Array, ...], pulls: Array, width: int, positions: Array) -> Array:
     """From [term, pixel] to [pixel, term], adding the products of each pixel's pull with its neighbours'."""
-    terms = np.zeros((len(positions), len(own) + len(NEIGHBOUR_GROUPS)), np.float32)
-    steps = _PAIRS[:, 1] * width + _PAIRS[:, 2]
+    terms = np.empty((len(positions), len(own) + len(NEIGHBOUR_GROUPS)), np.float32)
+    steps = (_PAIRS[:, 0] * width + _PAIRS[:, 1]).astype(np.uint64)
     for n in range(len(positions)):
-        at = positions[n]
+        at = np.uint64(positions[n])
         for k in range(len(own)):
-            terms[n, k] = own[k, n]
-        for pair in range(len(steps)):
-            terms[n, len(own) + _PAIRS[pair, 0]] += pulls[at] * (pulls[at - steps[pair]] + pulls[at + steps[pair]])
+            terms[n, k] = own[k][n]
+        for group in range(len(NEIGHBOUR_GROUPS)):
+            total = np.float32(0)
+            for pair in range(_GROUP_STARTS[group], _GROUP_STARTS[group + 1]):
+                total += pulls[at - steps[pair]] + pulls[at + steps[pair]]
+            terms[n, len(own) + group] = pulls[at] * total
     return terms
 
 
@@ -69,7 +73,10 @@ def _binned_sums(terms: Array, confidence: Array, level: Array, weights: Array, 
 
 
 def _likelihoods(model: Likelihoods, around: Neighbourhoods, positions: Array) -> Array:
-    return model(*around.rows(positions)) if len(positions) else np.ones((3, 0), np.float32)
+    found = np.empty((3, len(positions)), np.float32)
+    for at in range(0, len(positions), _AT_ONCE):
+        found[:, at : at + _AT_ONCE] = model(*around.rows(positions[at : at + _AT_ONCE]))
+    return found
 
 
 def strip_rows(height: int) -> Array:
@@ -80,7 +87,8 @@ def strip_rows(height: int) -> Array:
 
 
 def capped_evidence(xp: Any, likelihoods: Any, softness: float) -> Any:
-    return xp.log1p(softness * ((likelihoods[0] + likelihoods[2]) / likelihoods[1] - 2)) / softness
+    """numpy's log1p would take several times as long."""
+    return xp.log(1 + softness * ((likelihoods[0] + likelihoods[2]) / likelihoods[1] - 2)) / softness
 
 
 def pixel_terms(xp: Any, likelihoods: Any, ring: Any) -> list[Any]:
@@ -126,7 +134,7 @@ class PixelEvidence:
         usable &= (pixels > 0) & (pixels < 255) & (around.ring < MOST_NOISE)
         positions = np.flatnonzero(usable & ((probabilities > LEAST_PROBABILITY) | in_strip[:, None]))
         likelihoods = _likelihoods(model, around, positions)
-        own = np.stack(pixel_terms(np, likelihoods, around.ring.ravel()[positions]))
+        own = tuple(pixel_terms(np, likelihoods, around.ring.ravel()[positions]))
         pulls = np.zeros(pixels.size, np.float32)
         pulls[positions] = pull = np.tanh(np.log(likelihoods[2] / likelihoods[0]) / 2)
         confidence, level, weights = bin_positions(np, likelihoods, probabilities.ravel()[positions])

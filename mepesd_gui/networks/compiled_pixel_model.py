@@ -7,10 +7,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mepesd_gui.embedding.dense import LANES, dense, layer_of
 from mepesd_gui.embedding.vector_math import exp, log, vectorised
 from mepesd_gui.records.arrays import Array
 
-_BATCH = 384  # whose layers stay in the cache
+_BATCH = 15 * LANES  # whose layers stay in the cache
 _single = np.float32
 
 
@@ -18,7 +19,7 @@ _single = np.float32
 def _normalised(residuals: Array, context: Array) -> tuple[Array, Array]:
     """The first layer's inputs, and each pixel's scale."""
     count, pixels = residuals.shape
-    inputs, scale = np.empty((2 * count + len(context) + 2, pixels), np.float32), np.zeros(pixels, np.float32)
+    inputs, scale = np.empty((2 * count + len(context) + 1, pixels), np.float32), np.zeros(pixels, np.float32)
     for unit in range(count):
         for at in range(pixels):
             scale[at] += abs(residuals[unit, at])
@@ -34,20 +35,14 @@ def _normalised(residuals: Array, context: Array) -> tuple[Array, Array]:
     for unit in range(len(context)):
         for at in range(pixels):
             inputs[2 * count + 1 + unit, at] = context[unit, at]
-    inputs[-1] = 1
     return inputs, scale
 
 
 @vectorised
-def _hidden(weights: Array, inputs: Array) -> Array:
-    """With a last row of ones, for the next layer's bias."""
-    outputs = np.empty((len(weights) + 1, inputs.shape[1]), np.float32)
-    np.dot(weights, inputs, outputs[:-1])
-    flat = outputs.reshape(-1)
-    for at in range(len(flat)):
-        flat[at] = (flat[at] + abs(flat[at])) * _single(0.5)  # max would compile to a masked store, which is slow
-    outputs[-1] = 1
-    return outputs
+def _copy(source: Array, target: Array) -> None:
+    """To the target's start. numba's own assignment of slices is slow."""
+    for at in range(len(source)):
+        target[at] = source[at]
 
 
 @vectorised
@@ -84,18 +79,25 @@ def _mixture(parameters: Array, scale: Array, distances: Array) -> Array:
 
 
 @vectorised
-def _forward(rows: Array, offsets: Array, neighbours: int, layers: tuple[Array, Array, Array, Array]) -> Array:
+def _forward(columns: Array, offsets: Array, layers: tuple[Array, ...], count: int, parameters: int) -> Array:
+    """`count` is that of the residuals, and `parameters` that of the mixture's."""
     filters, first, second, heads = layers
-    found = np.empty((3, len(rows)), np.float32)
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        residuals = filters @ batch.T
-        inputs, scale = _normalised(residuals, batch[:, neighbours:].T)
-        outputs, distances = heads @ _hidden(second, _hidden(first, inputs)), offsets[start : start + _BATCH].copy()
-        for unit in range(len(residuals)):
-            for at in range(len(batch)):
+    found = np.empty((3, len(offsets)), np.float32)
+    batch, distances = np.zeros((len(columns), _BATCH), np.float32), np.zeros(_BATCH, np.float32)
+    for start in range(0, len(offsets), _BATCH):
+        size = min(_BATCH, len(offsets) - start)  # the rest of the last batch is read, and ignored
+        for unit in range(len(batch)):
+            _copy(columns[unit, start : start + size], batch[unit])
+        _copy(offsets[start : start + size], distances)
+        residuals = dense(filters, batch, -np.inf)[:count]
+        inputs, scale = _normalised(residuals, batch[filters.shape[1] - 1 :])
+        outputs = dense(heads, dense(second, dense(first, inputs, 0.0), 0.0), -np.inf)
+        for unit in range(count):
+            for at in range(size):
                 distances[at] -= _single(0.25) * outputs[unit, at] * residuals[unit, at]
-        found[:, start : start + _BATCH] = _mixture(outputs[len(residuals) :], scale, distances)
+        mixed = _mixture(outputs[count : count + parameters], scale, distances)
+        for value in range(3):
+            _copy(mixed[value, :size], found[value, start:])
     return found
 
 
@@ -103,13 +105,13 @@ class CompiledPixelModel:
     """Called with arrays as `PixelModel` is with tensors."""
 
     def __init__(self, state: Mapping[str, Array]) -> None:
-        def layer(name: str) -> Array:
-            return np.column_stack([state[f"{name}.weight"], state[f"{name}.bias"]])
+        def layer(*names: str) -> Array:
+            return layer_of(
+                *(np.concatenate([state[f"{each}.{part}"] for each in names]) for part in ("weight", "bias"))
+            )
 
-        filters, first = state["filters.weight"], layer("first")
-        self._neighbours, context = filters.shape[1], first.shape[1] - 2 * len(filters) - 2
-        heads = np.concatenate([layer("gates"), layer("mixture")])
-        self._layers = np.pad(filters, ((0, 0), (0, context))), first, layer("second"), heads
+        self._layers = layer_of(state["filters.weight"]), layer("first"), layer("second"), layer("gates", "mixture")
+        self._sizes = len(state["gates.bias"]), len(state["mixture.bias"])
 
     def __call__(self, rows: Array, offsets: Array) -> Array:
-        return _forward(rows, offsets, self._neighbours, self._layers)
+        return _forward(np.ascontiguousarray(rows.T), offsets, self._layers, *self._sizes)
