@@ -24,7 +24,7 @@ def _photo(name):
 
 def photo(number=0, size=(96, 96), mode="L"):
     source = _photo(("chelsea", "coffee", "motorcycle_left", "ihc")[number % 4])
-    left, top = np.random.default_rng(number).integers(np.subtract(source.size, size) + 1)
+    left, top = np.random.default_rng(number).integers(np.subtract(source.size, size) + 1).tolist()
     return source.crop((left, top, left + size[0], top + size[1])).convert(mode)
 
 
