@@ -18,8 +18,7 @@ _BLOCKS_AT_ONCE = 1 << 15  # each takes about 50 kB on the device
 @cache
 def _taps(device: str) -> Tensor:
     """[tap, filter]"""
-    even, odd, _ = filter_bank()
-    return torch.tensor(np.hstack([np.vstack([even, even[::-1]]), np.vstack([odd, -odd[::-1]])]), device=device)
+    return torch.tensor(filter_bank().taps.reshape(-1, 64).T, device=device)
 
 
 def capped_sums(device: str, *inputs: Array) -> Array:

@@ -5,23 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mepesd_gui.embedding.dense import LANES, dense, layer_of
+from mepesd_gui.embedding.vector_math import vectorised
 from mepesd_gui.execution import device_link
 from mepesd_gui.imaging.blocks import COSINES, Component
 from mepesd_gui.imaging.tiles import TILE
 from mepesd_gui.records.arrays import Array
-from mepesd_gui.records.compiled import njit
 
 _SCALES, _ORIENTATIONS, _COSINE_REACH = (0.75, 1.0, 1.35), 8, 5
-_AT_ONCE = 4  # blocks
+_AT_ONCE = 10 * LANES  # blocks
 CAPS = np.array([0.25, 0.6, 1.3, 2.6], np.float32)  # in units of the table's coarseness
 
 
 class Bank(NamedTuple):
-    """8x8 filters. Half a turn leaves each as it is or negates it, so 32 of its taps are enough."""
+    """8x8 filters."""
 
-    even: Array  # [tap, filter]
-    odd: Array
-    classes: Array  # of each [filter, phase], the even filters first: cells which flips and transposition exchange
+    taps: Array  # [filter, 8, 8]
+    classes: Array  # of each [filter, phase]: cells which flips and transposition exchange
 
 
 @cache
@@ -48,49 +48,75 @@ def filter_bank() -> Bank:
     classes = np.unique(np.array(keys), axis=0, return_inverse=True)[1].ravel()
     bank = np.array(filters).reshape(-1, 64)
     bank = (bank / np.linalg.norm(bank, axis=1, keepdims=True)).astype(np.float32)
-    odd = (bank * bank[:, ::-1]).sum(axis=1) < 0
-    in_order = classes.reshape(-1, 64)[np.argsort(odd, kind="stable")].ravel()
-    return Bank(bank[~odd, :32].T.copy(), bank[odd, :32].T.copy(), in_order)
+    return Bank(bank.reshape(-1, 8, 8), classes)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _add_capped(sums: Array, residuals: Array, weights: Array, caps: Array) -> None:
-    """`residuals` is [block, cell]. Several blocks go in one pass, since loads and stores set the pace."""
-    for level in range(len(caps)):
-        target, cap = sums[level], caps[level]
-        for k in range(len(target)):
-            total = target[k]
-            for block in range(_AT_ONCE):
-                total += weights[block] * min(abs(residuals[block, k]), cap)
-            target[k] = total
+@cache
+def _parts() -> tuple[tuple[Array, ...], Array]:
+    """Each filter is the sum of two parts, which each flip leaves as they are or negates. So 16 taps give a part, and
+    a filter shares its parts with its mirror image.
+
+    Returns a layer for each of the four symmetries, and [filter, part, (symmetry, unit, sign)]. The sign of
+    a part that is lacking is 0.
+    """
+    taps, layers, found = filter_bank().taps, [], []
+    quarters = [taps[:, ::down, ::across][:, :4, :4].reshape(-1, 16) for down in (1, -1) for across in (1, -1)]
+    for symmetry, parts in enumerate(np.tensordot(np.kron(*[[[1, 1], [1, -1]]] * 2) / 4, quarters, 1)):
+        signs = np.sign((parts @ np.exp2(np.arange(16) / 4)).round(5))  # any weights serve that no part cancels
+        parts, units = (parts * signs[:, None])[signs != 0], np.zeros(len(taps))
+        _, distinct, units[signs != 0] = np.unique(parts.round(6), axis=0, return_index=True, return_inverse=True)
+        layers.append(layer_of(parts[distinct]))
+        found.append(np.column_stack([np.full(len(taps), symmetry), units, signs]))
+    by_filter = [sorted(each, key=lambda part: not part[2])[:2] for each in zip(*found, strict=True)]
+    return tuple(layers), np.array(by_filter, int)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _capped_sums(pixels: Array, even: Array, odd: Array, corners: Array, weights: Array, caps: Array) -> Array:
+@vectorised
+def _fold(windows: Array, phase: int, folded: Array) -> None:
+    """From [place, block] to [symmetry, tap, block]."""
+    for tap in range(16):
+        top, left = phase // 8 + tap // 4, phase % 8 + tap % 4
+        bottom, right = phase // 8 + 7 - tap // 4, phase % 8 + 7 - tap % 4
+        a, b, c, d = windows[top, left], windows[top, right], windows[bottom, left], windows[bottom, right]
+        for symmetry in range(4):
+            target, across, down = (
+                folded[symmetry, tap],
+                np.float32(1 - symmetry % 2 * 2),
+                np.float32(1 - symmetry // 2 * 2),
+            )
+            for n in range(_AT_ONCE):
+                target[n] = a[n] + across * b[n] + down * (c[n] + across * d[n])
+
+
+@vectorised
+def _capped_sums(pixels: Array, layers: tuple[Array, ...], parts: Array, corners: Array, weights: Array) -> Array:
     """For each cap, phase and filter, the weighted sum of min(|residual|, cap) over the chosen blocks."""
-    even_sums = np.zeros((len(caps), 64 * even.shape[1]), np.float32)
-    odd_sums = np.zeros((len(caps), 64 * odd.shape[1]), np.float32)
-    added, subtracted = np.zeros((_AT_ONCE * 64, 32), np.float32), np.zeros((_AT_ONCE * 64, 32), np.float32)
-    window, turned, waiting = np.empty(256, np.float32), np.empty(256, np.float32), np.zeros(_AT_ONCE, np.float32)
-    for n in range(len(corners)):
-        slot = n % _AT_ONCE
-        for y in range(15):
-            line = pixels[corners[n, 0] + y, corners[n, 1] :]
-            for x in range(15):
-                window[16 * y + x] = turned[238 - 16 * y - x] = line[x]
+    sums, waiting = np.zeros((len(CAPS), 64, len(parts)), np.float32), np.empty(_AT_ONCE, np.float32)
+    windows, folded = np.zeros((15, 15, _AT_ONCE), np.float32), np.empty((4, 16, _AT_ONCE), np.float32)
+    for start in range(0, len(corners), _AT_ONCE):
+        waiting[:] = 0
+        for n, (top, left) in enumerate(corners[start : start + _AT_ONCE]):
+            waiting[n] = weights[start + n]
+            for y in range(15):
+                line = pixels[top + y, left:]
+                for x in range(15):
+                    windows[y, x, np.uint64(n)] = line[x]
         for phase in range(64):
-            start, row = 16 * (phase // 8) + phase % 8, 64 * slot + phase
-            ahead, back, plus, minus = window[start:], turned[119 - start :], added[row], subtracted[row]
-            for dy in range(4):
-                for dx in range(8):
-                    plus[8 * dy + dx] = ahead[16 * dy + dx] + back[16 * dy + dx]
-                    minus[8 * dy + dx] = ahead[16 * dy + dx] - back[16 * dy + dx]
-        waiting[slot] = weights[n]
-        if slot == _AT_ONCE - 1 or n == len(corners) - 1:
-            _add_capped(even_sums, (added @ even).reshape(_AT_ONCE, -1), waiting, caps)
-            _add_capped(odd_sums, (subtracted @ odd).reshape(_AT_ONCE, -1), waiting, caps)
-            waiting[:] = 0
-    return np.concatenate((even_sums.reshape(len(caps), 64, -1), odd_sums.reshape(len(caps), 64, -1)), axis=2)
+            _fold(windows, phase, folded)
+            outputs = [dense(layers[symmetry], folded[symmetry], -np.inf) for symmetry in range(4)]
+            for k in range(len(parts)):
+                one, other = outputs[parts[k, 0, 0]][parts[k, 0, 1]], outputs[parts[k, 1, 0]][parts[k, 1, 1]]
+                sign = np.float32(parts[k, 0, 2] * parts[k, 1, 2])
+                first = second = third = fourth = np.float32(0)
+                for n in range(_AT_ONCE):
+                    size = abs(one[n] + sign * other[n])
+                    first += waiting[n] * min(size, CAPS[0])
+                    second += waiting[n] * min(size, CAPS[1])
+                    third += waiting[n] * min(size, CAPS[2])
+                    fourth += waiting[n] * min(size, CAPS[3])
+                for level, total in enumerate((first, second, third, fourth)):
+                    sums[level, phase, k] += total
+    return sums
 
 
 def _capped_sums_on(device: str, *arrays: Array) -> Array:
@@ -117,13 +143,11 @@ def phase_features(luminance: Component, probabilities: Array) -> Array:
     `probabilities` is the chance that each coefficient changes.
     """
     pixels, weights = (luminance.pixels() - 128) / coarseness(luminance.table), _window_weights(probabilities)
-    (even, odd, classes), chosen = filter_bank(), weights > 0
+    classes, chosen = filter_bank().classes, weights > 0
     found = (
         device_link.in_a_batch(_capped_sums_on, inputs=(pixels[None], weights[None]), axis=0) if chosen.any() else None
     )
-    sums = (
-        _capped_sums(pixels, even, odd, np.argwhere(chosen) * 8, weights[chosen], CAPS) if found is None else found[0]
-    )
+    sums = _capped_sums(pixels, *_parts(), np.argwhere(chosen) * 8, weights[chosen]) if found is None else found[0]
     above = np.diff(sums / (weights.sum(dtype=float) + 1e-9), axis=0, prepend=0)
     above /= np.diff(CAPS, prepend=0)[:, None, None]
     merged = [np.bincount(classes, level.T.ravel()) / np.bincount(classes) for level in above]
