@@ -1,4 +1,4 @@
-"""Give numba somewhere to keep compiled code. With nowhere to write, it refuses to import a cached function."""
+"""Give numba somewhere to keep compiled code. With nowhere to write, it refuses a cached function."""
 
 import atexit
 import os

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from pkgutil import resolve_name
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,7 +30,8 @@ class _Waiting:
 
 
 def njit(**options: Any) -> Callable[[Function], Function]:
-    return lambda function: cast(Function, _Waiting(function, "numba:njit", options))
+    decorator: Any = partial(_Waiting, decorator="numba:njit", options=options)
+    return decorator
 
 
 def intrinsic(function: Callable[..., Any]) -> Any:

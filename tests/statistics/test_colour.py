@@ -9,6 +9,7 @@ from mepesd_gui.features.colour_patches import PATCH, chosen_patches
 from mepesd_gui.features.description import describer_for
 from mepesd_gui.imaging.picture import Raster
 from mepesd_gui.networks.colour_layers import _given_other_channels
+from mepesd_gui.networks.runtime import run_batched
 from mepesd_gui.networks.weights import ModelSet
 from mepesd_gui.records.errors import MepesdError
 from mepesd_gui.records.models import COLOUR_MODEL
@@ -28,6 +29,12 @@ def raster(image):
 
 def read(picture):
     return ColourNoise().read(picture, describer_for(ModelSet()), 0)
+
+
+def test_numpy_gives_the_odds_that_torch_does():
+    describer, patches = describer_for(ModelSet()), chosen_patches(raster(photo(1, (192, 128), "RGB")))[0]
+    expected = run_batched(describer.network(COLOUR_MODEL), patches, batch=4)
+    np.testing.assert_allclose(describer.colour_model(patches), expected, atol=1e-4)
 
 
 def test_the_closed_form_is_the_conditional_gaussian():
