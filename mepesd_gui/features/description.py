@@ -72,7 +72,11 @@ class Describer:
 
     def colour_model(self, patches: Array) -> Array:
         found = device_link.in_a_batch(_colour_model_on, self.models, inputs=(patches,), axis=0)
-        return log_odds_on_cpu(self._colour_weights, patches) if found is None else found
+        if found is not None:
+            return found
+        if self._device == "cpu":
+            return log_odds_on_cpu(self._colour_weights, patches)
+        return _colour_model_on(self._device, self.models, patches)
 
     def pixel_features(self, planes: Array, maps: Array, matched: bool = False, owner: str = PIXEL_MODEL) -> Array:
         """[plane, feature], weighted by each plane's map. `matched` adds those that other methods' maps weigh."""

@@ -58,7 +58,8 @@ def terms_and_weights(xp: Any, terms: Any, pull: Any, maps: Any) -> tuple[Any, A
     """`xp` is numpy or torch. A change towards the sign that HUGO prefers leaves the model pulling back."""
     rates, preference = maps[..., :-1], maps[..., -1:]
     with_pull = xp.concatenate([terms, 4 * preference * pull[..., None]], axis=-1)
-    return with_pull, xp.concatenate([_WEIGHT * rates, rates**_FLATTER], axis=-1)
+    flatter = xp.exp(_FLATTER * xp.log(rates + 1e-30))  # in a third of the time of numpy's power
+    return with_pull, xp.concatenate([_WEIGHT * rates, flatter], axis=-1)
 
 
 def matched_features(model: Likelihoods, pixels: Array, probabilities: Array) -> Array:
