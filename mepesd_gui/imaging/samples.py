@@ -169,6 +169,9 @@ def read_raster(data: bytes) -> RasterReading:
                 return RasterReading(None)
             if file.format == "PPM" and file.mode != "1":
                 return _read_pnm(data)
+            # Pillow 13.1 drops the rows of a file that is cut short, unless their room was made beforehand.
+            if file.format in ("PNG", "BMP", "GIF"):  # a TIFF must make its own
+                ImageFile.ImageFile.load_prepare(file)
             try:
                 return RasterReading(loaded_samples(file, bits, partial(_first_low_bytes, data)))
             except (OSError, SyntaxError):
