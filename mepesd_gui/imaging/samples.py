@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 from PIL import Image, ImageFile
+from PIL.TiffImagePlugin import IMAGEWIDTH, TiffImageFile
 
 from mepesd_gui.imaging.display import as_stored
 from mepesd_gui.imaging.header import is_lossless, opened, sample_bits
@@ -170,7 +171,9 @@ def read_raster(data: bytes) -> RasterReading:
             if file.format == "PPM" and file.mode != "1":
                 return _read_pnm(data)
             # Pillow 13.1 drops the rows of a file that is cut short, unless their room was made beforehand.
-            if file.format in ("PNG", "BMP", "GIF"):  # a TIFF must make its own
+            # A TIFF that is stored on its side needs room of another shape.
+            upright_tiff = isinstance(file, TiffImageFile) and file.tag_v2[IMAGEWIDTH] == file.width
+            if upright_tiff or file.format in ("PNG", "BMP", "GIF"):
                 ImageFile.ImageFile.load_prepare(file)
             try:
                 return RasterReading(loaded_samples(file, bits, partial(_first_low_bytes, data)))

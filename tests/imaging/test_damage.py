@@ -153,6 +153,14 @@ def test_colours_finer_than_the_luminance_are_cut_into_tiles():
     assert [each.coefficients.shape[:2] for each in part.components] == [(4, 4), (8, 8), (8, 8)]
 
 
+@pytest.mark.parametrize("kind", ["PNG", "BMP", "TIFF"])
+def test_a_cut_file_keeps_the_rows_that_it_holds(kind):
+    pixels = np.random.default_rng(0).integers(0, 256, (100, 80, 3), np.uint8)
+    data = encoded(Image.fromarray(pixels), kind)
+    file = ImageFile(data[: len(data) * 3 // 4])
+    assert "truncated" in file.skip_reason and (file.samples.values == pixels).all(axis=(1, 2)).sum() >= 74
+
+
 def test_apples_png_gives_its_stored_values_and_shows_its_true_colours():
     rgba = np.dstack([PIXELS // 2, np.full(PIXELS.shape[:2], 128, np.uint8)])
     file = ImageFile(apples_png(rgba))
