@@ -14,6 +14,7 @@ class Provenance:
     remark: str = ""  # in our own words
     foreign_tables: bool = False  # a library's layout around tables that are not its own
     camera_like: bool = False  # a library's layout around a picture with a camera's size and quality
+    service_like: bool = False  # the same, with those of a service that writes another layout
     tools: tuple[str, ...] = ()  # the hiding tools that code a JPEG in this way
 
     def __post_init__(self) -> None:

@@ -27,7 +27,8 @@ def writer_weight(provenance: Provenance | None) -> float:
         return 1.0
     if provenance.kind != REWRITTEN:
         return _ORIGINAL
-    return _REWRITTEN_ORIGINAL if provenance.foreign_tables or provenance.camera_like else 1.0
+    once_original = provenance.foreign_tables or provenance.camera_like or provenance.service_like
+    return _REWRITTEN_ORIGINAL if once_original else 1.0
 
 
 @dataclass(frozen=True)

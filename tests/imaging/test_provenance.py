@@ -22,6 +22,7 @@ from mepesd_gui.records.analysis import AnalysisSettings
 from mepesd_gui.records.progress import Monitor
 from mepesd_gui.records.provenance import Provenance
 from mepesd_gui.report.file_tables import as_csv, as_json, as_text
+from mepesd_gui.scoring.parts import writer_weight
 from mepesd_gui.workflows.analyse import analyse
 from mepesd_gui.workflows.files import case_files
 from mepesd_gui.workflows.user_detail import user_detail
@@ -125,6 +126,15 @@ FILES = {
 def test_a_writer_is_named_only_where_the_coding_agrees(name):
     make, expected = FILES[name]
     assert told(make()) == expected
+
+
+@pytest.mark.parametrize(
+    ("side", "quality", "weight"),
+    [(1280, 75, 5), (2048, 80, 5), (1080, 95, 5), (1280, 80, 1), (1280, 87, 1), (1200, 75, 1)],
+    ids=["WhatsApp", "WhatsApp, large", "VK", "Telegram", "Telegram, finer", "any program"],
+)
+def test_a_librarys_file_weighs_more_where_its_service_writes_another_layout(side, quality, weight):
+    assert writer_weight(writers.provenance_of(ImageFile(saved((side, 64), quality=quality)))) == weight
 
 
 TOOL_OF = {"f5": "F5", "jsteg-go": "jsteg for Go", "jsteg": "Jsteg", "f5stegojs": "f5stegojs", "jphide": "JPHide"}

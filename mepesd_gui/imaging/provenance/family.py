@@ -19,15 +19,17 @@ class _Service(NamedTuple):
     qualities: Collection[int]  # of libjpeg's tables
     subsampling: int
     long_sides: Collection[int]  # that it scales to, rounded up to whole blocks
+    own_layout: bool = False  # so that libjpeg's shows a later writer
 
 
 _SERVICES = (
     _Service("Telegram", (80, 87), QUARTERED, (1280,)),
     _Service("Telegram", (87,), QUARTERED, (2560,)),
-    _Service("WhatsApp", (75, 80), QUARTERED, (1600,)),
-    _Service("VK", (95, 96), QUARTERED, (1080, 1280, 1600, 2160)),
+    _Service("WhatsApp", (75, 80), QUARTERED, (1080, 1280, 1600, 2048), own_layout=True),
+    _Service("VK", (95, 96), QUARTERED, (1080, 1280, 1600, 2160), own_layout=True),
     _Service("Flickr", (90, 96), FULL, (240, 320, 504, 640, 800, 1024)),
 )
+WITH_OWN_LAYOUT = {each.name for each in _SERVICES if each.own_layout}
 _CAMERA_PIXELS, _CAMERA_QUALITY = 2_900_000, 83  # smaller or coarser photos have mostly been through a service
 _SENSOR_SHAPES = (1, 4 / 3, 3 / 2, 16 / 9, 2, 19.5 / 9, 20 / 9)
 _SHAPE_TOLERANCE = 0.015

@@ -14,7 +14,7 @@ from mepesd_gui.imaging.provenance.tables import libjpeg_quality, mozjpeg_qualit
 from mepesd_gui.records.evidence import Header
 from mepesd_gui.records.provenance import CAMERA, REWRITTEN, SERVICE, UNKNOWN, Provenance
 
-VERSION = 3  # raise it when a change alters results, so that stored ones are made again
+VERSION = 4  # raise it when a change alters results, so that stored ones are made again
 
 _PHOTOSHOP, _SAVED_FOR_WEB, _ADOBE = (0xED, b"Photoshop 3.0\0"), (0xEC, b"Ducky"), (0xEE, b"Adobe")
 _MOZJPEG = re.compile(r"Q01? F HDA?(da?)?( R)?")
@@ -116,7 +116,8 @@ def _by_libjpeg(file: _File) -> Provenance:
     if file.libjpeg_quality:
         source = "a camera" if file.family == family.CAMERA else file.family
         remark = source and f"its quality and size are like {source}'s"
-        return Provenance(REWRITTEN, "libjpeg or its kin", remark, camera_like=file.family == family.CAMERA)
+        camera, service = file.family == family.CAMERA, file.family in family.WITH_OWN_LAYOUT
+        return Provenance(REWRITTEN, "libjpeg or its kin", remark, camera_like=camera, service_like=service)
     whose = {family.CAMERA: "a camera's", family.MOZJPEG: "mozjpeg's, which WhatsApp and Telegram use"}
     tables = f"like {whose[file.family]}" if file.family in whose else "not that library's own"
     return Provenance(REWRITTEN, "libjpeg or its kin", f"its tables are {tables}", foreign_tables=True)
