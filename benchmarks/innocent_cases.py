@@ -112,15 +112,11 @@ def by_kind(cases):
     return {"headings": ("Kind of image", *_HEADINGS[2:]), "rows": rows, "reported": reported}
 
 
-def first_trial(corpus, data, work):
-    return {"headings": _HEADINGS, "rows": [summary("The origins of `trial`", in_cases(corpus / "trial", work))]}
-
-
 def unseen(corpus, data, work):
-    disks, edits = in_cases(corpus / "third-trial", work), in_cases(corpus / "trial-edits", work)
+    disks, edits = in_cases(corpus / "fourth-trial", work), in_cases(corpus / "trial-edits", work)
     publish("unseen_kinds", by_kind(disks + edits))
     rows = [
-        summary("The origins of `third-trial`", disks),
+        summary("The origins of `fourth-trial`", disks),
         summary("Unused edits, and qualities from 30 to 100", edits),
     ]
     words = (
@@ -129,7 +125,7 @@ def unseen(corpus, data, work):
     )
     reported = [("any", what, rate) for what, rate in zip(words, rows[0][2:], strict=False)]
     people = [person.result for case in disks for person in case]
-    print(f"Lossless images with no statistic: {lossless_without_a_score(work.glob('third-trial-*.mepesd'))}")
+    print(f"Lossless images with no statistic: {lossless_without_a_score(work.glob('fourth-trial-*.mepesd'))}")
     print(f"Clean checks: {Rate.of(each['checks'] == CLEAN for each in people)}")
     print(f"Nothing found: {Rate.of(each['verdict'] == NOTHING_FOUND for each in people)}")
     return {"headings": _HEADINGS, "rows": rows, "reported": reported}
@@ -155,7 +151,7 @@ def senders(corpus, data, work):
 
 
 if __name__ == "__main__":
-    studies = {each.__name__: each for each in (known, senders, first_trial, unseen)}
+    studies = {each.__name__: each for each in (known, senders, unseen)}
     parser = argparse.ArgumentParser(description=__doc__)
     for argument in ("corpus", "data", "work"):
         parser.add_argument(argument, type=Path)

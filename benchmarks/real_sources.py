@@ -37,9 +37,10 @@ def people_of(folders, kind):
 
 
 def unseen_people(corpus):
-    """No model was trained or calibrated on them."""
-    folders = [corpus / name for name in ("trial", "seen", "second-trial")]
-    return {"messenger": people_of(folders, "messenger"), "camera": people_of(folders[:2], "camera")}
+    """The hiders by kind, who played no part in development, and everyone from whom their cases are drawn."""
+    folders = [corpus / name for name in ("third-trial", "fourth-trial")]
+    kinds = {kind: people_of(folders, kind) for kind in ("messenger", "camera")}
+    return kinds, [person for kind in kinds for person in people_of([*folders, corpus / "seen"], kind)]
 
 
 def outcome(bench, hider, others, models):
@@ -77,18 +78,16 @@ def hiders(bench, kinds, everyone):
 
 def jpeg_ablation(corpus, bench):
     """The leads among files as they came, when each statistic in turn abstains."""
-    kinds = unseen_people(corpus)
     models = {"All": ModelSet()} | {f"Without {words}": bench.without(name) for name, words in _STATISTICS.items()}
     rows = []
-    for kind, hiding, cases in conditions(kinds, [person for people in kinds.values() for person in people]):
+    for kind, hiding, cases in conditions(*unseen_people(corpus)):
         leads = (sum(outcome(bench, *case, each)[0] for case in cases) for each in models.values())
         rows.append(("", f"{len(cases)} people's {KINDS[kind][0]}: {hiding}", *leads))
     return {"headings": ("Leads", *models), "rows": rows, "reported": []}
 
 
 def unseen_hiders(corpus, bench):
-    kinds = unseen_people(corpus)
-    return hiders(bench, kinds, [person for people in kinds.values() for person in people])
+    return hiders(bench, *unseen_people(corpus))
 
 
 def flickr_hiders(corpus, bench):

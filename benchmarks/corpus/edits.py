@@ -225,7 +225,7 @@ def plan(part: str, out: Path) -> list[tuple[Edit, list[Path]]]:
         first = [flickr, flickr]
     else:
         edits = [edit for edit in (*EDITS, *SAVES) if edit.split == "trial"]
-        small, cameras = (rotation(out / "third-trial", kinds, 12) for kinds in (("messenger", "web"), ("camera",)))
+        small, cameras = (rotation(out / "fourth-trial", kinds, 12) for kinds in (("messenger", "web"), ("camera",)))
         first = [small]
     return [(edit, next(turn)) for edit in edits for turn in (*first, cameras if edit.shrinks else small)]
 
