@@ -33,7 +33,7 @@ _OTHER_METHODS = 2.0  # log odds that places which look like J-UNIWARD's were ch
 @cache
 def _boundary_weights() -> dict[str, Array]:
     """Always the shipped ones, since stored comparisons do not name a model."""
-    return ModelSet().load(BOUNDARY_MODEL).arrays
+    return boundary_model.prepared(np, boundary_model.CONSTANTS | ModelSet().load(BOUNDARY_MODEL).arrays)
 
 
 def _costs(method: Callable[[Component], Array], part: Component) -> Array:
