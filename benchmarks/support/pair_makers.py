@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import conseal
 import numpy as np
 from PIL import Image, ImageChops
 from PIL.JpegImagePlugin import get_sampling
@@ -216,6 +217,23 @@ def _in_pixels(method, cover):
     return make
 
 
+def _by_conseal(method):
+    """Another team's simulator, which shares no code with the comparison."""
+
+    def make(photo, size, random):
+        data, grey = photo.read_bytes(), Image.open(photo)
+        part, seed = decode(data).luminance, int(random.integers(1 << 31))
+        given = (part.coefficients.astype(int), part.table, 8 * size / part.nonzero_ac())
+        if method == "uerd":
+            return data, with_luminance(data, conseal.uerd.simulate_single_channel(*given, seed=seed).astype(np.int16))
+        grey.draft("L", grey.size)
+        pixels = np.pad(np.asarray(grey, float), [(0, -side % 8) for side in grey.size[::-1]], "edge")
+        changed = conseal.juniward.simulate_single_channel(pixels, *given, seed=seed)
+        return data, with_luminance(data, changed.astype(np.int16))
+
+    return make
+
+
 def _by_steghide(photo, size, random):
     command = ["steghide", "embed", "-q", "-p", "key", "-cf", photo, "-ef", "-", "-sf", "-"]
     return photo.read_bytes(), subprocess.run(command, input=random.bytes(size), capture_output=True, check=True).stdout
@@ -231,4 +249,5 @@ CARRIERS = {
     },
     "lsb-replacement-colour": _in_pixels("lsb-replacement", "colour"),
     "lsb-top-converted": _in_pixels("lsb-top", "converted"),
+    **{f"{method}-conseal": _by_conseal(method) for method in ("j-uniward", "uerd")},
 }
