@@ -9,6 +9,8 @@ others drawn at random. Their files are as they came, or else pass through the h
 import argparse
 from pathlib import Path
 
+from PIL import Image
+
 from benchmarks.support.rate_tables import Rate, publish
 from benchmarks.support.real_users import Bench, Person
 from mepesd_gui.networks.weights import ModelSet
@@ -29,11 +31,17 @@ _STATISTICS = {"learned": "the trained detector", "sign-test": "the sign test", 
 _HEADINGS = ("Hidden in all of 12", "A lead", "Among the first three", "A lead, one writer", "First three, one writer")
 
 
+def is_jpeg(path):
+    with Image.open(path) as image:
+        return image.format in ("JPEG", "MPO")
+
+
 def people_of(folders, kind):
     found = sorted(
         (each for folder in folders for each in folder.glob(f"{kind}-*")), key=lambda each: stable_number(each.name)
     )
-    return [Person.of(each, PHOTOS) for each in found]
+    people = (Person.of(each, PHOTOS, is_jpeg) for each in found)
+    return [each for each in people if len(each.photos) == PHOTOS]
 
 
 def unseen_people(corpus):

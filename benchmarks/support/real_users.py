@@ -54,8 +54,9 @@ class Person:
     photos: tuple[Photo, ...]
 
     @classmethod
-    def of(cls, folder, most=None):
-        return cls(f"{folder.parent.name}/{folder.name}", tuple(map(Photo, sorted(folder.iterdir())[:most])))
+    def of(cls, folder, most=None, wanted=None):
+        paths = itertools.islice(filter(wanted, sorted(folder.iterdir())), most)
+        return cls(f"{folder.parent.name}/{folder.name}", tuple(map(Photo, paths)))
 
     def treated(self, treatment, amount=0.0):
         return replace(self, photos=tuple(Photo(photo.path, treatment, amount) for photo in self.photos))
