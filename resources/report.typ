@@ -151,7 +151,7 @@ This examination looked for messages and files that are hidden inside pictures.
   )
 }
 #if everyone.scores != "" { par(small(everyone.scores)) }
-#if everyone.grounds.len() > 0 { ruled((1fr, 3fr), ([Person], [Reason for the verdict]), everyone.grounds) }
+#if everyone.grounds.len() > 0 { ruled((1fr, 1fr), ([People], [Reason for the verdict]), everyone.grounds) }
 #for lead in data.leads {
   let paths-only = lead.files.all(((_, standing, _)) => standing == "")
   together(above: 1.3em, sticky: not paths-only, {
