@@ -176,6 +176,8 @@ if __name__ == "__main__":
     parser.add_argument("--rows", nargs="+", choices=rows, default=list(rows))
     parser.add_argument("--earlier", type=lambda text: Path(text).resolve())
     chosen_options = parser.parse_args()
+    if "judging" in chosen_options.rows and not chosen_options.earlier:
+        parser.error("the row `judging` needs --earlier")
     chosen_options.work.mkdir(parents=True, exist_ok=True)
     sys.stdout.reconfigure(line_buffering=True)
     for row in chosen_options.rows:
