@@ -17,6 +17,8 @@ from mepesd_gui.records.compiled import njit
 from mepesd_gui.records.errors import UnusableImage
 
 _STRIP_ROWS = 512
+_MOST_COMPRESSION = {"PNG": 1032, "GIF": 2731, "BMP": 2731}  # of deflate and of LZW; a BMP's runs reach less
+_CHEAP_PIXELS = 25_000_000  # up to which a file is read however little of it is left
 # Pillow's ways of unpacking that change values, and those that copy the same bytes.
 _AS_STORED = {"RGBa": "RGBA", "RGBaX": "RGBAX", "RGBaXX": "RGBAXX", "RGBa;16L": "RGBA;16L", "RGBa;16B": "RGBA;16B"}
 _AS_STORED |= {"RGBa;16N": "RGBA;16N", "LA;16B": "RGBA", "BGRa": "BGRA"}
@@ -160,6 +162,12 @@ def _read_pnm(data: bytes) -> RasterReading:
     )
 
 
+def _overstates_its_size(file: ImageFile.ImageFile, bits: int, length: int) -> bool:
+    """Then a few bytes would take gigabytes, for rows that are not there."""
+    pixels, most = file.width * file.height, _MOST_COMPRESSION.get(file.format or "")
+    return most is not None and pixels > _CHEAP_PIXELS and pixels * len(file.getbands()) * bits > 8 * most * length
+
+
 def read_raster(data: bytes) -> RasterReading:
     """The first frame. There are no samples if the file is lossy, or holds numbers wider than 16 bits."""
     samples = None
@@ -170,6 +178,8 @@ def read_raster(data: bytes) -> RasterReading:
                 return RasterReading(None)
             if file.format == "PPM" and file.mode != "1":
                 return _read_pnm(data)
+            if _overstates_its_size(file, bits, len(data)):
+                return RasterReading(None, f"damaged {file.format}: far too short for its stated size")
             # Pillow 13.1 drops the rows of a file that is cut short, unless their room was made beforehand.
             # A TIFF that is stored on its side needs room of another shape.
             upright_tiff = isinstance(file, TiffImageFile) and file.tag_v2[IMAGEWIDTH] == file.width

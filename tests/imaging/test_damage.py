@@ -15,7 +15,7 @@ from mepesd_gui.imaging.image_file import ImageFile
 from mepesd_gui.imaging.jpeg_segments import SCAN, walk
 from mepesd_gui.imaging.picture import Jpeg
 from tests.support.containers import COVERS, JPEG, PICTURE, PNG, chunk, noise, png_of, with_chunks, with_segments
-from tests.support.hidden_pictures import apples_png
+from tests.support.hidden_pictures import apples_png, with_size
 from tests.support.samples import encoded
 
 JPEGS = [COVERS[name] for name in ("JPEG", "progressive JPEG", "JPEG with restarts")]
@@ -159,6 +159,18 @@ def test_a_cut_file_keeps_the_rows_that_it_holds(kind):
     data = encoded(Image.fromarray(pixels), kind)
     file = ImageFile(data[: len(data) * 3 // 4])
     assert "truncated" in file.skip_reason and (file.samples.values == pixels).all(axis=(1, 2)).sum() >= 74
+
+
+@pytest.mark.parametrize("kind", ["PNG", "BMP", "GIF"])
+def test_no_room_is_made_for_a_huge_size_that_the_file_cannot_hold(kind):
+    file = ImageFile(with_size(encoded(PICTURE.resize((16, 16)), kind), 15_000, 15_000))
+    assert file.samples is None and file.damaged
+
+
+@pytest.mark.parametrize(("kind", "mode"), [("PNG", "1"), ("PNG", "L"), ("GIF", "L")])
+def test_a_huge_blank_picture_is_read_however_well_it_compresses(kind, mode):
+    file = ImageFile(encoded(Image.new(mode, (6000, 5000)), kind, optimize=True))
+    assert file.samples.values.shape[:2] == (5000, 6000) and not file.damaged
 
 
 def test_apples_png_gives_its_stored_values_and_shows_its_true_colours():
